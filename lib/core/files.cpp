@@ -1,0 +1,124 @@
+#include "lib/core/files.hpp"
+
+#include <array>
+#include <cerrno>
+#include <random>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/core/error.hpp"
+#include "lib/core/system.hpp"
+#include "lib/core/text.hpp"
+
+namespace cubeprobe {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check(bool succeeded) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category());
+}
+
+std::string read_up_to(const fs::path& path, Bytes limit) {
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  check(file.is_open());
+  std::string content;
+  std::array<char, 16 * kib> block{};
+  while (content.size() <= limit) {
+    const ssize_t count = read(file.get(), block.data(), block.size());
+    check(count >= 0);
+    if (count == 0) break;
+    content.append(block.data(), static_cast<std::size_t>(count));
+  }
+  return content;
+}
+
+void write_all(const FileDescriptor& file, std::string_view content) {
+  check(file.is_open());
+  while (!content.empty()) {
+    const ssize_t count = write(file.get(), content.data(), content.size());
+    check(count >= 0);
+    content.remove_prefix(static_cast<std::size_t>(count));
+  }
+}
+
+fs::path link_target(fs::path path) {
+  while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
+  return path;
+}
+
+// A new file beside the target, removed again unless it takes the target's place.
+class Draft : Immovable {
+ public:
+  explicit Draft(const fs::path& target)
+      : target_(link_target(target)),
+        path_(target_.parent_path() / fmt::format(".cubeprobe-{:08x}.tmp", std::random_device{}())),
+        file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+    check(file_.is_open());
+  }
+  ~Draft() { unlink(path_.c_str()); }
+
+  void publish(std::string_view content) const {
+    write_all(file_, content);
+    if (fs::exists(target_)) fs::permissions(path_, fs::status(target_).permissions());
+    check(fsync(file_.get()) == 0);
+    fs::rename(path_, target_);
+  }
+
+ private:
+  StopSignalsHeld held_;  // Ctrl-C must not strand the draft.
+  fs::path target_;
+  fs::path path_;
+  FileDescriptor file_;
+};
+
+template <typename Action>
+void writing(const fs::path& path, Action action) {
+  try {
+    action(fs::status(path));
+  } catch (const std::system_error& error) {
+    throw Unavailable("can't write {:?}: {}", path.string(), error.code().message());
+  }
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, Bytes limit) {
+  try {
+    std::string content = read_up_to(path, limit);
+    if (content.size() <= limit) return content;
+  } catch (const std::system_error& error) {
+    throw UsageError("can't read {:?}: {}", path.string(), error.code().message());
+  }
+  throw UsageError("{:?} is larger than the limit of {}", path.string(), format_size(limit));
+}
+
+std::string read_system_file(const fs::path& path) {
+  try {
+    return std::string(trim(read_up_to(path, 64 * mib)));
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
+
+void require_writable(const fs::path& path) {
+  writing(path, [&](fs::file_status status) {
+    if (fs::is_directory(status)) throw std::system_error(EISDIR, std::generic_category());
+    if (fs::exists(status)) check(access(path.c_str(), W_OK) == 0);
+    if (!fs::is_other(status)) const Draft trial(path);
+  });
+}
+
+void write_atomically(const fs::path& path, std::string_view content) {
+  writing(path, [&](fs::file_status status) {
+    if (fs::is_other(status)) {
+      write_all(FileDescriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)), content);
+    } else {
+      Draft(path).publish(content);
+    }
+  });
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,21 @@
+// Reading files within a limit, and replacing them so that no reader sees half of one.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "lib/core/units.hpp"
+
+namespace cubeprobe {
+
+// Throws a UsageError that names the file if it can't be read or is longer than `limit`.
+std::string read_file(const std::filesystem::path& path, Bytes limit);
+// A file of /proc or /sys, trimmed. Empty where this kernel doesn't offer it.
+std::string read_system_file(const std::filesystem::path& path);
+
+// Both throw Unavailable. Links are followed, and a device or pipe is written in place.
+void require_writable(const std::filesystem::path& path);
+void write_atomically(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace cubeprobe

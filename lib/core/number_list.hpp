@@ -1,0 +1,19 @@
+// Lists such as "0-3,8", for CPU ids and worker counts.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cubeprobe {
+
+// Linux supports 8192 CPUs. The limit keeps a mistyped range from filling memory.
+inline constexpr unsigned largest_list_number = 65535;
+
+// The numbers in the order written, each once. Throws UsageError.
+std::vector<unsigned> parse_number_list(std::string_view text);
+// Ascending, with runs joined.
+std::string format_number_list(std::span<const unsigned> numbers);
+
+}  // namespace cubeprobe

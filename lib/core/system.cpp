@@ -1,0 +1,49 @@
+#include "lib/core/system.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "lib/core/error.hpp"
+
+namespace cubeprobe {
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): workers never set any.
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+FileDescriptor::~FileDescriptor() {
+  if (is_open()) close(descriptor_);
+}
+
+Mapping::Mapping(Bytes size) {
+  void* address = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (address == MAP_FAILED) {
+    const int error = errno;
+    throw Unavailable("can't reserve {} of memory: {}; check `ulimit -v`", format_size(size),
+                      errno_text(error));
+  }
+  bytes_ = {static_cast<std::byte*>(address), size};
+}
+
+Mapping::~Mapping() {
+  munmap(bytes_.data(), bytes_.size());
+}
+
+StopSignalsHeld::StopSignalsHeld() {
+  sigset_t stops;
+  sigemptyset(&stops);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&stops, signal);
+  pthread_sigmask(SIG_BLOCK, &stops, &previous_);
+}
+
+StopSignalsHeld::~StopSignalsHeld() {
+  pthread_sigmask(SIG_SETMASK, &previous_, nullptr);
+}
+
+}  // namespace cubeprobe

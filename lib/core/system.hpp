@@ -1,0 +1,62 @@
+// Owners for POSIX resources, and the environment.
+#pragma once
+
+#include <csignal>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "lib/core/units.hpp"
+
+namespace cubeprobe {
+
+// Nothing if the variable is unset or empty.
+std::optional<std::string> environment(const char* name);
+
+// A base for owners whose address must not change.
+class Immovable {
+ public:
+  Immovable() = default;
+  Immovable(const Immovable&) = delete;
+  Immovable& operator=(const Immovable&) = delete;
+  Immovable(Immovable&&) = delete;
+  Immovable& operator=(Immovable&&) = delete;
+
+ protected:
+  ~Immovable() = default;
+};
+
+class FileDescriptor : Immovable {
+ public:
+  explicit FileDescriptor(int descriptor) : descriptor_(descriptor) {}
+  ~FileDescriptor();
+  [[nodiscard]] int get() const { return descriptor_; }
+  [[nodiscard]] bool is_open() const { return descriptor_ >= 0; }
+
+ private:
+  int descriptor_;
+};
+
+// Anonymous memory, untouched. Throws Unavailable.
+class Mapping : Immovable {
+ public:
+  explicit Mapping(Bytes size);
+  ~Mapping();
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+
+ private:
+  std::span<std::byte> bytes_;
+};
+
+// Holds back the signals that stop the program on this thread, and on threads it starts meanwhile.
+class StopSignalsHeld : Immovable {
+ public:
+  StopSignalsHeld();
+  ~StopSignalsHeld();
+
+ private:
+  sigset_t previous_{};
+};
+
+}  // namespace cubeprobe

@@ -1,0 +1,32 @@
+// Splitting and matching the words that users type and that the kernel's files hold.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cubeprobe {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+// The trimmed parts, empty ones included.
+std::vector<std::string> split(std::string_view text, char separator);
+// Nothing unless the whole trimmed text is a decimal number.
+std::optional<std::uint64_t> to_number(std::string_view text);
+// The rest of the first line that starts with the word `key`, in a table such as /proc/meminfo.
+std::optional<std::string> table_value(std::string_view table, std::string_view key);
+
+// "1 CPU", "2 CPUs".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+// The known name that `word` is probably a slip for.
+std::optional<std::string> near_miss(std::string_view word, std::span<const std::string> known);
+// The name in `known` that `word` spells in any letter case. Otherwise throws a UsageError that
+// says `what` was expected.
+std::string pick_name(std::string_view word, std::span<const std::string> known,
+                      std::string_view what);
+
+}  // namespace cubeprobe

@@ -1,0 +1,107 @@
+#include "lib/core/units.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <map>
+#include <span>
+
+#include "lib/core/error.hpp"
+#include "lib/core/text.hpp"
+
+namespace cubeprobe {
+namespace {
+
+// Doubles count whole bytes exactly up to here.
+constexpr Bytes largest_size = Bytes{1} << 53U;
+constexpr Seconds longest_time = std::chrono::hours(24);
+
+struct Quantity {
+  double number;
+  std::string unit;
+};
+
+Quantity parse_quantity(std::string_view text, std::string_view example) {
+  const std::string_view bare = trim(text);
+  const char* const last = std::to_address(bare.end());
+  double number = 0;
+  const auto [end, error] = std::from_chars(std::to_address(bare.begin()), last, number);
+  if (error != std::errc{} || !std::isfinite(number)) {
+    throw UsageError("{:?} does not start with a number; write it like {}", text, example);
+  }
+  if (number <= 0) throw UsageError("{:?} must be more than zero", text);
+  const std::string_view unit(end, last);
+  if (unit.starts_with(',')) {
+    throw UsageError("{:?} has a comma; use a point for decimals, and don't group digits", text);
+  }
+  return {number, lower_case(trim(unit))};
+}
+
+std::string format_scaled(double value, double step, std::span<const std::string_view> prefixes,
+                          std::string_view unit, bool keep_zeros) {
+  std::size_t power = 0;
+  for (; value >= 999.5 && power + 1 < prefixes.size(); ++power) value /= step;
+  if (!keep_zeros) return fmt::format("{:.3g} {}{}", value, prefixes[power], unit);
+  const int decimals = (value < 99.95 ? 1 : 0) + (value < 9.995 ? 1 : 0);
+  return fmt::format("{:.{}f} {}{}", value, decimals, prefixes[power], unit);
+}
+
+}  // namespace
+
+Bytes parse_size(std::string_view text) {
+  static const std::map<std::string_view, double> factors{
+      {"", 1},        {"b", 1},        {"k", 0x1p10},   {"ki", 0x1p10},  {"kib", 0x1p10},
+      {"kb", 1e3},    {"m", 0x1p20},   {"mi", 0x1p20},  {"mib", 0x1p20}, {"mb", 1e6},
+      {"g", 0x1p30},  {"gi", 0x1p30},  {"gib", 0x1p30}, {"gb", 1e9},     {"t", 0x1p40},
+      {"ti", 0x1p40}, {"tib", 0x1p40}, {"tb", 1e12}};
+  const auto [number, unit] = parse_quantity(text, "512MiB");
+  const auto factor = factors.find(unit);
+  if (factor == factors.end()) {
+    throw UsageError("{:?} has an unknown unit; use KiB, MiB, GiB, TiB, kB, MB, GB or TB", text);
+  }
+  const double bytes = number * factor->second;
+  if (bytes > static_cast<double>(largest_size)) {
+    throw UsageError("{:?} is more than the limit of {}", text, format_size(largest_size));
+  }
+  if (bytes < 1 || (factor->second == 1 && number != std::floor(number))) {
+    throw UsageError("{:?} is not a whole number of bytes", text);
+  }
+  return static_cast<Bytes>(std::round(bytes));
+}
+
+Seconds parse_time(std::string_view text) {
+  static const std::map<std::string_view, double> factors{{"ms", 1e-3}, {"s", 1},    {"sec", 1},
+                                                          {"m", 60},    {"min", 60}, {"h", 3600}};
+  const auto [number, unit] = parse_quantity(text, "10s");
+  const auto factor = factors.find(unit);
+  if (factor == factors.end()) {
+    throw UsageError("{:?} has {} unit; use ms, s, min or h", text,
+                     unit.empty() ? "no" : "an unknown");
+  }
+  const Seconds time(number * factor->second);
+  if (time > longest_time) throw UsageError("{:?} is more than the limit of 24 h", text);
+  return time;
+}
+
+std::uint64_t parse_count(std::string_view text) {
+  const auto count = to_number(text);
+  if (!count) throw UsageError("{:?} is not a whole number from 0 to 2^64 - 1", text);
+  return *count;
+}
+
+std::string format_size(Bytes bytes) {
+  static constexpr std::array<std::string_view, 7> prefixes{"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
+  return format_scaled(static_cast<double>(bytes), 1024, prefixes, "B", false);
+}
+
+std::string format_time(Seconds time) {
+  return time < Seconds(0.9995) ? fmt::format("{:.3g} ms", time.count() * 1e3)
+                                : fmt::format("{:.1f} s", time.count());
+}
+
+std::string format_rate(double value, std::string_view unit) {
+  static constexpr std::array<std::string_view, 6> prefixes{"", "k", "M", "G", "T", "P"};
+  return format_scaled(value, 1000, prefixes, unit, true);
+}
+
+}  // namespace cubeprobe

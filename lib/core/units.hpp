@@ -1,0 +1,35 @@
+// Sizes, times and counts, as people type them and as they read them.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace cubeprobe {
+
+using Bytes = std::uint64_t;
+using Seconds = std::chrono::duration<double>;
+
+inline constexpr Bytes kib = 1024;
+inline constexpr Bytes mib = 1024 * kib;
+inline constexpr Bytes gib = 1024 * mib;
+
+constexpr std::uint64_t round_down(std::uint64_t value, std::uint64_t step) {
+  return value / step * step;
+}
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
+  return round_down(value + step - 1, step);
+}
+
+// The parsers ignore letter case and the locale, and throw UsageError.
+Bytes parse_size(std::string_view text);
+Seconds parse_time(std::string_view text);
+std::uint64_t parse_count(std::string_view text);
+
+std::string format_size(Bytes bytes);
+std::string format_time(Seconds time);
+// With a decimal prefix: 4.41e10 and "B/s" give "44.1 GB/s".
+std::string format_rate(double value, std::string_view unit);
+
+}  // namespace cubeprobe

@@ -1,0 +1,233 @@
+#include "lib/topology/discover.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <memory>
+
+#include <hwloc.h>
+
+#include "lib/core/error.hpp"
+#include "lib/core/files.hpp"
+#include "lib/core/system.hpp"
+#include "lib/core/text.hpp"
+#include "lib/topology/affinity.hpp"
+
+namespace cubeprobe {
+namespace {
+
+using Handle = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
+
+constexpr Bytes largest_xml = 64 * mib;
+
+Handle new_handle() {
+  // hwloc loads every plugin that it finds as it starts, and Debian's bring in OpenCL and X11.
+  // The variable is put back for the sake of programs started later.
+  constexpr const char* variable = "HWLOC_PLUGINS_PATH";
+  const auto previous = environment(variable);
+  hwloc_topology_t topology = nullptr;
+  // NOLINTBEGIN(concurrency-mt-unsafe): workers never read the environment.
+  setenv(variable, "/dev/null", 1);
+  const int status = hwloc_topology_init(&topology);
+  previous ? setenv(variable, previous->c_str(), 1) : unsetenv(variable);
+  // NOLINTEND(concurrency-mt-unsafe)
+  if (status != 0) throw Unavailable("hwloc could not start");
+  // Forbidden CPUs still show what is installed, and which kind of core is the fast one. Without
+  // the second flag hwloc visits every CPU, whatever the mask, to run CPUID there.
+  hwloc_topology_set_flags(
+      topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED | HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+  return {topology, hwloc_topology_destroy};
+}
+
+std::vector<hwloc_obj_t> objects(hwloc_topology_t topology, hwloc_obj_type_t type) {
+  std::vector<hwloc_obj_t> found;
+  hwloc_obj_t object = nullptr;
+  while ((object = hwloc_get_next_obj_by_type(topology, type, object)) != nullptr) {
+    found.push_back(object);
+  }
+  return found;
+}
+
+using Infos = std::map<std::string, std::string>;
+
+// hwloc makes a kind of every distinct top frequency, so a few favoured cores would be the only
+// fast ones. Kinds differ here only by design or by more than 15% in speed.
+bool alike(const Infos& one, const Infos& other) {
+  for (const char* key : {"CoreType", "CPUPart"}) {
+    if (one.contains(key) && other.contains(key) && one.at(key) != other.at(key)) return false;
+  }
+  for (const char* key : {"LinuxCapacity", "FrequencyMaxMHz"}) {
+    if (!one.contains(key) || !other.contains(key)) continue;
+    const std::uint64_t first = to_number(one.at(key)).value_or(0);
+    const std::uint64_t second = to_number(other.at(key)).value_or(0);
+    return std::max(first, second) * 100 <= std::min(first, second) * 115;
+  }
+  return one.contains("CoreType") || one.contains("CPUPart");
+}
+
+std::map<CpuId, unsigned> core_kinds(hwloc_topology_t topology) {
+  std::map<CpuId, unsigned> kinds;
+  const Bitmap cpus(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+  std::optional<Infos> head;
+  unsigned kind = 0;
+  // hwloc lists the slowest first, and gives an efficiency of -1 if it can't rank them.
+  for (int index = hwloc_cpukinds_get_nr(topology, 0) - 1; index >= 0; --index) {
+    int efficiency = -1;
+    unsigned count = 0;
+    hwloc_info_s* list = nullptr;
+    hwloc_cpukinds_get_info(topology, static_cast<unsigned>(index), cpus.get(), &efficiency, &count,
+                            &list, 0);
+    if (efficiency < 0) return {};
+    Infos infos;
+    for (const hwloc_info_s& info : std::span(list, count)) infos[info.name] = info.value;
+    if (!head || !alike(*head, infos)) {
+      kind += head ? 1U : 0U;
+      head = infos;
+    }
+    for (hwloc_obj_t unit : objects(topology, HWLOC_OBJ_PU)) {
+      if (hwloc_bitmap_isset(cpus.get(), unit->os_index) != 0) kinds[unit->os_index] = kind;
+    }
+  }
+  return kinds;
+}
+
+std::vector<hwloc_obj_t> allowed_nodes(hwloc_topology_t topology) {
+  std::vector<hwloc_obj_t> nodes = objects(topology, HWLOC_OBJ_NUMANODE);
+  std::erase_if(nodes, [&](hwloc_obj_t node) {
+    return hwloc_bitmap_isset(hwloc_topology_get_allowed_nodeset(topology), node->os_index) == 0;
+  });
+  std::ranges::sort(nodes, {}, &hwloc_obj::os_index);
+  return nodes;
+}
+
+// The node that Linux gives this CPU's pages by default: ordinary memory before HBM or NVM, and
+// then the most local.
+std::optional<NodeId> home_node(std::span<const hwloc_obj_t> nodes, CpuId cpu) {
+  const auto remoteness = [](hwloc_obj_t node) {
+    const bool special = node->subtype != nullptr && std::string_view(node->subtype) != "DRAM";
+    return std::pair(special, hwloc_bitmap_weight(node->cpuset));
+  };
+  hwloc_obj_t home = nullptr;
+  for (hwloc_obj_t node : nodes) {
+    if (hwloc_bitmap_isset(node->cpuset, cpu) == 0) continue;
+    if (home == nullptr || remoteness(node) < remoteness(home)) home = node;
+  }
+  return home == nullptr ? std::nullopt : std::optional(home->os_index);
+}
+
+std::string model_name(hwloc_topology_t topology) {
+  std::vector<hwloc_obj_t> holders = objects(topology, HWLOC_OBJ_PACKAGE);
+  holders.push_back(hwloc_get_root_obj(topology));
+  for (hwloc_obj_t holder : holders) {
+    if (const char* model = hwloc_obj_get_info_by_name(holder, "CPUModel")) {
+      return std::string(trim(model));
+    }
+  }
+  // Arm kernels give no name.
+  const char* implementer = hwloc_obj_get_info_by_name(holders.front(), "CPUImplementer");
+  const char* part = hwloc_obj_get_info_by_name(holders.front(), "CPUPart");
+  if (implementer == nullptr || part == nullptr) return "unknown CPU";
+  return fmt::format("Arm implementer {} part {}", implementer, part);
+}
+
+// Numbers things from 0 as they first appear.
+template <typename Key>
+unsigned number(std::map<Key, unsigned>& numbers, const Key& key) {
+  return numbers.try_emplace(key, static_cast<unsigned>(numbers.size())).first->second;
+}
+
+std::vector<Cpu> installed_cpus(hwloc_topology_t topology) {
+  const std::map<CpuId, unsigned> kinds = core_kinds(topology);
+  const std::vector<hwloc_obj_t> nodes = allowed_nodes(topology);
+  std::map<hwloc_obj_t, unsigned> packages;
+  std::map<hwloc_obj_t, unsigned> cores;
+  std::map<hwloc_obj_t, unsigned> caches;
+  std::map<std::pair<unsigned, std::optional<unsigned>>, unsigned> clusters;
+  std::vector<Cpu> cpus;
+  for (hwloc_obj_t unit : objects(topology, HWLOC_OBJ_PU)) {
+    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, unit);
+    if (core == nullptr) core = unit;
+    Cpu cpu{.id = unit->os_index,
+            .package =
+                number(packages, hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_PACKAGE, unit)),
+            .core = number(cores, core),
+            .kind = kinds.contains(unit->os_index) ? kinds.at(unit->os_index) : 0,
+            .node = home_node(nodes, unit->os_index)};
+    for (hwloc_obj_t above = unit->parent; above != nullptr; above = above->parent) {
+      if (hwloc_obj_type_is_dcache(above->type) == 0) continue;
+      cpu.caches.push_back({.id = number(caches, above),
+                            .level = above->attr->cache.depth,
+                            .bytes = above->attr->cache.size,
+                            .shared = hwloc_bitmap_isincluded(above->cpuset, core->cpuset) == 0});
+    }
+    // Cores that share no cache form one cluster per package.
+    std::optional<unsigned> last_level;
+    if (!cpu.caches.empty() && cpu.caches.back().shared) last_level = cpu.caches.back().id;
+    cpu.cluster = number(clusters, {cpu.package, last_level});
+    cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+Topology to_topology(hwloc_topology_t source) {
+  Topology topology{.model = model_name(source), .cpus = installed_cpus(source)};
+  topology.installed_cpus = topology.cpus.size();
+  std::erase_if(topology.cpus, [&](const Cpu& cpu) {
+    return hwloc_bitmap_isset(hwloc_topology_get_allowed_cpuset(source), cpu.id) == 0;
+  });
+  for (hwloc_obj_t node : allowed_nodes(source)) {
+    topology.nodes.push_back({node->os_index, node->attr->numanode.local_memory,
+                              node->subtype != nullptr ? node->subtype : ""});
+    topology.memory += topology.nodes.back().memory;
+  }
+  return topology;
+}
+
+}  // namespace
+
+Topology discover_topology() {
+  const Handle handle = new_handle();
+  if (hwloc_topology_load(handle.get()) != 0) throw Unavailable("hwloc can't read this machine");
+  if (hwloc_topology_is_thissystem(handle.get()) == 0) {
+    throw UsageError(
+        "HWLOC_XMLFILE, HWLOC_SYNTHETIC or HWLOC_FSROOT describes another machine; unset it, or "
+        "set HWLOC_THISSYSTEM=1 if it describes this one");
+  }
+  Topology topology = to_topology(handle.get());
+  const std::vector<CpuId> mask = thread_affinity();
+  std::erase_if(topology.cpus,
+                [&](const Cpu& cpu) { return !std::ranges::binary_search(mask, cpu.id); });
+  if (topology.cpus.empty()) throw Unavailable("hwloc knows none of the affinity mask's CPUs");
+  return topology;
+}
+
+Topology topology_from_xml(const std::filesystem::path& file) {
+  const std::string xml = read_file(file, largest_xml);
+  const Handle handle = new_handle();
+  // The length that hwloc wants includes the final NUL.
+  if (hwloc_topology_set_xmlbuffer(handle.get(), xml.c_str(), static_cast<int>(xml.size() + 1)) !=
+          0 ||
+      hwloc_topology_load(handle.get()) != 0) {
+    throw UsageError("{:?} is not a topology that hwloc {} reads; write one with `lstopo FILE.xml`",
+                     file.string(), hwloc_version());
+  }
+  Topology topology = to_topology(handle.get());
+  if (topology.cpus.empty()) throw UsageError("{:?} allows no CPU", file.string());
+  return topology;
+}
+
+Topology topology_from_description(const std::string& description) {
+  const Handle handle = new_handle();
+  if (hwloc_topology_set_synthetic(handle.get(), description.c_str()) != 0 ||
+      hwloc_topology_load(handle.get()) != 0) {
+    throw UsageError("{:?} is not in hwloc's synthetic notation", description);
+  }
+  return to_topology(handle.get());
+}
+
+std::string hwloc_version() {
+  return HWLOC_VERSION;
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,126 @@
+#include "lib/topology/limits.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "lib/core/files.hpp"
+#include "lib/core/text.hpp"
+
+namespace cubeprobe {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool lists(std::string_view list, std::string_view name) {
+  return std::ranges::count(split(list, ','), name) > 0;
+}
+
+// The process's path in the v1 hierarchy of `controller`, or in the v2 one if that is empty.
+std::optional<fs::path> own_group(const fs::path& root, std::string_view controller) {
+  for (const std::string& line : split(read_system_file(root / "proc/self/cgroup"), '\n')) {
+    const std::vector<std::string> fields = split(line, ':');
+    if (fields.size() >= 3 && lists(fields[1], controller)) {
+      return line.substr(fields[0].size() + fields[1].size() + 2);  // A path may hold colons.
+    }
+  }
+  return std::nullopt;
+}
+
+// mountinfo writes a blank or a backslash in a path as three octal digits.
+fs::path unescape(std::string path) {
+  for (std::size_t at = 0; (at = path.find('\\', at)) != std::string::npos; ++at) {
+    path.replace(at, 4, 1, static_cast<char>(std::stoi(path.substr(at + 1, 3), nullptr, 8)));
+  }
+  return path;
+}
+
+// Every visible group that can limit this process through `controller`.
+std::vector<fs::path> groups(const fs::path& root, std::string_view controller) {
+  std::vector<fs::path> folders;
+  for (const std::string& line : split(read_system_file(root / "proc/self/mountinfo"), '\n')) {
+    // id parent device root mount-point options [tags...] - type source super-options
+    const std::vector<std::string> fields = split(line, ' ');
+    if (fields.size() < 10) continue;
+    const std::string& type = fields[fields.size() - 3];
+    if (type != "cgroup2" && (type != "cgroup" || !lists(fields.back(), controller))) continue;
+    const auto own = own_group(root, type == "cgroup2" ? "" : controller);
+    if (!own) continue;
+    folders.push_back(root / unescape(fields[4]).relative_path());
+    // A container's mount starts at its own group, somewhere down the host's tree.
+    for (const fs::path& step : own->lexically_relative(unescape(fields[3]))) {
+      if (step == "." || step == "..") break;
+      folders.push_back(folders.back() / step);
+    }
+  }
+  return folders;
+}
+
+std::optional<std::uint64_t> number_in(const fs::path& file) {
+  return to_number(read_system_file(file));
+}
+
+std::uint64_t statistic(const fs::path& file, std::string_view key) {
+  return to_number(table_value(read_system_file(file), key).value_or("")).value_or(0);
+}
+
+// No quota is "max" in v2 and -1 in v1.
+std::optional<CpuQuota> quota_of(const fs::path& group) {
+  const std::vector<std::string> v2 = split(read_system_file(group / "cpu.max"), ' ');
+  const auto quota = v2.size() == 2 ? to_number(v2[0]) : number_in(group / "cpu.cfs_quota_us");
+  const auto period = v2.size() == 2 ? to_number(v2[1]) : number_in(group / "cpu.cfs_period_us");
+  if (!quota || !period || *period == 0) return std::nullopt;
+  return CpuQuota{static_cast<double>(*quota) / static_cast<double>(*period),
+                  std::chrono::duration<std::uint64_t, std::micro>(*period), group};
+}
+
+void lower(std::optional<Bytes>& limit, Bytes value) {
+  limit = std::min(limit.value_or(value), value);
+}
+
+std::optional<Bytes> memory_limit_of(const fs::path& group) {
+  constexpr Bytes unlimited = Bytes{1} << 62U;  // v1 writes "none" as a number near 2^63.
+  std::optional<Bytes> limit;
+  // Past memory.high the kernel stalls the group, which spoils a measurement just as well.
+  for (const char* file : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
+    const auto value = number_in(group / file);
+    if (value && *value < unlimited) lower(limit, *value);
+  }
+  return limit;
+}
+
+// Leaves out the page cache, which the kernel drops on demand.
+Bytes memory_used_by(const fs::path& group) {
+  const auto v2 = number_in(group / "memory.current");
+  const Bytes used = v2 ? *v2 : number_in(group / "memory.usage_in_bytes").value_or(0);
+  const std::string prefix = v2 ? "" : "total_";
+  const Bytes files = statistic(group / "memory.stat", prefix + "inactive_file") +
+                      statistic(group / "memory.stat", prefix + "active_file");
+  return used - std::min(used, files);
+}
+
+}  // namespace
+
+Limits read_limits(const fs::path& root) {
+  Limits limits;
+  for (const fs::path& group : groups(root, "cpu")) {
+    const auto quota = quota_of(group);
+    if (quota && (!limits.quota || quota->cpus < limits.quota->cpus)) limits.quota = quota;
+  }
+  for (const fs::path& group : groups(root, "memory")) {
+    if (const auto limit = memory_limit_of(group)) {
+      lower(limits.memory, *limit);
+      lower(limits.free_memory, *limit - std::min(*limit, memory_used_by(group)));
+    }
+  }
+  const auto available = table_value(read_system_file(root / "proc/meminfo"), "MemAvailable");
+  if (const auto kibibytes = to_number(split(available.value_or(""), ' ').front())) {
+    lower(limits.free_memory, *kibibytes * kib);
+  }
+  return limits;
+}
+
+std::uint64_t throttled_periods(const CpuQuota& quota) {
+  return statistic(quota.group / "cpu.stat", "nr_throttled");
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,42 @@
+// The part of a machine that a command may use: its topology after the user's slices, and limits.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "lib/topology/limits.hpp"
+#include "lib/topology/topology.hpp"
+
+namespace cubeprobe {
+
+struct Slice {
+  std::size_t skip = 0;
+  std::size_t max = 0;  // 0 means all.
+};
+
+enum class CoreKind { all, fast };
+
+// Applied in this order, each to what the ones before it left.
+struct Slices {
+  std::optional<std::vector<CpuId>> cpu_list;
+  CoreKind core_kind = CoreKind::all;
+  Slice packages;
+  Slice clusters;
+  Slice cpus;                   // By ascending id.
+  std::size_t max_workers = 0;  // The start of the placement order; 0 means all.
+};
+
+struct Machine {
+  Topology topology;  // Holds only the usable CPUs, in placement order.
+  Limits limits;
+};
+
+// Throws UsageError if the slices name a CPU that isn't there, or leave none.
+Machine usable_machine(Topology topology, const Limits& limits, const Slices& slices);
+
+// Every usable CPU, capped by the quota.
+std::size_t full_launch(const Machine& machine);
+// The CPUs of a launch of `workers` workers.
+std::span<const Cpu> first_cpus(const Machine& machine, std::size_t workers);
+
+}  // namespace cubeprobe

@@ -1,0 +1,82 @@
+// A machine's processors, caches and memory as plain data, and questions about a set of its CPUs.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lib/core/units.hpp"
+
+namespace cubeprobe {
+
+// The operating system's numbers, which may have gaps.
+using CpuId = unsigned;
+using NodeId = unsigned;
+
+// A data or unified cache.
+struct Cache {
+  unsigned id = 0;  // Unique in the machine.
+  unsigned level = 0;
+  Bytes bytes = 0;
+  bool shared = false;  // By more than one core.
+};
+
+struct Cpu {
+  CpuId id = 0;
+  // These three count from 0 across the whole machine.
+  unsigned package = 0;
+  unsigned cluster = 0;
+  unsigned core = 0;
+  unsigned kind = 0;           // 0 is the machine's fastest kind of core.
+  std::optional<NodeId> node;  // Its local memory, if it may use any.
+  std::vector<Cache> caches;   // Nearest first.
+};
+
+struct NumaNode {
+  NodeId id = 0;
+  Bytes memory = 0;  // 0 if unknown.
+  std::string kind;  // "DRAM", "HBM", ... or empty.
+};
+
+struct Topology {
+  std::string model;
+  std::size_t installed_cpus = 0;
+  Bytes memory = 0;  // Of the nodes below; 0 if unknown.
+  std::vector<NumaNode> nodes;
+  std::vector<Cpu> cpus;  // Those that may be used.
+};
+
+struct CacheCount {
+  unsigned level = 0;
+  Bytes bytes = 0;
+  bool shared = false;
+  std::size_t count = 0;
+  bool operator==(const CacheCount&) const = default;
+};
+
+std::vector<CpuId> cpu_ids(std::span<const Cpu> cpus);
+// The CPUs whose local memory it is, ascending.
+std::vector<CpuId> cpus_of_node(std::span<const Cpu> cpus, NodeId node);
+// How many caches of each sort these CPUs use, nearest level first.
+std::vector<CacheCount> count_caches(std::span<const Cpu> cpus);
+// The size of all the caches that these CPUs use, each counted once.
+Bytes cache_bytes(std::span<const Cpu> cpus);
+
+// The CPUs that agree in `member`, in order of first appearance.
+template <typename Key>
+std::vector<std::vector<Cpu>> group_by(std::span<const Cpu> cpus, Key Cpu::* member) {
+  std::vector<std::vector<Cpu>> groups;
+  for (const Cpu& cpu : cpus) {
+    std::size_t index = 0;
+    while (index < groups.size() && groups[index].front().*member != cpu.*member) ++index;
+    if (index == groups.size()) groups.emplace_back();
+    groups[index].push_back(cpu);
+  }
+  return groups;
+}
+
+// The same for display: ascending by `member`, and by id within a group.
+std::vector<std::vector<Cpu>> sorted_groups(std::span<const Cpu> cpus, unsigned Cpu::* member);
+
+}  // namespace cubeprobe
