@@ -1,0 +1,22 @@
+#include "lib/pool/barrier.hpp"
+
+#include <thread>
+
+namespace cubeprobe {
+
+void Barrier::arrive_and_wait() {
+  // Past this, the missing party may be waiting for this very CPU.
+  constexpr std::size_t polls_before_yielding = 4096;
+  const std::size_t phase = phase_.load();
+  if (arrived_.fetch_add(1) + 1 == parties_) {
+    arrived_.store(0);
+    phase_.store(phase + 1);
+    return;
+  }
+  for (std::size_t polls = 0; phase_.load() == phase; ++polls) {
+    if (abandoned_.load()) throw BarrierAbandoned();
+    polls < polls_before_yielding ? relax() : std::this_thread::yield();
+  }
+}
+
+}  // namespace cubeprobe
