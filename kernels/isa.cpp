@@ -1,0 +1,54 @@
+#include "kernels/isa.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "kernels/highway.hpp"
+#include "lib/core/error.hpp"
+#include "lib/core/text.hpp"
+
+// Only this header gives the version in Highway 1.0.3.
+#include <hwy/highway.h>
+
+namespace cubeprobe {
+namespace {
+
+// Highway's names, in the words that people use.
+std::string common_name(std::string_view highway_name) {
+  const std::string name = lower_case(trim(highway_name));
+  if (name == "avx3") return "avx512";
+  if (name.starts_with("neon")) return "neon";
+  return name == "emu128" ? "scalar" : name;
+}
+
+}  // namespace
+
+std::vector<Isa> supported_isas() {
+  std::vector<Isa> isas;
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    const std::string name = common_name(hwy::TargetName(target));
+    if (std::ranges::count(isas, name, &Isa::name) == 0) {
+      isas.push_back({name, target, streams_past_cache(target)});
+    }
+  }
+  return isas;
+}
+
+Isa find_isa(std::string_view name) {
+  const std::vector<std::string> known{"avx512", "avx2", "sse4", "sse2", "sve", "neon", "scalar"};
+  const std::string wanted = pick_name(common_name(name), known, "ISA");
+  std::vector<std::string> offered;
+  for (const Isa& isa : supported_isas()) {
+    if (isa.name == wanted) return isa;
+    offered.push_back(isa.name);
+  }
+  throw Unavailable("this CPU and build have no {}; they have {}", wanted,
+                    fmt::join(offered, ", "));
+}
+
+std::string highway_version() {
+  return fmt::format("{}.{}.{}", HWY_MAJOR, HWY_MINOR, HWY_PATCH);
+}
+
+}  // namespace cubeprobe

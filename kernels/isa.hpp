@@ -1,0 +1,24 @@
+// The SIMD targets that this binary holds and this CPU can run.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cubeprobe {
+
+struct Isa {
+  std::string name;         // "avx512", "avx2", "neon", ...
+  std::int64_t target = 0;  // Highway's bit for it.
+  bool has_nontemporal_stores = false;
+};
+
+// Widest first.
+std::vector<Isa> supported_isas();
+// Throws UsageError for a name that is no ISA's, and Unavailable for one that can't run here.
+Isa find_isa(std::string_view name);
+
+std::string highway_version();
+
+}  // namespace cubeprobe

@@ -1,0 +1,53 @@
+// The inner loops that stream through arrays of floats, and the ways each can be written.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/isa.hpp"
+
+namespace cubeprobe {
+
+inline constexpr std::size_t line_floats = 16;
+
+// What `write` stores. Its four bytes are equal, so that memset can store it too, and not zero,
+// because some CPUs elide stores of zero.
+inline constexpr float written_value = std::bit_cast<float>(0x3f3f3f3fU);
+inline constexpr float triad_factor = 3;
+
+// Every array that a loop uses starts on a 64-byte line. The count can be anything.
+struct Operands {
+  float* out = nullptr;
+  const float* first = nullptr;
+  const float* second = nullptr;
+  float scalar = 0;
+  std::size_t count = 0;
+};
+
+// A loop that stores nothing returns what it made of its input.
+using Loop = double (*)(const Operands&);
+
+enum class Stores { ordinary, nontemporal, libc };
+// Into which cache: L1, L2, or L1 with a hint that the line is used once.
+enum class Prefetch { off, l1, l2, once };
+
+struct LoopVariant {
+  Isa isa;
+  unsigned streams = 1;  // 1, 2, 4 or 8 places in each array that advance together.
+  Prefetch prefetch = Prefetch::off;
+  Stores stores = Stores::ordinary;
+};
+
+// Each gives null for stores that the ISA or libc can't make.
+
+// The sum of first's bit patterns, modulo 2^32.
+Loop read_loop(const LoopVariant& variant);
+// out = scalar. With libc, the scalar's four bytes must be equal.
+Loop write_loop(const LoopVariant& variant);
+// out = first.
+Loop copy_loop(const LoopVariant& variant);
+// out = first + scalar * second.
+Loop triad_loop(const LoopVariant& variant);
+
+}  // namespace cubeprobe

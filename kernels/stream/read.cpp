@@ -1,0 +1,47 @@
+// Reads memory, and does the least with it that proves every byte arrived.
+// clang-format off
+#include "kernels/highway.hpp"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/stream/read.cpp"
+#include <hwy/foreach_target.h>
+#include "kernels/stream/walk-inl.hpp"
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace cubeprobe::HWY_NAMESPACE {
+namespace {
+
+struct Read {
+  template <unsigned Streams, Prefetch Hint>
+  static double run(const Operands& operands) {
+    const hn::RebindToUnsigned<Floats> words;
+    const std::size_t length = stream_length<Streams>(operands.count);
+    std::size_t at = Streams * length;
+    const auto sums =
+        hn::Add(add_steps<Streams, Hint>(words, operands.first, length, length / step_floats),
+                add_vectors(words, operands.first, at, operands.count));
+    std::uint32_t sum = hn::GetLane(hn::SumOfLanes(words, sums));
+    for (; at < operands.count; ++at) sum += std::bit_cast<std::uint32_t>(operands.first[at]);
+    return sum;
+  }
+};
+
+Loop select_read(const LoopVariant& variant) {
+  return instance<Read>(variant);
+}
+
+}  // namespace
+}  // namespace cubeprobe::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cubeprobe {
+
+HWY_EXPORT(select_read);
+
+Loop read_loop(const LoopVariant& variant) {
+  return HWY_DISPATCH_TABLE(select_read)[dispatch_index(variant.isa)](variant);
+}
+
+}  // namespace cubeprobe
+#endif

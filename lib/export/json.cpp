@@ -1,0 +1,116 @@
+#include "lib/export/json.hpp"
+
+#include "lib/export/machine_json.hpp"
+
+namespace cubeprobe {
+namespace {
+
+Json point_to_json(const Point& point) {
+  return {{"workers", point.cpus.size()},
+          {"cpus", point.cpus},
+          {"variant", point.variant},
+          {"value", point.value}};
+}
+
+void add_figures(Json& json, const Figures& figures) {
+  json["value"] = figures.fastest.value;
+  json["peak"] = figures.peak;
+  json["spread"] = or_null(figures.spread);
+  json["verified"] = true;
+  json["configuration"] = {{"source", name_of(figures.source)},
+                           {"workers", figures.fastest.cpus.size()},
+                           {"cpus", figures.fastest.cpus},
+                           {"variant", figures.fastest.variant},
+                           {"provisional", figures.provisional}};
+  json["saturation"] = {{"reached", figures.saturation_reached}};
+  json["saturation"].update(point_to_json(figures.saturating));
+  if (figures.ordinary_stores) json["ordinary_stores"] = point_to_json(*figures.ordinary_stores);
+  for (const Point& shape : figures.shapes) {
+    json["shapes"].push_back(point_to_json(shape));
+    json["shapes"].back().erase("cpus");
+  }
+  json["measurement"] = {{"samples", figures.samples},
+                         {"seconds", figures.span.count()},
+                         {"stopped", figures.settled ? "settled" : "budget"},
+                         {"busy", figures.busy},
+                         {"throttled", figures.throttled}};
+}
+
+Json result_to_json(const Result& result) {
+  Json json = {{"id", result.id},
+               {"status", name_of(result.status)},
+               {"reason", or_null(result.reason)},
+               {"unit", result.unit},
+               {"higher_is_better", true},
+               {"value", nullptr},
+               {"peak", nullptr},
+               {"spread", nullptr},
+               {"verified", false},
+               {"footprint_bytes", result.footprint_bytes},
+               {"exceeds_cache", result.exceeds_cache},
+               {"configuration", nullptr},
+               {"saturation", nullptr},
+               {"ordinary_stores", nullptr},
+               {"shapes", Json::array()},
+               {"measurement", nullptr},
+               {"warnings", result.warnings}};
+  if (result.figures) add_figures(json, *result.figures);
+  return json;
+}
+
+Json device_to_json(const DeviceReport& device) {
+  const Conditions& conditions = device.conditions;
+  return {{"id", device.id},
+          {"name", device.name},
+          {"fingerprint", device.fingerprint},
+          {"signature", or_null(conditions.cpu_signature)},
+          {"topology", topology_to_json(device.machine.topology)},
+          {"limits", limits_to_json(device.machine.limits)},
+          {"simd", {{"features", conditions.simd_features}, {"targets", device.simd_targets}}},
+          {"pages",
+           {{"base_bytes", conditions.page_bytes},
+            {"transparent_huge_pages", or_null(conditions.transparent_huge_pages)},
+            {"huge_share", or_null(device.huge_page_share)}}},
+          {"pool", {{"pinned", device.pinned}, {"spinning", device.spinning}}},
+          {"kernel", or_null(conditions.kernel)},
+          {"firmware", or_null(conditions.firmware)},
+          {"microcode", or_null(conditions.microcode)},
+          {"governor", or_null(conditions.governor)},
+          {"power_source", or_null(conditions.power_source)},
+          {"load_average", or_null(conditions.load_average)}};
+}
+
+}  // namespace
+
+Json config_to_json(const EffectiveConfig& config) {
+  Json json = Json::object();
+  for (const auto& [key, value] : config) {
+    json[key] = std::visit([](const auto& held) { return Json(held); }, value);
+  }
+  return json;
+}
+
+Json report_to_json(const Report& report) {
+  Json json = {{"schema_version", report_schema_version},
+               {"tool",
+                {{"version", report.version},
+                 {"method_version", method_version},
+                 {"compiler", report.compiler},
+                 {"libraries", report.libraries}}},
+               {"created_at", report.created_at},
+               {"host", report.host},
+               {"labels", report.labels},
+               {"seconds",
+                {{"setup", report.setup_time.count()},
+                 {"search", report.search_time.count()},
+                 {"measure", report.measure_time.count()}}},
+               {"config", config_to_json(report.config)},
+               {"devices", Json::array()},
+               {"results", Json::array()}};
+  for (const DeviceReport& device : report.devices)
+    json["devices"].push_back(device_to_json(device));
+  for (const Result& result : report.results) json["results"].push_back(result_to_json(result));
+  return json;
+}
+
+}  // namespace cubeprobe

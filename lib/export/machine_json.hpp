@@ -1,0 +1,12 @@
+// A machine's usable topology and its limits as JSON, for reports and for `cubeprobe topology`.
+#pragma once
+
+#include "lib/core/json.hpp"
+#include "lib/topology/machine.hpp"
+
+namespace cubeprobe {
+
+Json topology_to_json(const Topology& topology);
+Json limits_to_json(const Limits& limits);
+
+}  // namespace cubeprobe

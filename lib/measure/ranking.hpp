@@ -1,0 +1,53 @@
+// Ranks candidates from rounds of samples taken while the machine's speed drifts.
+//
+// The logarithm of each rate is fitted as the candidate's score plus the round's level. So only
+// comparisons within a round count, and candidates that never met are linked through those that
+// did.
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "lib/measure/subject.hpp"
+
+namespace cubeprobe {
+
+class Ranking {
+ public:
+  struct Rate {
+    Choice choice;
+    double value = 0;
+  };
+
+  // Every round but the first needs a candidate that is already ranked.
+  void add_round(std::span<const Rate> rates);
+
+  [[nodiscard]] std::vector<Choice> ranked() const;
+  [[nodiscard]] std::size_t rounds(Choice choice) const;
+
+  // The rest take ranked candidates only. A difference of 0.01 in score is 1% in rate.
+  [[nodiscard]] double score(Choice choice) const { return entries_.at(choice).score; }
+  // The score that its best sample alone would give.
+  [[nodiscard]] double best_showing(Choice choice) const;
+  [[nodiscard]] std::size_t meetings(Choice one, Choice other) const;
+  // The standard error of the difference of two scores.
+  [[nodiscard]] double error(Choice one, Choice other) const;
+  // The highest score, less its error: two lucky samples don't outrank twenty good ones.
+  [[nodiscard]] Choice leader(std::span<const Choice> among) const;
+
+ private:
+  struct Entry {
+    double score = 0;
+    std::map<std::size_t, double> log_rates;  // By round.
+  };
+
+  void estimate_noise();
+  void refit();
+
+  std::map<Choice, Entry> entries_;
+  std::vector<double> levels_;
+  double noise_ = 0.05;  // Of one sample; a guess until there are enough to tell.
+};
+
+}  // namespace cubeprobe

@@ -1,0 +1,241 @@
+#include "lib/measure/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "lib/measure/tournament.hpp"
+
+namespace cubeprobe {
+namespace {
+
+// A gap between two counts is closed once it is this small a part of the larger one.
+constexpr std::size_t finest_step = 24;
+// A count that is still in doubt after this many rounds lies so near the line that either side of
+// it is a good answer.
+constexpr std::size_t knee_meetings = 8;
+// However noisy the machine, a shape this much slower is no tie.
+constexpr double widest_tie = 0.01;
+// The rate counts as still rising unless a fifth of the workers could be spared.
+constexpr double plateau_start = 0.8;
+
+bool adjacent(const Variant& one, const Variant& other) {
+  if (one.traits.size() != other.traits.size()) return true;
+  std::size_t differences = 0;
+  for (std::size_t axis = 0; axis < one.traits.size(); ++axis) {
+    if (one.traits[axis] != other.traits[axis]) ++differences;
+  }
+  return differences <= 1;
+}
+
+bool gap_between(std::size_t fewer, std::size_t more) {
+  return more - fewer > std::max<std::size_t>(1, more / finest_step);
+}
+
+class Search {
+ public:
+  Search(Sampler& sampler, const SearchSpace& space, Seconds deadline, std::uint32_t seed)
+      : variants_(sampler.variants()),
+        space_(space),
+        deadline_(deadline),
+        tournament_(sampler, search_sample_time(std::ranges::max(space.shapes)), deadline, seed) {}
+
+  SearchOutcome run() {
+    std::vector<Choice> shapes;
+    for (const std::size_t workers : space_.shapes) shapes.push_back({workers, 0});
+    bool complete = tournament_.race(shapes, {});
+    if (ranking().ranked().empty()) return {untried(shapes), false};
+
+    // Where memory saturates, most variants tie. Few workers show which hides latency best.
+    const std::size_t fewest = std::ranges::min(space_.shapes);
+    const std::size_t first_tuned = leader().workers;
+    complete =
+        tune(first_tuned, false, share_of_rest(space_.shapes.size() > 1 ? 0.25 : 0.5)) && complete;
+    if (fewest != first_tuned) tune(fewest, false, share_of_rest(0.25));
+    rank_shapes({best_at(first_tuned).variant, best_at(fewest).variant}, share_of_rest(0.15));
+    find_knee(share_of_rest(0.25));
+    if (space_.refine) find_peak(share_of_rest(0.25));
+    tune(leader().workers, false, share_of_rest(0.25));
+    if (has_ordinary_stores()) tune(leader().workers, true, share_of_rest(0.4));
+    tournament_.race(ranking().ranked(), share_of_rest(0.65));
+    find_knee(deadline_);
+    return {choose(), complete};
+  }
+
+ private:
+  using Curve = std::map<std::size_t, Choice>;
+
+  [[nodiscard]] const Ranking& ranking() const { return tournament_.ranking(); }
+  [[nodiscard]] Choice leader() const { return ranking().leader(ranking().ranked()); }
+  [[nodiscard]] Choice best_at(std::size_t workers) const { return curve().at(workers); }
+
+  // A stage that ends early leaves its time to those after it.
+  [[nodiscard]] Seconds share_of_rest(double share) const {
+    return tournament_.now() + (deadline_ - tournament_.now()) * share;
+  }
+
+  template <typename Predicate>
+  [[nodiscard]] std::optional<Choice> best_where(Predicate wanted) const {
+    std::vector<Choice> choices = ranking().ranked();
+    std::erase_if(choices, std::not_fn(wanted));
+    return choices.empty() ? std::nullopt : std::optional(ranking().leader(choices));
+  }
+
+  // The best choice at each count tried so far.
+  [[nodiscard]] Curve curve() const {
+    std::map<std::size_t, std::vector<Choice>> tried;
+    for (const Choice choice : ranking().ranked()) tried[choice.workers].push_back(choice);
+    Curve best;
+    for (const auto& [workers, choices] : tried) best[workers] = ranking().leader(choices);
+    return best;
+  }
+
+  [[nodiscard]] bool has_ordinary_stores() const {
+    return std::ranges::any_of(variants_, &Variant::ordinary_stores);
+  }
+
+  // The best variant with ordinary stores at this count, or failing that at any.
+  [[nodiscard]] Choice ordinary_at(std::size_t workers) const {
+    const auto ordinary = [&](Choice choice) { return variants_[choice.variant].ordinary_stores; };
+    auto best = best_where([&](Choice each) { return ordinary(each) && each.workers == workers; });
+    if (!best) best = best_where(ordinary);
+    const auto first = std::ranges::find_if(variants_, &Variant::ordinary_stores);
+    return {workers, best ? best->variant : static_cast<std::size_t>(first - variants_.begin())};
+  }
+
+  // Climbs from the best variant so far to its best neighbour, until it stays the best.
+  bool tune(std::size_t workers, bool ordinary_only, Seconds until) {
+    std::vector<Choice> entrants;
+    std::set<std::size_t> visited;
+    while (visited.empty() || tournament_.now() < until) {
+      const auto on_axes = best_where([&](Choice choice) {
+        return choice.workers == workers && !variants_[choice.variant].traits.empty();
+      });
+      const Choice from = ordinary_only ? ordinary_at(workers) : on_axes.value_or(Choice{workers});
+      if (!visited.insert(from.variant).second) break;
+      for (std::size_t variant = 0; variant < variants_.size(); ++variant) {
+        if (adjacent(variants_[from.variant], variants_[variant]) &&
+            (!ordinary_only || variants_[variant].ordinary_stores)) {
+          entrants.push_back({workers, variant});
+        }
+      }
+      if (!tournament_.race(entrants, (tournament_.now() * 2 + until) / 3)) return false;
+    }
+    return tournament_.race(entrants, until);
+  }
+
+  void rank_shapes(const std::set<std::size_t>& variants, Seconds until) {
+    std::vector<std::size_t> counts = space_.shapes;
+    if (space_.refine) std::ranges::copy(space_.landmarks, std::back_inserter(counts));
+    std::vector<Choice> entrants;
+    for (const std::size_t workers : counts) {
+      for (const std::size_t variant : variants) entrants.push_back({workers, variant});
+    }
+    tournament_.race(entrants, until);
+  }
+
+  // The count midway, with the variants that are best on either side of it.
+  static std::vector<Choice> midway(Choice fewer, Choice more) {
+    const std::size_t workers = (fewer.workers + more.workers) / 2;
+    return {{workers, fewer.variant}, {workers, more.variant}};
+  }
+
+  // The first point of the curve that saturates.
+  [[nodiscard]] Curve::const_iterator knee(const Curve& points, Choice top) const {
+    return std::ranges::find_if(points, [&](const auto& point) {
+      return ranking().score(point.second) >= ranking().score(top) + std::log(saturation_share);
+    });
+  }
+
+  // What to sample next to place the knee: its sides while they are in doubt, then a count between.
+  [[nodiscard]] std::vector<Choice> next_for_knee(Choice top) const {
+    const Curve points = curve();
+    const auto above = knee(points, top);
+    const auto below = above == points.begin() ? above : std::prev(above);
+    std::vector<Choice> doubtful;
+    for (const Choice side : {below->second, above->second}) {
+      const double margin =
+          ranking().score(side) - ranking().score(top) - std::log(saturation_share);
+      if (side != top && ranking().meetings(side, top) < knee_meetings &&
+          std::abs(margin) < 2 * ranking().error(side, top)) {
+        doubtful.push_back(side);
+      }
+    }
+    if (!doubtful.empty() || !space_.refine || above->first == 1) return doubtful;
+    if (below == above) return {{above->first / 2, above->second.variant}};
+    if (!gap_between(below->first, above->first)) return {};
+    return midway(below->second, above->second);
+  }
+
+  void find_knee(Seconds until) {
+    while (tournament_.now() < until) {
+      const Choice top = leader();
+      std::vector<Choice> round = next_for_knee(top);
+      if (round.empty()) return;
+      round.push_back(top);
+      if (!tournament_.play(round)) return;
+    }
+  }
+
+  // Past the knee more workers often cost a little, so the peak can lie between two halvings.
+  void find_peak(Seconds until) {
+    while (tournament_.now() < until) {
+      const Curve points = curve();
+      const auto top = points.find(leader().workers);
+      std::vector<Choice> entrants{top->second};
+      const auto try_between = [&](Curve::const_iterator fewer, Curve::const_iterator more) {
+        if (!gap_between(fewer->first, more->first)) return;
+        entrants.push_back({(fewer->first + more->first) / 2, top->second.variant});
+      };
+      if (top != points.begin()) try_between(std::prev(top), top);
+      if (std::next(top) != points.end()) try_between(top, std::next(top));
+      if (entrants.size() == 1) return;
+      if (!tournament_.race(entrants, (tournament_.now() * 2 + until) / 3)) return;
+    }
+  }
+
+  [[nodiscard]] Selection untried(const std::vector<Choice>& shapes) const {
+    const Choice most = std::ranges::max(shapes);
+    return {most, most, false, ordinary_for(most), shapes};
+  }
+
+  [[nodiscard]] std::optional<Choice> ordinary_for(Choice fastest) const {
+    if (variants_[fastest.variant].ordinary_stores) return fastest;
+    return has_ordinary_stores() ? std::optional(ordinary_at(fastest.workers)) : std::nullopt;
+  }
+
+  [[nodiscard]] Selection choose() const {
+    const Curve points = curve();
+    const Choice top = leader();
+    std::vector<Choice> shapes;
+    for (const std::size_t workers : space_.shapes) shapes.push_back(points.at(workers));
+    const auto tied = std::ranges::find_if(shapes, [&](Choice shape) {
+      return ranking().score(top) - ranking().score(shape) <=
+             std::min(widest_tie, 2 * ranking().error(top, shape));
+    });
+    const Choice fastest = tied == shapes.end() ? top : *tied;
+    const Choice saturating = knee(points, fastest)->second;
+    const auto most = static_cast<double>(std::ranges::max(space_.shapes));
+    return {fastest, saturating, static_cast<double>(saturating.workers) <= plateau_start * most,
+            ordinary_for(fastest), shapes};
+  }
+
+  const std::vector<Variant>& variants_;
+  const SearchSpace& space_;
+  Seconds deadline_;
+  Tournament tournament_;
+};
+
+}  // namespace
+
+Seconds search_sample_time(std::size_t most_workers) {
+  return std::chrono::milliseconds(1) + std::chrono::microseconds(8) * most_workers;
+}
+
+SearchOutcome search(Sampler& sampler, const SearchSpace& space, Seconds deadline,
+                     std::uint32_t seed) {
+  return Search(sampler, space, deadline, seed).run();
+}
+
+}  // namespace cubeprobe

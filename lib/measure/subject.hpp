@@ -1,0 +1,46 @@
+// What a probe gives the engine. Sampling, ranking and caching know nothing else about it.
+#pragma once
+
+#include <compare>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "lib/core/units.hpp"
+
+namespace cubeprobe {
+
+struct Sample {
+  double work = 0;  // In the result's unit times seconds: bytes, for a rate in B/s.
+  Seconds elapsed{};
+  Seconds cpu_time{};  // Of all the workers.
+};
+
+// One way to write a kernel.
+struct Variant {
+  std::string name;
+  // Its place along each axis that variants differ in. The search steps along one axis at a time.
+  // One with no traits, such as a library's routine, stands apart and is always tried.
+  std::vector<int> traits;
+  bool ordinary_stores = false;
+};
+
+// A variant on the first `workers` CPUs of the placement order.
+struct Choice {
+  std::size_t workers = 1;
+  std::size_t variant = 0;
+  auto operator<=>(const Choice&) const = default;
+};
+
+// Both throw WrongResult if the kernel computed something else than it should.
+struct Candidate {
+  std::function<Sample(Seconds about)> run;
+  std::function<void()> verify;
+};
+
+struct Subject {
+  std::vector<Variant> variants;  // The search starts from the first.
+  std::function<Candidate(Choice)> candidate;
+};
+
+}  // namespace cubeprobe

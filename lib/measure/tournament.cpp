@@ -1,0 +1,87 @@
+#include "lib/measure/tournament.hpp"
+
+#include <algorithm>
+
+#include "lib/measure/statistics.hpp"
+
+namespace cubeprobe {
+namespace {
+
+// One sample can be an accident.
+constexpr std::size_t first_rounds = 2;
+// A gain smaller than this is not worth the samples that it takes to see.
+constexpr double negligible_gain = 0.005;
+// These two bound a race between equals, however large the budget.
+constexpr std::size_t most_meetings = 100;
+constexpr std::size_t most_challengers = 6;
+
+void remove_repeats(std::vector<Choice>& choices) {
+  std::ranges::sort(choices);
+  choices.erase(std::ranges::unique(choices).begin(), choices.end());
+}
+
+}  // namespace
+
+Tournament::Tournament(Sampler& sampler, Seconds sample_time, Seconds deadline, std::uint32_t seed)
+    : sampler_(sampler), sample_time_(sample_time), deadline_(deadline), random_(seed) {}
+
+bool Tournament::play(std::vector<Choice> round) {
+  remove_repeats(round);
+  std::ranges::shuffle(round, random_);
+  const auto out_of_time = [&] { return now() + sample_time_ > deadline_; };
+  for (const Choice choice : round) {
+    if (out_of_time()) return false;
+    sampler_.prepare(choice);
+  }
+  std::vector<Ranking::Rate> rates;
+  for (const Choice choice : round) {
+    if (out_of_time()) return false;
+    rates.push_back({choice, rate(sampler_.take(choice, sample_time_))});
+  }
+  ranking_.add_round(rates);
+  return true;
+}
+
+bool Tournament::race(std::vector<Choice> entrants, Seconds until) {
+  remove_repeats(entrants);
+  while (true) {
+    std::vector<Choice> round;
+    std::vector<Choice> seasoned;
+    for (const Choice choice : entrants) {
+      (ranking_.rounds(choice) < first_rounds ? round : seasoned).push_back(choice);
+    }
+    if (round.empty()) break;
+    // Newcomers are placed by way of a candidate whose score is known.
+    if (seasoned.empty()) seasoned = ranking_.ranked();
+    if (!seasoned.empty()) round.push_back(ranking_.leader(seasoned));
+    if (!play(round)) return false;
+  }
+  while (now() < until) {
+    const Choice leader = ranking_.leader(entrants);
+    std::vector<Choice> round = challengers(entrants, leader);
+    if (round.empty()) break;
+    round.push_back(leader);
+    if (!play(round)) break;
+  }
+  return true;
+}
+
+std::vector<Choice> Tournament::challengers(std::span<const Choice> entrants, Choice leader) const {
+  std::vector<std::pair<double, Choice>> hopeful;
+  for (const Choice choice : entrants) {
+    if (choice == leader || ranking_.meetings(choice, leader) >= most_meetings) continue;
+    double hope = ranking_.score(choice) + 2 * ranking_.error(choice, leader);
+    // With so few samples, one that was interrupted drags the score far down.
+    if (ranking_.rounds(choice) <= first_rounds)
+      hope = std::max(hope, ranking_.best_showing(choice));
+    if (hope > ranking_.score(leader) + negligible_gain) hopeful.emplace_back(hope, choice);
+  }
+  std::ranges::sort(hopeful, std::greater{});
+  std::vector<Choice> round;
+  for (const auto& [hope, choice] : hopeful) {
+    if (round.size() < most_challengers) round.push_back(choice);
+  }
+  return round;
+}
+
+}  // namespace cubeprobe

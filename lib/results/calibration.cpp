@@ -1,0 +1,53 @@
+#include "lib/results/calibration.hpp"
+
+namespace cubeprobe {
+namespace {
+
+CachedPoint to_cached(const Point& point) {
+  return {point.cpus.size(), point.variant, point.value};
+}
+
+bool same_choice(const CachedPoint& one, const CachedPoint& other) {
+  return one.workers == other.workers && one.variant == other.variant;
+}
+
+}  // namespace
+
+bool reusable(const CacheEntry& entry, const Circumstances& now) {
+  return !entry.provisional && entry.circumstances == now;
+}
+
+std::optional<CacheEntry> updated_entry(const std::optional<CacheEntry>& stored,
+                                        const Result& result, const DeviceReport& device,
+                                        const std::string& time) {
+  if (!result.figures) return std::nullopt;
+  const Figures& figures = *result.figures;
+  CacheEntry entry{.fastest = to_cached(figures.fastest),
+                   .saturating = to_cached(figures.saturating),
+                   .saturation_reached = figures.saturation_reached,
+                   .unit = result.unit,
+                   .footprint_bytes = result.footprint_bytes,
+                   .circumstances = {device.conditions.power_source, device.conditions.governor,
+                                     result.exceeds_cache},
+                   .provisional = figures.provisional,
+                   .found_at = time,
+                   .measured_at = time};
+  if (figures.ordinary_stores) entry.ordinary_stores = to_cached(*figures.ordinary_stores);
+  for (const Point& shape : figures.shapes) entry.shapes.push_back(to_cached(shape));
+
+  if (figures.source == Source::cache) {
+    // Only the figures are new. Meanwhile another sweep may have searched, or cleared the cache.
+    if (!stored || figures.busy || !same_choice(stored->fastest, entry.fastest) ||
+        !same_choice(stored->saturating, entry.saturating)) {
+      return std::nullopt;
+    }
+    entry.found_at = stored->found_at;
+    return entry;
+  }
+  // A job whose memory limit kept its arrays in cache must not replace memory's figures.
+  const bool weaker = stored && (entry.provisional ||
+                                 (stored->circumstances.exceeds_cache && !result.exceeds_cache));
+  return weaker ? std::nullopt : std::optional(entry);
+}
+
+}  // namespace cubeprobe

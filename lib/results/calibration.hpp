@@ -1,0 +1,53 @@
+// What the cache keeps of a result, and the rules for using and replacing it. No files here.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/results/report.hpp"
+
+namespace cubeprobe {
+
+// A Point with no CPU ids: it takes positions 0 to workers - 1 of the placement order.
+struct CachedPoint {
+  std::size_t workers = 0;
+  std::string variant;
+  double value = 0;
+};
+
+// What a choice is only valid under, beyond the fingerprint.
+struct Circumstances {
+  std::string power_source;
+  std::string governor;
+  bool exceeds_cache = false;
+  bool operator==(const Circumstances&) const = default;
+};
+
+struct CacheEntry {
+  CachedPoint fastest;
+  CachedPoint saturating;
+  bool saturation_reached = false;
+  std::optional<CachedPoint> ordinary_stores;
+  std::vector<CachedPoint> shapes;
+  std::string unit;
+  Bytes footprint_bytes = 0;
+  Circumstances circumstances;
+  bool provisional = false;
+  std::string found_at;     // When the search ran.
+  std::string measured_at;  // When the figures were taken.
+};
+
+// By result id.
+using Calibration = std::map<std::string, CacheEntry>;
+
+// Whether a sweep may skip its search.
+bool reusable(const CacheEntry& entry, const Circumstances& now);
+
+// What the cache should hold after a result, given what it holds now. Nothing if that stays.
+std::optional<CacheEntry> updated_entry(const std::optional<CacheEntry>& stored,
+                                        const Result& result, const DeviceReport& device,
+                                        const std::string& time);
+
+}  // namespace cubeprobe

@@ -1,0 +1,59 @@
+#include "lib/results/fingerprint.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include <fmt/ranges.h>
+
+#include "lib/results/report.hpp"
+
+namespace cubeprobe {
+namespace {
+
+// Which CPUs share what, along the placement order. Each thing is named by the first position that
+// uses it, so CPUs 8-11 read the same as 0-3 if they are alike.
+std::string structure(std::span<const Cpu> order) {
+  std::map<std::pair<char, unsigned>, std::size_t> first_use;
+  std::string text;
+  for (std::size_t position = 0; position < order.size(); ++position) {
+    const auto add = [&](char what, unsigned id) {
+      text += fmt::format("{}{}", what, first_use.try_emplace({what, id}, position).first->second);
+    };
+    const Cpu& cpu = order[position];
+    add('p', cpu.package);
+    if (cpu.node) add('n', *cpu.node);
+    add('g', cpu.cluster);
+    add('c', cpu.core);
+    for (const Cache& cache : cpu.caches) {
+      add('l', cache.id);
+      text += fmt::format("={}", cache.bytes);
+    }
+    text += fmt::format("k{};", cpu.kind);
+  }
+  return text;
+}
+
+// FNV-1a. std::hash may differ between builds, and this names files that outlive them.
+std::uint64_t stable_hash(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return hash;
+}
+
+}  // namespace
+
+Bytes nominal_memory(Bytes reported) {
+  return round_up(reported, std::max<Bytes>(std::bit_floor(reported) / 4, 1));
+}
+
+std::string cpu_fingerprint(const Machine& machine, const Conditions& conditions) {
+  const Topology& topology = machine.topology;
+  const std::string description = fmt::format(
+      "{}|{}|{}|{}|{:.3f}|{}|{}", method_version, topology.model, conditions.cpu_signature,
+      structure(topology.cpus), machine.limits.quota ? machine.limits.quota->cpus : 0.0,
+      nominal_memory(topology.memory), fmt::join(conditions.simd_features, " "));
+  return fmt::format("{:016x}", stable_hash(description));
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,18 @@
+// A name for all that changes a calibration, and for nothing else: no host name and no CPU ids.
+#pragma once
+
+#include <string>
+
+#include "lib/topology/conditions.hpp"
+#include "lib/topology/machine.hpp"
+
+namespace cubeprobe {
+
+// Sixteen hexadecimal digits.
+std::string cpu_fingerprint(const Machine& machine, const Conditions& conditions);
+
+// Rounds up to the next of 4, 5, 6 or 7 times a power of two. The kernel reports a little less than
+// is installed, by an amount that changes between boots; this gives back the installed size.
+Bytes nominal_memory(Bytes reported);
+
+}  // namespace cubeprobe

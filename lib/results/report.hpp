@@ -1,0 +1,92 @@
+// All that a sweep found. Whatever comes after the engine reads only this.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "lib/topology/conditions.hpp"
+#include "lib/topology/machine.hpp"
+
+namespace cubeprobe {
+
+inline constexpr int report_schema_version = 1;
+// Raised whenever a change makes new figures incomparable with old ones.
+inline constexpr int method_version = 1;
+
+enum class Status { ok, skipped, failed };
+enum class Source { search, cache, forced };
+
+// A configuration, and the rate that it sustained.
+struct Point {
+  std::vector<CpuId> cpus;  // One for each worker, in placement order.
+  std::string variant;
+  double value = 0;
+};
+
+// What only a result that is `ok` has.
+struct Figures {
+  Source source = Source::search;
+  Point fastest;
+  double peak = 0;
+  std::optional<double> spread;
+  Point saturating;
+  bool saturation_reached = false;
+  std::optional<Point> ordinary_stores;
+  std::vector<Point> shapes;
+  std::size_t samples = 0;
+  Seconds span{};
+  bool settled = false;
+  bool provisional = false;  // The search that chose the configuration is not to be relied on.
+  bool busy = false;
+  bool throttled = false;
+};
+
+struct Result {
+  std::string id;
+  Status status = Status::ok;
+  std::optional<std::string> reason;
+  std::string unit;
+  Bytes footprint_bytes = 0;
+  bool exceeds_cache = false;  // Whether the arrays were large enough to show memory's rate.
+  std::optional<Figures> figures;
+  std::vector<std::string> warnings;
+};
+
+struct DeviceReport {
+  std::string id;
+  std::string name;
+  std::string fingerprint;
+  Machine machine;
+  Conditions conditions;
+  std::vector<std::string> simd_targets;
+  std::optional<double> huge_page_share;
+  bool pinned = false;
+  bool spinning = false;
+};
+
+using ConfigValue = std::variant<std::uint64_t, std::string, std::vector<std::string>>;
+// The options that shaped the run, as a config file would give them.
+using EffectiveConfig = std::map<std::string, ConfigValue>;
+
+struct Report {
+  std::string version;
+  std::string compiler;
+  std::map<std::string, std::string> libraries;
+  std::string created_at;
+  std::string host;
+  std::map<std::string, std::string> labels;
+  Seconds setup_time{};
+  Seconds search_time{};
+  Seconds measure_time{};
+  std::vector<DeviceReport> devices;
+  EffectiveConfig config;
+  std::vector<Result> results;
+};
+
+std::string_view name_of(Status status);
+std::string_view name_of(Source source);
+
+}  // namespace cubeprobe

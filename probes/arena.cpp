@@ -1,0 +1,151 @@
+#include "probes/arena.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace cubeprobe {
+namespace {
+
+// Arrays that start at one offset in a page contend for the same cache sets and memory banks, and
+// their loads are mistaken for earlier stores. A triad then loses up to a third of its rate.
+constexpr Bytes stagger_bytes = 3 * kib;
+
+std::uint64_t stride_of(const Share& share) {
+  return (round_up(share.array_bytes, 4 * kib) + stagger_bytes) / sizeof(float);
+}
+
+std::uint64_t floats_in(const Buffer& buffer) {
+  return buffer.size() / sizeof(float);
+}
+
+ArrayBinding all_words(Buffer& buffer) {
+  return array_of<std::uint64_t>(buffer, 0, buffer.size() / sizeof(std::uint64_t));
+}
+
+}  // namespace
+
+Arena::Arena(Device& device, std::span<const Cpu> cpus, std::span<const Layout> layouts)
+    : device_(device), cpus_(cpus.begin(), cpus.end()) {
+  const std::vector<Share>& nodes = layouts.front().shares;
+  for (const Cpu& cpu : cpus) {
+    const auto share = std::ranges::find(nodes, cpu.node, &Share::node);
+    share_of_worker_.push_back(static_cast<std::uint64_t>(share - nodes.begin()));
+  }
+  std::vector<std::uint64_t> ends(nodes.size());
+  for (std::size_t share = 0; share < nodes.size(); ++share) {
+    for (const Layout& layout : layouts) {
+      ends[share] = std::max(ends[share], layout.arrays * stride_of(layout.shares[share]));
+    }
+    shares_.push_back({device.allocate(ends[share] * sizeof(float), nodes[share].node)});
+  }
+  const std::size_t cursors = 1 + nodes.size() + cpus.size();
+  cursors_ = device.allocate(cursors * cursor_words * sizeof(std::uint64_t), std::nullopt);
+  lanes_ = device.allocate(cpus.size() * sizeof(Lane), std::nullopt);
+  tallies_ = device.allocate(cpus.size() * sizeof(Tally), std::nullopt);
+  fill_up_to(ends);
+}
+
+void Arena::fill_up_to(std::span<const std::uint64_t> ends) {
+  std::vector<Arrays> whole;
+  for (const Memory& share : shares_) {
+    whole.push_back({.length = floats_in(*share.buffer), .destination = 0});
+  }
+  std::vector<Lane> lanes = shared_lanes(whole, cpus_.size());
+  for (Lane& lane : lanes) {
+    lane.begin = shares_[lane.share].intact;
+    lane.length = std::max(ends[lane.share], lane.begin) - lane.begin;
+  }
+  launch(*fill_kernel(), whole, divided(lanes));
+  for (std::size_t share = 0; share < shares_.size(); ++share) {
+    shares_[share].intact = std::max(shares_[share].intact, ends[share]);
+  }
+}
+
+std::vector<Arrays> Arena::arrange(const Layout& layout, unsigned sources) {
+  std::vector<Arrays> placed;
+  std::vector<std::uint64_t> source_ends;
+  for (const Share& share : layout.shares) {
+    placed.push_back({share.array_bytes / sizeof(float), stride_of(share), sources});
+    source_ends.push_back(sources * stride_of(share));
+  }
+  fill_up_to(source_ends);
+  for (std::size_t share = 0; share < placed.size() && layout.arrays > sources; ++share) {
+    // As far back as it fits, where at the default size no case has its sources.
+    const std::uint64_t stride = placed[share].stride;
+    const std::uint64_t destination = round_down(floats_in(buffer(share)), stride) - stride;
+    placed[share].destination = destination;
+    shares_[share].intact = std::min(shares_[share].intact, destination);
+  }
+  return placed;
+}
+
+std::vector<Lane> Arena::shared_lanes(std::span<const Arrays> arrays, std::size_t workers) const {
+  std::vector<Lane> lanes;
+  for (const std::uint64_t share : std::span(share_of_worker_).first(workers)) {
+    lanes.push_back({.share = share,
+                     .length = arrays[share].length,
+                     .cursor = share,
+                     .source_stride = arrays[share].stride});
+  }
+  return lanes;
+}
+
+std::vector<Lane> Arena::divided(std::vector<Lane> lanes) const {
+  std::vector<std::uint64_t> parts(shares_.size());
+  for (const Lane& lane : lanes) ++parts[lane.share];
+  std::vector<std::uint64_t> dealt(shares_.size());
+  std::uint64_t cursor = shares_.size();
+  for (Lane& lane : lanes) {
+    const std::uint64_t lines = lane.length / line_floats;
+    const std::uint64_t first = lines * dealt[lane.share] / parts[lane.share];
+    const std::uint64_t end = lines * ++dealt[lane.share] / parts[lane.share];
+    lane.begin += first * line_floats;
+    lane.length = (end - first) * line_floats;
+    lane.cursor = cursor++;
+  }
+  return lanes;
+}
+
+std::vector<Tally> Arena::launch(const Kernel& kernel, std::span<const Arrays> arrays,
+                                 std::span<const Lane> lanes, Seconds duration, float scalar) {
+  lanes_->upload(0, lanes);
+  cursors_->upload<std::uint64_t>(0, std::array<std::uint64_t, 1>{});
+  Launcher launcher(device_);
+  launcher.input(all_words(*lanes_)).output(all_words(*cursors_)).output(all_words(*tallies_));
+  for (std::size_t share = 0; share < arrays.size(); ++share) {
+    const auto& [length, stride, sources, destination] = arrays[share];
+    for (unsigned source = 0; source < sources; ++source) {
+      launcher.input(array_of<float>(buffer(share), source * stride, length));
+    }
+    if (destination) launcher.output(array_of<float>(buffer(share), *destination, length));
+  }
+  launcher.scalar(static_cast<std::uint64_t>(duration.count() * 1e9)).scalar(scalar);
+  launcher.launch(kernel, one_cube_of(lanes.size()));
+
+  std::vector<Tally> tallies(lanes.size());
+  tallies_->download<Tally>(0, tallies);
+  return tallies;
+}
+
+std::vector<std::uint64_t> Arena::cursors() const {
+  std::vector<std::uint64_t> positions(shares_.size() + cpus_.size());
+  for (std::size_t cursor = 0; cursor < positions.size(); ++cursor) {
+    cursors_->download((cursor + 1) * cursor_words, std::span(positions).subspan(cursor, 1));
+  }
+  return positions;
+}
+
+Residency Arena::residency() const {
+  Residency mean;
+  const auto add = [&](std::optional<double>& sum, std::optional<double> part) {
+    if (part) sum = sum.value_or(0) + *part / static_cast<double>(shares_.size());
+  };
+  for (const Memory& share : shares_) {
+    const Residency part = share.buffer->residency();
+    add(mean.huge_page_share, part.huge_page_share);
+    add(mean.remote_share, part.remote_share);
+  }
+  return mean;
+}
+
+}  // namespace cubeprobe

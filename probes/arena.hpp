@@ -1,0 +1,67 @@
+// The memory that all the cases of a sweep share: one buffer per NUMA node, touched once, and the
+// cursors that move through it. No candidate has a cursor of its own, or it could reread what
+// another has just brought into cache.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kernels/stream/lanes.hpp"
+#include "lib/launch/launcher.hpp"
+#include "probes/layout.hpp"
+
+namespace cubeprobe {
+
+// Where a case's arrays lie in one share's buffer, in elements.
+struct Arrays {
+  std::uint64_t length = 0;
+  std::uint64_t stride = 0;  // Source k starts at k * stride.
+  unsigned sources = 0;
+  std::optional<std::uint64_t> destination;
+};
+
+class Arena {
+ public:
+  // With room for each of `layouts`, for launches on the first of `cpus`. Fills every page with the
+  // pattern, from its own node's workers.
+  Arena(Device& device, std::span<const Cpu> cpus, std::span<const Layout> layouts);
+
+  // Places a case's arrays, and puts back the pattern where an earlier case stored over its
+  // sources.
+  std::vector<Arrays> arrange(const Layout& layout, unsigned sources);
+
+  // A lane for each of the first `workers`: all of its share's arrays, with the share's cursor.
+  [[nodiscard]] std::vector<Lane> shared_lanes(std::span<const Arrays> arrays,
+                                               std::size_t workers) const;
+  // The same range dealt out in equal parts among the lanes of each share, with a cursor each.
+  [[nodiscard]] std::vector<Lane> divided(std::vector<Lane> lanes) const;
+
+  // Launches one of the kernels in kernels/stream/lanes.hpp, with a unit for each lane.
+  std::vector<Tally> launch(const Kernel& kernel, std::span<const Arrays> arrays,
+                            std::span<const Lane> lanes, Seconds duration = {}, float scalar = 0);
+
+  // Elements claimed through each cursor so far.
+  [[nodiscard]] std::vector<std::uint64_t> cursors() const;
+  [[nodiscard]] Buffer& buffer(std::size_t share) const { return *shares_.at(share).buffer; }
+  [[nodiscard]] std::span<const Cpu> cpus() const { return cpus_; }
+  // Over all the shares.
+  [[nodiscard]] Residency residency() const;
+
+ private:
+  struct Memory {
+    std::unique_ptr<Buffer> buffer;
+    std::uint64_t intact = 0;  // The elements before this still hold the pattern.
+  };
+
+  void fill_up_to(std::span<const std::uint64_t> ends);
+
+  Device& device_;
+  std::vector<Cpu> cpus_;
+  std::vector<std::uint64_t> share_of_worker_;
+  std::vector<Memory> shares_;
+  std::unique_ptr<Buffer> lanes_;
+  std::unique_ptr<Buffer> cursors_;
+  std::unique_ptr<Buffer> tallies_;
+};
+
+}  // namespace cubeprobe

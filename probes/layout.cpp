@@ -1,0 +1,100 @@
+#include "probes/layout.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "lib/core/error.hpp"
+#include "lib/core/text.hpp"
+
+namespace cubeprobe {
+namespace {
+
+constexpr Bytes line_bytes = 64;
+constexpr Bytes least_array_bytes = 256 * mib;
+constexpr Bytes unlimited = std::numeric_limits<Bytes>::max();
+
+Bytes or_unlimited(Bytes known_or_zero) {
+  return known_or_zero == 0 ? unlimited : known_or_zero;
+}
+
+// Half of it, to five binary digits, so that twins that report a few MiB apart run one workload.
+Bytes half_of(Bytes memory) {
+  return round_down(memory / 2, std::max<Bytes>(std::bit_floor(memory) / 32, 1));
+}
+
+Bytes node_memory(const Topology& topology, std::optional<NodeId> id) {
+  const auto node = std::ranges::find(topology.nodes, id, &NumaNode::id);
+  return node == topology.nodes.end() ? unlimited : or_unlimited(node->memory);
+}
+
+// Keeps the proportions between the shares.
+void scale_to(Layout& layout, Bytes footprint) {
+  const auto before = static_cast<long double>(layout.footprint());
+  for (Share& share : layout.shares) {
+    const long double bytes =
+        static_cast<long double>(share.array_bytes) * static_cast<long double>(footprint) / before;
+    share.array_bytes = round_down(static_cast<Bytes>(bytes), line_bytes);
+  }
+}
+
+void cap(Layout& layout, const Topology& topology, Bytes memory) {
+  const Bytes wanted = layout.footprint();
+  for (Share& share : layout.shares) {
+    const Bytes most = half_of(node_memory(topology, share.node)) / layout.arrays;
+    share.array_bytes = std::min(share.array_bytes, round_down(most, line_bytes));
+  }
+  if (layout.footprint() > half_of(memory)) scale_to(layout, half_of(memory));
+  layout.capped = layout.footprint() < wanted;
+}
+
+}  // namespace
+
+Bytes Layout::footprint() const {
+  Bytes total = 0;
+  for (const Share& share : shares) total += share.array_bytes * arrays;
+  return total;
+}
+
+bool Layout::exceeds_cache() const {
+  return std::ranges::all_of(shares, &Share::exceeds_cache);
+}
+
+Bytes cache_bytes_or_guess(std::span<const Cpu> cpus) {
+  const Bytes known = cache_bytes(cpus);
+  return known == 0 ? 32 * mib : known;
+}
+
+Layout plan_layout(const Machine& machine, std::size_t workers, unsigned arrays,
+                   std::optional<Bytes> size) {
+  const auto crews = group_by(first_cpus(machine, workers), &Cpu::node);
+  // The same nodes in the same order, followed by any that have no worker.
+  const auto nodes = group_by(machine.topology.cpus, &Cpu::node);
+  Layout layout{.arrays = arrays};
+  for (const std::vector<Cpu>& cpus : std::span(nodes).first(crews.size())) {
+    const Bytes caches = cache_bytes_or_guess(cpus);
+    const Bytes least = round_up(least_array_bytes, crews.size()) / crews.size();
+    const Bytes bytes = std::max(cache_multiple * caches, least);
+    layout.shares.push_back({cpus.front().node, round_up(bytes, line_bytes), caches});
+  }
+
+  const Bytes installed = or_unlimited(machine.topology.memory);
+  const Bytes memory = std::min(installed, machine.limits.memory.value_or(unlimited));
+  if (size && *size > memory) {
+    throw Unavailable("--size {} can't fit: {} is {}", format_size(*size),
+                      memory < installed ? "the memory limit" : "the machine's memory",
+                      format_size(memory));
+  }
+  size ? scale_to(layout, *size) : cap(layout, machine.topology, memory);
+
+  for (std::size_t share = 0; share < crews.size(); ++share) {
+    if (layout.shares[share].array_bytes < crews[share].size() * line_bytes) {
+      throw UsageError("--size {} is too small: {} each need {} bytes of {}",
+                       format_size(size.value_or(layout.footprint())), counted(workers, "worker"),
+                       line_bytes, counted(arrays, "array"));
+    }
+  }
+  return layout;
+}
+
+}  // namespace cubeprobe

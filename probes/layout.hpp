@@ -1,0 +1,41 @@
+// How large a case's arrays are, and how they are shared between NUMA nodes.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "lib/topology/machine.hpp"
+
+namespace cubeprobe {
+
+// Arrays show memory's rate, and not a cache's, once they are this many times the caches.
+inline constexpr Bytes cache_multiple = 4;
+
+// One node's part of every array.
+struct Share {
+  std::optional<NodeId> node;
+  Bytes array_bytes = 0;  // Whole cache lines.
+  Bytes cache_bytes = 0;
+
+  [[nodiscard]] bool exceeds_cache() const { return array_bytes >= cache_multiple * cache_bytes; }
+};
+
+struct Layout {
+  unsigned arrays = 0;
+  std::vector<Share> shares;  // One for each node that has a worker, in placement order.
+  bool capped = false;        // Memory is too small for the default size.
+
+  [[nodiscard]] Bytes footprint() const;
+  [[nodiscard]] bool exceeds_cache() const;
+};
+
+// The caches of these CPUs, or a usual size if the machine doesn't say.
+Bytes cache_bytes_or_guess(std::span<const Cpu> cpus);
+
+// For launches of up to `workers`. `size` is the footprint that the user asked for, if any. Throws
+// UsageError if it is too small for the workers, and Unavailable if it is more than the machine
+// has.
+Layout plan_layout(const Machine& machine, std::size_t workers, unsigned arrays,
+                   std::optional<Bytes> size);
+
+}  // namespace cubeprobe

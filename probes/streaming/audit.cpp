@@ -1,0 +1,73 @@
+#include "probes/streaming/audit.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+namespace cubeprobe {
+namespace {
+
+// `count` elements of a lane from cursor position `start`, wrapping around at its end.
+std::array<Range, 3> ranges_of(const Lane& lane, std::uint64_t start, std::uint64_t count) {
+  const std::uint64_t at = start % lane.length;
+  const std::uint64_t head = std::min(count, lane.length - at);
+  return {{{lane.begin + at, head},
+           {lane.begin, lane.length, (count - head) / lane.length},
+           {lane.begin, (count - head) % lane.length}}};
+}
+
+}  // namespace
+
+Audit::Audit(const Arena& arena, const Access& access, std::span<const Arrays> arrays,
+             std::span<const Lane> lanes, std::uint64_t reach, std::minstd_rand& random)
+    : arena_(arena), access_(access), arrays_(arrays) {
+  const std::vector<std::uint64_t> cursors = arena.cursors();
+  for (const Lane& lane : lanes) {
+    if (by_cursor_.contains(lane.cursor)) continue;
+    const Watched watched{lane, cursors[lane.cursor], random() % (reach + 1)};
+    by_cursor_[lane.cursor] = watched;
+    if (access.stores()) {
+      arena.buffer(lane.share).upload<float>(hidden_offset(watched), std::array{poison});
+    }
+  }
+}
+
+std::uint64_t Audit::hidden_index(const Watched& watched) {
+  return watched.lane.begin + (watched.start + watched.hidden) % watched.lane.length;
+}
+
+std::uint64_t Audit::hidden_offset(const Watched& watched) const {
+  return arrays_[watched.lane.share].destination.value_or(0) + hidden_index(watched);
+}
+
+std::optional<std::string> Audit::fault(std::span<const Tally> tallies) const {
+  const std::vector<std::uint64_t> cursors = arena_.cursors();
+  std::vector<Range> ranges;
+  std::uint64_t claimed = 0;
+  for (const auto& [cursor, watched] : by_cursor_) {
+    const std::uint64_t count = cursors[cursor] - watched.start;
+    claimed += count;
+    std::ranges::copy(ranges_of(watched.lane, watched.start, count), std::back_inserter(ranges));
+    if (!access_.stores() || count <= watched.hidden) continue;
+    std::array<float, 1> found{};
+    arena_.buffer(watched.lane.share).download<float>(hidden_offset(watched), found);
+    const float expected = expected_value(access_.reference, watched.lane, hidden_index(watched));
+    if (found[0] != expected) return fmt::format("left {} where {} belongs", found[0], expected);
+  }
+
+  Tally total;
+  for (const Tally& tally : tallies) {
+    total.elements += tally.elements;
+    total.checksum += tally.checksum;
+  }
+  if (total.elements != claimed) {
+    return fmt::format("counted {} elements but covered {}", total.elements, claimed);
+  }
+  if (!access_.stores() && !access_.adds_up(total.checksum, ranges)) {
+    return fmt::format("gave a wrong sum of {} elements", claimed);
+  }
+  return std::nullopt;
+}
+
+}  // namespace cubeprobe

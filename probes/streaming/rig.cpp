@@ -1,0 +1,109 @@
+#include "probes/streaming/rig.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "lib/core/error.hpp"
+#include "lib/core/text.hpp"
+#include "lib/pool/pool.hpp"
+#include "probes/streaming/audit.hpp"
+
+namespace cubeprobe {
+namespace {
+
+// For launches that end at their lanes' quotas.
+constexpr Seconds no_deadline = std::chrono::hours(1);
+
+// Per worker. It takes in more than one block of the sum, and an odd number of lines, so that
+// every variant has both whole steps and a tail to do.
+constexpr std::uint64_t verified_floats = 2087 * line_floats;
+
+}  // namespace
+
+Rig::Rig(Arena& arena, const Layout& layout, Access access)
+    : arena_(arena),
+      access_(std::move(access)),
+      exceeds_cache_(layout.exceeds_cache()),
+      arrays_(arena.arrange(layout, access_.sources)),
+      random_(std::random_device{}()) {}
+
+Candidate Rig::candidate(std::size_t workers, const LoopVariant& variant) {
+  const auto setup = std::make_shared<Setup>();
+  setup->name = variant_name(access_, variant);
+  setup->stores = variant.stores;
+  setup->kernel = stream_kernel(access_.loop(variant), access_.sources, access_.stores());
+  setup->lanes = arena_.shared_lanes(arrays_, workers);
+  // With a shared cursor, arrays that fit in cache would measure lines moving between cores.
+  if (!exceeds_cache_) setup->lanes = arena_.divided(setup->lanes);
+
+  const auto run = [rig = shared_from_this(), setup](Seconds about) {
+    if (std::exchange(rig->last_sampled_, setup) != setup) rig->warm_up(*setup);
+    return rig->sample(*setup, about);
+  };
+  return {run, [rig = shared_from_this(), setup] { rig->verify(*setup); }};
+}
+
+std::vector<Tally> Rig::stream(const Setup& setup, std::span<const Lane> lanes, Seconds duration) {
+  const Audit audit(arena_, access_, arrays_, lanes, setup.reach, random_);
+  std::vector<Tally> tallies =
+      arena_.launch(*setup.kernel, arrays_, lanes, duration, access_.scalar);
+  if (const auto fault = audit.fault(tallies)) {
+    throw WrongResult("{} on {} {}", setup.name, counted(lanes.size(), "worker"), *fault);
+  }
+  return tallies;
+}
+
+Sample Rig::sample(Setup& setup, Seconds about) {
+  const std::vector<Tally> tallies = stream(setup, setup.lanes, about);
+  Sample sample;
+  for (const Tally& tally : tallies) {
+    sample.work += static_cast<double>(tally.elements * sizeof(float) * access_.arrays());
+    sample.elapsed = std::max<Seconds>(sample.elapsed, std::chrono::nanoseconds(tally.elapsed_ns));
+    sample.cpu_time += std::chrono::nanoseconds(tally.cpu_ns);
+  }
+  setup.reach = tallies.front().elements;
+  return sample;
+}
+
+void Rig::warm_up(const Setup& setup) {
+  const std::size_t workers = setup.lanes.size();
+  const bool dirties = access_.stores() && setup.stores != Stores::nontemporal;
+  const Residue residue =
+      dirties || !exceeds_cache_ ? Residue{setup.stores, workers} : Residue{Stores::nontemporal};
+  if (std::exchange(residue_, residue) != residue) {
+    // Otherwise this candidate would pay for the last one's dirty lines, or be spared its own.
+    const unsigned arrays_cached =
+        std::max(1U, access_.sources + (dirties && setup.stores != Stores::libc ? 1 : 0));
+    const std::uint64_t each = cache_bytes_or_guess(arena_.cpus().first(workers)) / sizeof(float) /
+                               arrays_cached / workers;
+    std::vector<Lane> lanes = setup.lanes;
+    for (Lane& lane : lanes)
+      lane.quota = std::min(round_up(each + 1, line_floats), 2 * lane.length);
+    stream(setup, lanes, no_deadline);
+  }
+  // By the end of this, the workers that the last shape used and this one doesn't are asleep.
+  stream(setup, setup.lanes, Pool::idle_poll_time);
+}
+
+void Rig::verify(const Setup& setup) {
+  std::vector<Lane> windows = arena_.divided(arena_.shared_lanes(arrays_, setup.lanes.size()));
+  for (Lane& window : windows) {
+    window.length = std::min(window.length, verified_floats);
+    window.quota = window.length;
+  }
+  last_sampled_.reset();
+  if (access_.stores()) {
+    // Without the poison, a variant would inherit the last one's right answer.
+    arena_.launch(*poison_kernel(), arrays_, windows);
+    residue_.reset();
+  }
+  stream(setup, windows, no_deadline);
+  if (!access_.stores()) return;
+  for (const Tally& tally : arena_.launch(*check_kernel(access_.reference), arrays_, windows)) {
+    if (tally.wrong == 0) continue;
+    throw WrongResult("{} on {} stored {} of {} elements wrongly", setup.name,
+                      counted(windows.size(), "worker"), tally.wrong, tally.elements);
+  }
+}
+
+}  // namespace cubeprobe
