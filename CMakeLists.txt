@@ -1,0 +1,77 @@
+cmake_minimum_required(VERSION 3.22)
+project(cubeprobe VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)  # An unoptimized kernel gives a plausible wrong number.
+endif()
+# Only the kernels gain from -O3, and it is slow to compile.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+find_package(CLI11 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Werror
+                    -Wno-missing-field-initializers)
+
+# With CMAKE_UNITY_BUILD, each folder compiles as one file, which more than halves a clean build.
+function(group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# Adds the sources in a top-level folder as a library. Its include path is a folder that holds
+# nothing but a link to it, so a header of a layer that it doesn't link to is not found.
+function(add_layer folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(cubeprobe_${folder} STATIC ${sources})
+  group_by_folder(cubeprobe_${folder})
+  set(view ${PROJECT_BINARY_DIR}/include/${folder})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  target_include_directories(cubeprobe_${folder} PUBLIC ${view})
+  target_link_libraries(cubeprobe_${folder} ${ARGN})
+endfunction()
+
+add_layer(lib PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PRIVATE PkgConfig::hwloc)
+add_layer(kernels PUBLIC cubeprobe_lib PRIVATE PkgConfig::highway)
+add_layer(probes PUBLIC cubeprobe_kernels spdlog::spdlog)
+add_layer(app PUBLIC cubeprobe_probes)
+
+# A Highway source includes itself once per target, so it must be a file of its own.
+set_target_properties(cubeprobe_kernels PROPERTIES UNITY_BUILD OFF)
+# -fno-builtin keeps a loop of ordinary stores from being turned into a call of memcpy or memset.
+target_compile_options(cubeprobe_kernels PRIVATE -fno-builtin $<$<CONFIG:Release>:-O3>)
+target_compile_definitions(cubeprobe_app PUBLIC CUBEPROBE_VERSION="${PROJECT_VERSION}"
+  CUBEPROBE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+
+foreach(preset quick default full)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS configs/${preset}.json)
+  file(READ configs/${preset}.json text)
+  string(APPEND PRESET_ENTRIES "\n      {\"${preset}\", R\"json(${text})json\"},")
+endforeach()
+configure_file(cmake/presets.cpp.in presets.cpp @ONLY)
+target_sources(cubeprobe_app PRIVATE ${PROJECT_BINARY_DIR}/presets.cpp)
+
+add_executable(cubeprobe app/main.cpp)
+target_link_libraries(cubeprobe PRIVATE cubeprobe_app CLI11::CLI11)
+
+option(CUBEPROBE_TESTS "Add the tests, which need Catch2" OFF)
+if(CUBEPROBE_TESTS)
+  add_subdirectory(tests)
+endif()

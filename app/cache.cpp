@@ -1,0 +1,107 @@
+#include "lib/results/cache.hpp"
+
+#include <algorithm>
+
+#include "app/commands.hpp"
+#include "app/terminal/console.hpp"
+#include "app/terminal/machine_view.hpp"
+#include "app/terminal/report_view.hpp"
+#include "lib/core/number_list.hpp"
+#include "lib/core/text.hpp"
+#include "lib/results/cache_format.hpp"
+#include "probes/engine.hpp"
+
+namespace cubeprobe {
+namespace {
+
+std::filesystem::path folder_of(const Settings& settings) {
+  const auto folder = chosen_cache_folder(settings);
+  if (!folder) throw Unavailable("there is no cache folder, since HOME is not set; use --cache");
+  return *folder;
+}
+
+// The file's own form, with this process's CPU ids added to each chosen configuration.
+Json calibration_to_json(const Calibration& calibration, const DeviceReport& cpu) {
+  Json json = empty_cache_document(cpu.id, cpu.name, cpu.fingerprint);
+  for (const auto& [id, entry] : calibration) {
+    Json& shown = json["entries"][id] = entry_to_json(entry);
+    shown["fastest"]["cpus"] = cpu_ids(first_cpus(cpu.machine, entry.fastest.workers));
+    shown["saturating"]["cpus"] = cpu_ids(first_cpus(cpu.machine, entry.saturating.workers));
+  }
+  return json;
+}
+
+std::string render_entries(const Calibration& calibration, const DeviceReport& cpu,
+                           const Style& style) {
+  if (calibration.empty()) return "Nothing is cached for these CPUs; run `cubeprobe sweep`.\n";
+  std::vector<std::vector<std::string>> rows;
+  std::vector<Result> doubts;
+  for (const auto& [id, entry] : calibration) {
+    const auto cpus = cpu_ids(first_cpus(cpu.machine, entry.fastest.workers));
+    rows.push_back({short_name(id), format_rate(entry.fastest.value, entry.unit),
+                    entry.measured_at.substr(0, entry.measured_at.find('T')),
+                    std::to_string(entry.fastest.workers),
+                    shortened_list(format_number_list(cpus), 7), entry.fastest.variant,
+                    saturation_text(entry.saturation_reached, entry.saturating.workers)});
+    Result& doubt = doubts.emplace_back(Result{.id = id});
+    const Circumstances now{cpu.conditions.power_source, cpu.conditions.governor,
+                            entry.circumstances.exceeds_cache};
+    if (!reusable(entry, now)) {
+      doubt.warnings.emplace_back(
+          entry.provisional ? "Provisional: the next sweep searches again."
+                            : "Found under another governor or power source: the next sweep "
+                              "searches again.");
+    }
+    if (!now.exceeds_cache) {
+      doubt.warnings.emplace_back("The arrays were too small to show memory's ceiling.");
+    }
+  }
+  return table(style,
+               {{"access"},
+                {"last rate", true, Ink::bold},
+                {"measured"},
+                {"workers", true},
+                {"CPUs"},
+                {"variant"},
+                {"saturates"}},
+               rows) +
+         render_doubts(doubts, style);
+}
+
+}  // namespace
+
+ExitCode cache_show_command(const Settings& settings) {
+  const CacheFolder cache(folder_of(settings), log_warning);
+  const DeviceReport cpu = describe_cpu(chosen_machine(settings));
+  const Calibration calibration = cache.load(cpu);
+  if (settings.json) {
+    print(dump_json(calibration_to_json(calibration, cpu)));
+    return ExitCode::ok;
+  }
+  const Style style = output_style();
+  std::string text =
+      machine_headline(cpu.machine, style) + "\n" + render_entries(calibration, cpu, style) + "\n";
+  if (!calibration.empty()) text += fmt::format("File: {}\n", cache.file_of(cpu).string());
+  std::vector<std::filesystem::path> others = cache.files();
+  std::erase(others, cache.file_of(cpu));
+  print(text + fmt::format("The folder has {} for other machines or slices.\n",
+                           counted(others.size(), "file")));
+  return ExitCode::ok;
+}
+
+ExitCode cache_path_command(const Settings& settings) {
+  const std::string path = folder_of(settings).string();
+  print(settings.json ? dump_json({{"path", path}}) : path + "\n");
+  return ExitCode::ok;
+}
+
+ExitCode cache_clear_command(const Settings& settings) {
+  const std::filesystem::path folder = folder_of(settings);
+  const std::size_t removed = CacheFolder(folder, log_warning).clear();
+  print(settings.json
+            ? dump_json({{"removed", removed}})
+            : fmt::format("Removed {} from {}\n", counted(removed, "file"), folder.string()));
+  return ExitCode::ok;
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,17 @@
+// The subcommands. Each has a file of its own.
+#pragma once
+
+#include "app/config/settings.hpp"
+#include "lib/core/error.hpp"
+
+namespace cubeprobe {
+
+ExitCode sweep_command(const Settings& settings);
+// `sweep --dry-run`.
+ExitCode dry_run_command(const Settings& settings);
+ExitCode topology_command(const Settings& settings);
+ExitCode cache_show_command(const Settings& settings);
+ExitCode cache_path_command(const Settings& settings);
+ExitCode cache_clear_command(const Settings& settings);
+
+}  // namespace cubeprobe

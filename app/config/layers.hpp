@@ -1,0 +1,25 @@
+// Merges the sources of options. Flags beat the environment, which beats the config file, which
+// beats the default preset.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/config/settings.hpp"
+
+namespace cubeprobe {
+
+struct Given {
+  std::vector<std::string> texts;  // As flags would have them.
+  std::string origin;              // For errors: `--size`, or `ci.json: "size"`.
+};
+
+// One source's options, by name.
+using Layer = std::map<std::string, Given>;
+
+// `config` names a preset or a file. Throws an Error that names the option and its source.
+Settings resolve_settings(const Layer& flags, const std::optional<std::string>& config);
+
+}  // namespace cubeprobe

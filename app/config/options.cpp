@@ -1,0 +1,138 @@
+#include "app/config/options.hpp"
+
+#include <array>
+
+#include <fmt/ranges.h>
+
+#include "app/config/values.hpp"
+#include "lib/core/number_list.hpp"
+#include "lib/core/text.hpp"
+#include "probes/bandwidth.hpp"
+
+namespace cubeprobe {
+namespace {
+
+using Group = OptionGroup;
+using Type = OptionType;
+using Text = std::string_view;
+
+template <typename Named>
+std::vector<std::string> names_of(const std::vector<Named>& things) {
+  std::vector<std::string> names;
+  names.reserve(things.size());
+  for (const Named& thing : things) names.push_back(thing.name);
+  return names;
+}
+
+template <bool Settings::* Flag>
+void set_flag(Settings& settings, Text text) {
+  settings.*Flag = text == "true";
+}
+
+template <Slice Slices::* Level, std::size_t Slice::* End>
+void set_slice(Settings& settings, Text text) {
+  settings.slices.*Level.*End = parse_count(text);
+}
+
+template <Verbosity Level>
+void set_verbosity(Settings& settings, Text text) {
+  if (text == "true") settings.verbosity = Level;
+}
+
+std::vector<Option> make_options() {
+  // clang-format off
+  return {
+      {"probe", Group::workload, Type::names, "LIST",
+       fmt::format("Probes: {} or all", fmt::join(names_of(all_probes()), ", ")),
+       [](Settings& s, Text t) {
+         s.request.probes = parse_names(t, names_of(all_probes()), "probe");
+       }},
+      {"access", Group::workload, Type::names, "LIST",
+       fmt::format("Accesses: {} or all", fmt::join(names_of(bandwidth_accesses()), ", ")),
+       [](Settings& s, Text t) {
+         s.request.accesses = parse_names(t, names_of(bandwidth_accesses()), "access");
+       }},
+      {"device", Group::workload, Type::names, "LIST", "Devices: cpu or all",
+       [](Settings& s, Text t) { s.devices = parse_devices(t); }},
+      {"budget", Group::workload, Type::text, "TIME", "Limit on searching and measuring: 500ms, 10s",
+       [](Settings& s, Text t) { s.request.budget = parse_time(t); }},
+      {"workers", Group::workload, Type::numbers, "LIST", "Try only these worker counts (not cached)",
+       [](Settings& s, Text t) { s.request.workers = parse_workers(t); }},
+      {"size", Group::workload, Type::size, "BYTES", "Total of a kernel's arrays: 1GiB (not cached)",
+       [](Settings& s, Text t) { s.request.size = parse_size(t); }},
+      {"isa", Group::workload, Type::text, "NAME", "Use one SIMD target: avx2 (not cached)",
+       [](Settings& s, Text t) { s.request.isa = find_isa(t); }},
+
+      {"cpus", Group::slices, Type::numbers, "LIST", "Only these CPU ids: 0-3,8",
+       [](Settings& s, Text t) { s.slices.cpu_list = parse_number_list(t); }},
+      {"core-kind", Group::slices, Type::text, "KIND", "all, or fast for the fastest kind of core",
+       [](Settings& s, Text t) {
+         const auto kind = pick_name(t, std::vector<std::string>{"all", "fast"}, "core kind");
+         s.slices.core_kind = kind == "fast" ? CoreKind::fast : CoreKind::all;
+       }},
+      {"skip-packages", Group::slices, Type::count, "N", "Leave out the first N packages",
+       set_slice<&Slices::packages, &Slice::skip>},
+      {"max-packages", Group::slices, Type::count, "N", "At most N packages (0: all)",
+       set_slice<&Slices::packages, &Slice::max>},
+      {"skip-clusters", Group::slices, Type::count, "N", "Leave out the first N last-level caches",
+       set_slice<&Slices::clusters, &Slice::skip>},
+      {"max-clusters", Group::slices, Type::count, "N", "At most N clusters (0: all)",
+       set_slice<&Slices::clusters, &Slice::max>},
+      {"skip-cpus", Group::slices, Type::count, "N", "Leave out the N lowest CPU ids",
+       set_slice<&Slices::cpus, &Slice::skip>},
+      {"max-cpus", Group::slices, Type::count, "N", "At most the N lowest CPU ids (0: all)",
+       set_slice<&Slices::cpus, &Slice::max>},
+      {"max-workers", Group::slices, Type::count, "N", "At most the N best-placed CPUs (0: all)",
+       [](Settings& s, Text t) { s.slices.max_workers = parse_count(t); }},
+
+      {"pin", Group::workers, Type::text, "MODE", "Pin each worker to a CPU: auto, on or off",
+       [](Settings& s, Text t) { s.pin = parse_switch(t); }},
+      {"spin", Group::workers, Type::text, "MODE", "Poll before sleeping: auto, on or off",
+       [](Settings& s, Text t) { s.spin = parse_switch(t); }},
+
+      {"cache", Group::cache_folder, Type::text, "DIR", "The cache folder (or CUBEPROBE_CACHE_DIR)",
+       [](Settings& s, Text t) { s.cache_folder = parse_path(t); }},
+      {"no-cache", Group::cache_use, Type::flag, "", "Neither read nor write the cache",
+       set_flag<&Settings::no_cache>},
+      {"refresh", Group::cache_use, Type::flag, "", "Search again, whatever is cached",
+       set_flag<&Settings::refresh>},
+
+      {"output", Group::report, Type::files, "[FORMAT:]FILE", "Also save the report (format: json)",
+       [](Settings& s, Text t) { s.outputs.push_back(parse_output(t)); }},
+      {"label", Group::report, Type::pairs, "K=V", "Add a label to the report",
+       [](Settings& s, Text t) {
+         const auto [key, value] = parse_label(t);
+         s.labels[key] = value;
+       }},
+      {"host", Group::report, Type::text, "NAME", "The host name to report",
+       [](Settings& s, Text t) { s.host = parse_text(t); }},
+      {"dry-run", Group::report, Type::flag, "", "Show the plan; allocate and measure nothing",
+       set_flag<&Settings::dry_run>},
+
+      {"topology", Group::other_machine, Type::text, "FILE.xml",
+       "Plan for the machine in this lstopo file",
+       [](Settings& s, Text t) { s.topology_file = parse_path(t); }},
+
+      {"json", Group::output, Type::flag, "", "Print one JSON document and nothing else",
+       set_flag<&Settings::json>},
+      {"verbose", Group::output, Type::flag, "", "Log each stage", set_verbosity<Verbosity::verbose>},
+      {"quiet", Group::output, Type::flag, "", "No progress, and no logs but errors",
+       set_verbosity<Verbosity::quiet>},
+  };
+  // clang-format on
+}
+
+}  // namespace
+
+std::span<const Option> all_options() {
+  static const std::vector<Option> options = make_options();
+  return options;
+}
+
+std::string heading(OptionGroup group) {
+  return std::array{"What to measure", "Which CPUs", "Workers",    "Cache",
+                    "Cache",           "Report",     "Which CPUs", "Output"}
+      .at(static_cast<std::size_t>(group));
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,49 @@
+// Every option, once. The command line, config files and --help are all made from this table.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "app/config/settings.hpp"
+
+namespace cubeprobe {
+
+// What a config file may give for it. Each becomes the text that a flag would have.
+enum class OptionType {
+  flag,     // true or false
+  text,     // a string
+  count,    // a whole number
+  size,     // a string or a whole number
+  names,    // a string with commas, or an array of strings
+  numbers,  // the same, with whole numbers too
+  files,    // a string or an array of them; a flag is repeated
+  pairs,    // the same, or an object of strings
+};
+
+// Its heading in --help. A command takes whole groups.
+enum class OptionGroup {
+  workload,
+  slices,
+  workers,
+  cache_folder,
+  cache_use,
+  report,
+  other_machine,
+  output
+};
+
+struct Option {
+  std::string name;
+  OptionGroup group;
+  OptionType type;
+  std::string placeholder;
+  std::string help;
+  // Throws an Error that says what is wrong with the text, but not where it came from.
+  void (*apply)(Settings& settings, std::string_view text);
+};
+
+std::span<const Option> all_options();
+std::string heading(OptionGroup group);
+
+}  // namespace cubeprobe

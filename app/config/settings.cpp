@@ -1,0 +1,53 @@
+#include "app/config/settings.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/ranges.h>
+
+#include "lib/core/number_list.hpp"
+#include "lib/results/cache.hpp"
+#include "lib/topology/discover.hpp"
+
+namespace cubeprobe {
+
+EffectiveConfig effective_config(const Settings& settings) {
+  const auto name = [](Switch value) -> std::string {
+    return std::array{"auto", "on", "off"}.at(static_cast<std::size_t>(value));
+  };
+  const Request& request = settings.request;
+  const Slices& slices = settings.slices;
+  EffectiveConfig config{{"device", settings.devices},
+                         {"probe", request.probes},
+                         {"core-kind", slices.core_kind == CoreKind::fast ? "fast" : "all"},
+                         {"pin", name(settings.pin)},
+                         {"spin", name(settings.spin)}};
+  if (std::ranges::count(request.probes, "bandwidth") > 0) config["access"] = request.accesses;
+  if (request.workers) config["workers"] = fmt::format("{}", fmt::join(*request.workers, ","));
+  if (request.size) config["size"] = *request.size;
+  if (request.budget) config["budget"] = fmt::format("{}s", request.budget->count());
+  if (request.isa) config["isa"] = request.isa->name;
+  if (slices.cpu_list) config["cpus"] = format_number_list(*slices.cpu_list);
+  const std::map<std::string, std::uint64_t> counts{
+      {"skip-packages", slices.packages.skip}, {"max-packages", slices.packages.max},
+      {"skip-clusters", slices.clusters.skip}, {"max-clusters", slices.clusters.max},
+      {"skip-cpus", slices.cpus.skip},         {"max-cpus", slices.cpus.max},
+      {"max-workers", slices.max_workers}};
+  for (const auto& [key, count] : counts) {
+    if (count != 0) config[key] = count;
+  }
+  return config;
+}
+
+Machine chosen_machine(const Settings& settings) {
+  // This process's limits say nothing about another machine.
+  return settings.topology_file
+             ? usable_machine(topology_from_xml(*settings.topology_file), {}, settings.slices)
+             : usable_machine(discover_topology(), read_limits(), settings.slices);
+}
+
+std::optional<std::filesystem::path> chosen_cache_folder(const Settings& settings) {
+  return settings.cache_folder ? settings.cache_folder : default_cache_folder();
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,46 @@
+// What the user asked for, once flags, environment, config file and defaults have been merged.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/pool/pool.hpp"
+#include "lib/results/report.hpp"
+#include "probes/probe.hpp"
+
+namespace cubeprobe {
+
+enum class Verbosity { quiet, normal, verbose };
+
+struct Settings {
+  Request request;
+  std::vector<std::string> devices;
+  Slices slices;
+  std::optional<std::filesystem::path> topology_file;
+  Switch pin = Switch::automatic;
+  Switch spin = Switch::automatic;
+
+  std::optional<std::filesystem::path> cache_folder;
+  bool no_cache = false;
+  bool refresh = false;
+
+  std::optional<std::string> host;
+  std::map<std::string, std::string> labels;
+  std::vector<std::filesystem::path> outputs;
+  bool json = false;
+  bool dry_run = false;
+  Verbosity verbosity = Verbosity::normal;
+};
+
+// The settings that shape a measurement. Saved as a file, it is a config that repeats the run.
+EffectiveConfig effective_config(const Settings& settings);
+
+// This machine, or the one in the topology file, after the slices.
+Machine chosen_machine(const Settings& settings);
+// The folder asked for, or else the default one, if there is any.
+std::optional<std::filesystem::path> chosen_cache_folder(const Settings& settings);
+
+}  // namespace cubeprobe

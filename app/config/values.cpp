@@ -1,0 +1,91 @@
+#include "app/config/values.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "lib/core/error.hpp"
+#include "lib/core/json.hpp"
+#include "lib/core/number_list.hpp"
+#include "lib/core/text.hpp"
+
+namespace cubeprobe {
+
+std::vector<std::string> parse_names(std::string_view text, const std::vector<std::string>& known,
+                                     std::string_view what) {
+  std::vector<std::string> accepted = known;
+  accepted.emplace_back("all");
+  std::set<std::string> given;
+  for (const std::string& word : split(text, ',')) given.insert(pick_name(word, accepted, what));
+  std::vector<std::string> names = known;
+  if (!given.contains("all")) {
+    std::erase_if(names, [&](const std::string& name) { return !given.contains(name); });
+  }
+  return names;
+}
+
+std::vector<std::string> parse_devices(std::string_view text) {
+  for (const std::string& word : split(lower_case(text), ',')) {
+    if (word.starts_with("cuda") || word.starts_with("opencl")) {
+      throw Unavailable("there is no device {:?}; this version measures only cpu", word);
+    }
+  }
+  return parse_names(text, {"cpu"}, "device");
+}
+
+std::vector<std::size_t> parse_workers(std::string_view text) {
+  const std::vector<unsigned> counts = parse_number_list(text);
+  if (std::ranges::count(counts, 0U) > 0) throw UsageError("a launch needs at least 1 worker");
+  return {counts.begin(), counts.end()};
+}
+
+Switch parse_switch(std::string_view text) {
+  const std::string name = pick_name(text, std::vector<std::string>{"auto", "on", "off"}, "value");
+  if (name == "auto") return Switch::automatic;
+  return name == "on" ? Switch::on : Switch::off;
+}
+
+std::string parse_text(std::string_view text) {
+  if (text.empty()) throw UsageError("it is empty");
+  try {
+    std::ignore = Json(text).dump();
+  } catch (const Json::type_error&) {
+    throw UsageError("{:?} is not UTF-8", text);
+  }
+  return std::string(text);
+}
+
+std::pair<std::string, std::string> parse_label(std::string_view text) {
+  const std::string pair = parse_text(text);
+  const std::size_t equals = pair.find('=');
+  if (equals == 0 || equals == std::string::npos) {
+    throw UsageError("{:?} is not KEY=VALUE, as in rack=b4", text);
+  }
+  return {pair.substr(0, equals), pair.substr(equals + 1)};
+}
+
+std::filesystem::path parse_path(std::string_view text) {
+  if (text.empty() || text.find('\0') != std::string_view::npos) {
+    throw UsageError("{:?} is not a path", text);
+  }
+  if (!text.starts_with("~/")) return text;
+  const auto home = environment("HOME");
+  if (!home) throw UsageError("{:?} needs HOME to be set", text);
+  return *home + std::string(text.substr(1));
+}
+
+std::filesystem::path parse_output(std::string_view text) {
+  const std::vector<std::string> formats{"json"};
+  const std::string lower = lower_case(text);
+  const std::size_t colon = lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz-");
+  const bool named = colon != std::string::npos && lower[colon] == ':';
+  if (named) pick_name(text.substr(0, colon), formats, "format");
+  const std::filesystem::path path = parse_path(named ? text.substr(colon + 1) : text);
+  if (path == "-") throw UsageError("for a report on standard output, use --json");
+  if (!named && path.has_extension() && lower_case(path.extension().string()) != ".json") {
+    throw UsageError("no format goes with {:?}; end the name in .json, or write json:{}",
+                     path.extension().string(), text);
+  }
+  return path;
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,192 @@
+// Reads the command line, runs the command, and turns what went wrong into an exit status.
+#include <algorithm>
+#include <new>
+#include <sstream>
+
+#include <CLI/CLI.hpp>
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
+
+#include "app/commands.hpp"
+#include "app/config/layers.hpp"
+#include "app/config/options.hpp"
+#include "app/terminal/console.hpp"
+#include "lib/core/text.hpp"
+
+namespace cubeprobe {
+namespace {
+
+constexpr const char* main_footer = R"(Examples:
+  cubeprobe sweep               calibrate this machine
+  cubeprobe sweep --help        see a command's options
+  cubeprobe topology            show the CPUs and the order they are used in
+  cubeprobe cache show          show what has been calibrated
+
+Exit status:
+  0  done                       2  bad usage or a bad input file
+  1  a kernel computed wrongly  5  it can't be done here)";
+
+constexpr const char* sweep_footer = R"(Examples:
+  cubeprobe sweep --config quick --output node.json --label rack=b4
+  cubeprobe sweep --access read,triad --max-packages 1 --json
+  cubeprobe sweep --workers 1,4 --size 2GiB --isa avx2
+  cubeprobe sweep --dry-run --topology other.xml)";
+
+constexpr const char* topology_footer = R"(Examples:
+  cubeprobe topology --core-kind fast
+  cubeprobe topology --topology other.xml --json)";
+
+constexpr const char* cache_footer = R"(Examples:
+  cubeprobe cache show --json
+  cubeprobe cache clear --cache /shared/cubeprobe)";
+
+using Handler = ExitCode (*)(const Settings&);
+
+struct Command {
+  CLI::App* parser;
+  Handler handler;
+};
+
+void add_options(CLI::App& parser, std::initializer_list<OptionGroup> groups) {
+  for (const Option& option : all_options()) {
+    if (std::ranges::count(groups, option.group) == 0) continue;
+    const bool has_letter = option.name == "verbose" || option.name == "quiet";
+    const std::string names =
+        fmt::format("{}--{}", has_letter ? fmt::format("-{},", option.name[0]) : "", option.name);
+    CLI::Option* added = option.type == OptionType::flag
+                             ? parser.add_flag(names)->disable_flag_override()
+                             : parser.add_option(names)->option_text(option.placeholder);
+    added->description(option.help)->group(heading(option.group))->take_all();
+  }
+}
+
+std::vector<Command> add_commands(CLI::App& app) {
+  using enum OptionGroup;
+  std::vector<Command> commands;
+  const auto add = [&](CLI::App& parent, const char* name, const char* help, const char* footer,
+                       Handler handler, std::initializer_list<OptionGroup> groups) {
+    CLI::App* parser = parent.add_subcommand(name, help)->footer(footer);
+    parser->add_option("--config")
+        ->description("A JSON file, or quick, default or full")
+        ->option_text("FILE|PRESET");
+    add_options(*parser, groups);
+    commands.push_back({parser, handler});
+  };
+  add(app, "sweep", "Find and measure the best configurations", sweep_footer, sweep_command,
+      {workload, slices, workers, cache_folder, cache_use, report, other_machine, output});
+  add(app, "topology", "Show the usable CPUs and their placement order", topology_footer,
+      topology_command, {slices, other_machine, output});
+  CLI::App& cache =
+      *app.add_subcommand("cache", "Show, locate or clear the cache")->footer(cache_footer);
+  add(cache, "show", "Show what is cached for this machine", cache_footer, cache_show_command,
+      {slices, cache_folder, output});
+  add(cache, "path", "Print the cache folder", cache_footer, cache_path_command,
+      {cache_folder, output});
+  add(cache, "clear", "Remove every machine's cache file", cache_footer, cache_clear_command,
+      {cache_folder, output});
+  // So that the cache's options may also come before its action.
+  add_options(cache, {cache_folder});
+  return commands;
+}
+
+// The parsers from the program down to the command that was named.
+std::vector<const CLI::App*> chosen_parsers(const CLI::App& app) {
+  std::vector<const CLI::App*> chain{&app};
+  while (!chain.back()->get_subcommands().empty()) {
+    chain.push_back(chain.back()->get_subcommands().front());
+  }
+  return chain;
+}
+
+std::vector<std::string> subcommand_names(const CLI::App& parser) {
+  std::vector<std::string> names;
+  for (const CLI::App* each : parser.get_subcommands({})) names.push_back(each->get_name());
+  return names;
+}
+
+// The parser is told to let these through, because it would not suggest what was meant.
+void reject_leftovers(const CLI::App& parser) {
+  const std::vector<std::string> leftovers = parser.remaining();
+  if (leftovers.empty()) return;
+  const std::string& word = leftovers.front();
+  if (!word.starts_with('-')) {
+    if (parser.get_subcommands().empty() && !subcommand_names(parser).empty()) {
+      pick_name(word, subcommand_names(parser), "command");
+    }
+    throw UsageError("unexpected argument {:?}; lists take commas, as in --access read,copy", word);
+  }
+  std::vector<std::string> known;
+  for (const CLI::Option* option : parser.get_options()) known.push_back(option->get_name());
+  const std::string flag = word.substr(0, word.find('='));
+  const auto meant = near_miss(flag, known);
+  throw UsageError("{} has no option {:?}; {}", parser.get_name(), flag,
+                   meant ? fmt::format("did you mean {}?", *meant) : "see --help");
+}
+
+Layer flag_layer(std::span<const CLI::App* const> parsers) {
+  Layer layer;
+  for (const CLI::App* parser : parsers) {
+    for (const Option& option : all_options()) {
+      const CLI::Option* given = parser->get_option_no_throw("--" + option.name);
+      if (given == nullptr || given->empty()) continue;
+      layer[option.name] = {
+          option.type == OptionType::flag ? std::vector<std::string>{"true"} : given->results(),
+          "--" + option.name};
+    }
+  }
+  return layer;
+}
+
+ExitCode run(int argc, char** argv) {
+  CLI::App app("Benchmarks this machine's memory and finds the best workers for each access.",
+               "cubeprobe");
+  app.allow_extras()->require_subcommand(0, 1)->ignore_case()->footer(main_footer);
+  app.set_version_flag("--version", "cubeprobe " CUBEPROBE_VERSION);
+  const std::vector<Command> commands = add_commands(app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {  // For --help or --version.
+    std::ostringstream text;
+    app.exit(request, text);
+    print(text.str());
+    return ExitCode::ok;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError("{}; see --help", error.what());
+  }
+
+  const std::vector<const CLI::App*> parsers = chosen_parsers(app);
+  for (const CLI::App* parser : parsers) reject_leftovers(*parser);
+  const auto command = std::ranges::find(commands, parsers.back(), &Command::parser);
+  if (command == commands.end()) {
+    throw UsageError("{} needs a command: {}; see --help", parsers.back()->get_name(),
+                     fmt::join(subcommand_names(*parsers.back()), ", "));
+  }
+  const CLI::Option* config = command->parser->get_option("--config");
+  const Settings settings =
+      resolve_settings(flag_layer(parsers),
+                       config->empty() ? std::nullopt : std::optional(config->results().back()));
+  set_verbosity(settings.verbosity);
+  return command->handler(settings);
+}
+
+ExitCode run_reporting_errors(int argc, char** argv) {
+  try {
+    start_console();
+    return run(argc, argv);
+  } catch (const Error& error) {
+    spdlog::error("{}", error.what());
+    return error.code();
+  } catch (const std::bad_alloc&) {
+    spdlog::error("out of memory");
+  } catch (const std::exception& error) {
+    spdlog::error("{}", error.what());
+  }
+  return ExitCode::unavailable;
+}
+
+}  // namespace
+}  // namespace cubeprobe
+
+int main(int argc, char** argv) {
+  return static_cast<int>(cubeprobe::run_reporting_errors(argc, argv));
+}

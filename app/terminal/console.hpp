@@ -1,0 +1,33 @@
+// The process's standard output and error: results go to one, logs and progress to the other.
+#pragma once
+
+#include <string_view>
+
+#include "app/config/settings.hpp"
+#include "app/terminal/layout.hpp"
+
+namespace cubeprobe {
+
+// Sends logs to standard error, and makes SIGINT and SIGTERM exit with 128 plus their number.
+void start_console();
+void set_verbosity(Verbosity verbosity);
+void log_warning(const std::string& message);
+
+// Colour only on a terminal, and not under NO_COLOR.
+Style output_style();
+// Throws Unavailable if it can't be written.
+void print(std::string_view text);
+
+// One line on standard error, if that is a terminal that no log is writing to.
+class ProgressBar : Immovable {
+ public:
+  explicit ProgressBar(Verbosity verbosity);
+  ~ProgressBar();
+  void show(std::string_view activity, double done);
+
+ private:
+  bool visible_;
+  Seconds next_draw_{};
+};
+
+}  // namespace cubeprobe

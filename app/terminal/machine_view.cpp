@@ -1,0 +1,107 @@
+#include "app/terminal/machine_view.hpp"
+
+#include <fmt/ranges.h>
+
+#include "lib/core/number_list.hpp"
+#include "lib/core/text.hpp"
+#include "lib/topology/placement.hpp"
+
+namespace cubeprobe {
+namespace {
+
+std::string cpu_list(std::span<const Cpu> cpus) {
+  return format_number_list(cpu_ids(cpus));
+}
+
+std::string caches_line(std::span<const Cpu> cpus, bool shared) {
+  std::vector<std::string> parts;
+  for (const CacheCount& caches : count_caches(cpus)) {
+    if (caches.shared != shared) continue;
+    parts.push_back(fmt::format("L{} {}{}", caches.level, format_size(caches.bytes),
+                                caches.count > 1 ? fmt::format(" x{}", caches.count) : ""));
+  }
+  return parts.empty() ? "none known" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string packages(const Topology& topology) {
+  std::string text;
+  for (const std::vector<Cpu>& package : sorted_groups(topology.cpus, &Cpu::package)) {
+    text += paragraph(fmt::format("Package {}: CPUs ", package.front().package), cpu_list(package));
+    std::vector<CacheCount> previous;
+    for (const std::vector<Cpu>& cluster : sorted_groups(package, &Cpu::cluster)) {
+      const std::vector<CacheCount> caches = count_caches(cluster);
+      const bool alike = !caches.empty() && caches == previous;
+      text += paragraph(
+          fmt::format("  Cluster {}: ", cluster.front().cluster),
+          fmt::format("{}, CPUs {}{}", counted(group_by(cluster, &Cpu::core).size(), "core"),
+                      cpu_list(cluster), alike ? "; caches as above" : ""));
+      if (!alike) {
+        text += paragraph("    private caches: ", caches_line(cluster, false)) +
+                paragraph("    shared caches:  ", caches_line(cluster, true));
+      }
+      previous = caches;
+    }
+  }
+  return text;
+}
+
+std::string nodes(const Topology& topology) {
+  std::string text;
+  for (const NumaNode& node : topology.nodes) {
+    const std::vector<CpuId> cpus = cpus_of_node(topology.cpus, node.id);
+    text += paragraph(
+        fmt::format("NUMA node {}: ", node.id),
+        fmt::format("{}{}{}, {}", node.memory == 0 ? "size unknown" : format_size(node.memory),
+                    node.kind.empty() ? "" : " ", node.kind,
+                    cpus.empty() ? "home of no usable CPU" : "CPUs " + format_number_list(cpus)));
+  }
+  return text;
+}
+
+std::string cores(const Topology& topology) {
+  std::string text;
+  for (const std::vector<Cpu>& kind : sorted_groups(topology.cpus, &Cpu::kind)) {
+    const unsigned rank = kind.front().kind;
+    if (rank == 0 && kind.size() == topology.cpus.size()) break;
+    text += paragraph(fmt::format("Core kind {} ({}): CPUs ", rank, rank == 0 ? "fast" : "slower"),
+                      cpu_list(kind));
+  }
+  std::vector<std::string> siblings;
+  for (const std::vector<Cpu>& core : sorted_groups(topology.cpus, &Cpu::core)) {
+    if (core.size() > 1) siblings.push_back(fmt::format("{}", fmt::join(cpu_ids(core), "+")));
+  }
+  return text + paragraph("SMT siblings: ",
+                          siblings.empty() ? "none" : fmt::format("{}", fmt::join(siblings, " ")));
+}
+
+}  // namespace
+
+std::string machine_headline(const Machine& machine, const Style& style) {
+  const Topology& topology = machine.topology;
+  std::vector<std::string> facts{
+      topology.cpus.size() < topology.installed_cpus
+          ? fmt::format("{} of {} CPUs", topology.cpus.size(), topology.installed_cpus)
+          : counted(topology.cpus.size(), "CPU"),
+      counted(group_by(topology.cpus, &Cpu::core).size(), "core"),
+      counted(topology.nodes.size(), "NUMA node")};
+  if (topology.memory != 0) facts.push_back(format_size(topology.memory));
+  if (const auto& quota = machine.limits.quota) {
+    facts.push_back(fmt::format("CPU quota {:.3g}", quota->cpus));
+  }
+  if (const auto& memory = machine.limits.memory) {
+    facts.push_back("memory limit " + format_size(*memory));
+  }
+  return style.paint(Ink::bold,
+                     paragraph("", fmt::format("{}: {}", topology.model, fmt::join(facts, ", "))));
+}
+
+std::string render_machine(const Machine& machine, const Style& style) {
+  const Topology& topology = machine.topology;
+  return machine_headline(machine, style) + "\n" + packages(topology) + nodes(topology) +
+         cores(topology) + "\n" +
+         paragraph("Placement order: ", fmt::format("{}", fmt::join(cpu_ids(topology.cpus), " "))) +
+         paragraph("Worker counts:   ",
+                   fmt::format("{}", fmt::join(halvings(full_launch(machine)), " ")));
+}
+
+}  // namespace cubeprobe

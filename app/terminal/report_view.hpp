@@ -1,0 +1,23 @@
+// A report for people: the answer first, then the evidence, then the doubts.
+#pragma once
+
+#include <string>
+
+#include "app/terminal/layout.hpp"
+#include "lib/results/report.hpp"
+
+namespace cubeprobe {
+
+std::string render_report(const Report& report, const Style& style);
+
+// Each warning once, after the short names of the results that have it unless all do.
+std::vector<std::string> grouped_warnings(std::span<const Result> results);
+
+// The failures and warnings after a blank line, or nothing if there are none.
+std::string render_doubts(std::span<const Result> results, const Style& style);
+
+std::string saturation_text(bool reached, std::size_t workers);
+// "cpu/bandwidth/read" gives "read".
+std::string short_name(const std::string& id);
+
+}  // namespace cubeprobe

@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# What every script shares: the project's root, the dependency stack, and building a preset.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+conda_env=$root/build/env
+conda_tool=$(command -v micromamba || command -v mamba || command -v conda || true)
+
+fail() {
+  echo "$(basename "$0"): $*" >&2
+  exit 5
+}
+
+stack=${CUBEPROBE_DEPS:-$([[ -n $conda_tool ]] && echo conda || echo system)}
+[[ $stack == conda || $stack == system ]] || fail "CUBEPROBE_DEPS is '$stack'; use conda or system"
+
+# Runs a command with the stack's programs first on PATH.
+in_stack() {
+  if [[ $stack == conda ]]; then
+    PATH=$conda_env/bin:$PATH "$@"
+  else
+    PATH=/usr/lib/llvm-22/bin:/usr/bin:$PATH "$@"
+  fi
+}
+
+# Runs a command while no other script installs or builds in this checkout.
+exclusively() {
+  mkdir -p "$root/build"
+  (
+    flock 9
+    "$@" 9>&-
+  ) 9>"$root/build/.lock"
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) || {
+    echo "$output" >&2
+    return 1
+  }
+}
+
+# configure PRESET [CMAKE-ARGUMENT]...
+configure() {
+  exclusively quietly in_stack cmake -S "$root" --preset "$@"
+}
+
+# build PRESET TARGET...
+build() {
+  local preset=$1 folder=$root/build/$1
+  shift
+  [[ $folder/build.ninja -nt $root/CMakePresets.json ]] || configure "$preset"
+  if [[ -t 2 && ! -e $folder/cubeprobe ]]; then
+    exclusively in_stack ninja -C "$folder" -j "$(nproc)" "$@" >&2
+  else
+    [[ -e $folder/.ninja_log ]] || echo "Building in build/$preset; this takes a few minutes." >&2
+    exclusively quietly in_stack ninja -C "$folder" -j "$(nproc)" "$@"
+  fi
+}

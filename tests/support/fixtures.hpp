@@ -1,0 +1,56 @@
+// Folders, variables and machines for tests to work on.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "lib/core/system.hpp"
+#include "lib/topology/machine.hpp"
+
+namespace cubeprobe {
+
+class ScratchFolder : Immovable {
+ public:
+  ScratchFolder();
+  ~ScratchFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  // Makes the folders on the way.
+  void write(const std::filesystem::path& name, const std::string& content) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+// Sets an environment variable, or with null unsets it, for its lifetime.
+class ScopedVariable : Immovable {
+ public:
+  ScopedVariable(const char* name, const char* value);
+  ~ScopedVariable();
+
+ private:
+  const char* name_;
+  std::optional<std::string> previous_;
+};
+
+// From hwloc's synthetic notation.
+Machine imagined_machine(const std::string& description, const Slices& slices = {},
+                         const Limits& limits = {});
+
+// hwloc's descriptions of real machines, which a checkout may have beside it.
+std::filesystem::path real_topologies();
+Machine real_machine(const std::string& name, const Slices& slices = {});
+
+// `count` CPUs that this process may use, repeated if it has fewer.
+std::vector<CpuId> some_cpus(std::size_t count);
+
+// The value, or an exception that fails the test.
+template <typename T>
+T present(const std::optional<T>& optional) {
+  if (!optional) throw std::logic_error("a value is missing");
+  return *optional;
+}
+
+}  // namespace cubeprobe
