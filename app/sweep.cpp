@@ -2,6 +2,7 @@
 #include <ctime>
 
 #include <fmt/chrono.h>
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include "app/commands.hpp"
@@ -56,17 +57,19 @@ bool save(const std::string& json, std::span<const std::filesystem::path> output
 }
 
 std::string cache_note(const Report& report, const std::filesystem::path& file) {
-  std::size_t searched = 0;
-  bool provisional = false;
+  bool searched = false;
+  std::vector<std::string> provisional;
   for (const Result& result : report.results) {
     if (!result.figures || result.figures->source == Source::cache) continue;
-    ++searched;
-    provisional = provisional || result.figures->provisional;
+    searched = true;
+    if (result.figures->provisional) provisional.push_back(short_name(result.id));
   }
-  if (searched == 0) return {};
-  return fmt::format(
-      "Cached in {}\n{}", file.parent_path().string(),
-      provisional ? "A search with a warning is provisional, and replaces no earlier one.\n" : "");
+  if (!searched) return {};
+  const std::string note = fmt::format("Cached in {}\n", file.parent_path().string());
+  if (provisional.empty()) return note;
+  return note + paragraph("", fmt::format("Provisional, so kept only where nothing was cached "
+                                          "before, and then searched again next time: {}.",
+                                          fmt::join(provisional, ", ")));
 }
 
 }  // namespace

@@ -17,26 +17,27 @@ std::optional<Selection> recall(const CacheEntry& entry, const Plan& plan,
     valid = valid && variant != variants.end() && point.workers <= plan.most_workers();
     return Choice{point.workers, static_cast<std::size_t>(variant - variants.begin())};
   };
-  Selection selection{choice(entry.fastest), choice(entry.saturating), entry.saturation_reached};
+  Selection selection{choice(entry.fastest), choice(entry.saturating)};
   if (entry.ordinary_stores) selection.ordinary = choice(*entry.ordinary_stores);
   for (const CachedPoint& shape : entry.shapes) selection.shapes.push_back(choice(shape));
-  return valid ? std::optional(selection) : std::nullopt;
+  return valid && !entry.shapes.empty() ? std::optional(selection) : std::nullopt;
 }
 
 Figures to_figures(const Selection& selection, const Measurement& measured, const Machine& machine,
                    std::span<const Variant> variants) {
   const auto point = [&](Choice choice) {
     return Point{cpu_ids(first_cpus(machine, choice.workers)), variants[choice.variant].name,
-                 measured.rates.at(choice)};
+                 measured.estimates.at(choice).rate};
   };
+  const Estimate& fastest = measured.estimates.at(selection.fastest);
   Figures figures{.fastest = point(selection.fastest),
-                  .peak = measured.peak,
-                  .spread = measured.spread,
+                  .peak = fastest.peak,
+                  .spread = fastest.spread,
                   .saturating = point(selection.saturating),
-                  .saturation_reached = selection.saturation_reached,
-                  .samples = measured.samples,
+                  .saturation_reached = selection.saturation_reached(),
+                  .samples = fastest.samples,
                   .span = measured.span,
-                  .settled = measured.settled};
+                  .settled = fastest.settled()};
   if (selection.ordinary) figures.ordinary_stores = point(*selection.ordinary);
   std::vector<Choice> shapes = selection.shapes;
   for (const Choice chosen : {selection.fastest, selection.saturating}) {
@@ -47,16 +48,16 @@ Figures to_figures(const Selection& selection, const Measurement& measured, cons
 }
 
 void add_doubts(std::vector<std::string>& warnings, const Figures& figures,
-                const Measurement& measured, const Limits& limits) {
+                std::optional<double> error, const Limits& limits) {
   constexpr double noisy_error = 0.05;
   constexpr double clear_lead = 1.15;
-  if (!measured.error) {
+  if (!error) {
     warnings.emplace_back("The budget allowed only a few samples; raise --budget.");
-  } else if (*measured.error > noisy_error) {
+  } else if (*error > noisy_error) {
     warnings.emplace_back(
         "The rate kept changing, and is uncertain by more than 5%; a larger --budget may help.");
   }
-  if (limits.quota && measured.span < limits.quota->period * quota_periods_to_span) {
+  if (limits.quota && figures.span < limits.quota->period * quota_periods_to_span) {
     warnings.emplace_back(
         "The measurement was shorter than ten periods of the CPU quota, and may have missed its "
         "throttling; raise --budget.");
@@ -94,8 +95,9 @@ Calibrated calibrate(const Plan& plan, const Step& step, Subject subject,
     const Disturbance disturbance = judge_disturbance(instruments.activity() - before,
                                                       sampler.cpu_share(), plan.machine.topology);
 
-    Figures& figures = result.figures.emplace(
-        to_figures(found.selection, measured, plan.machine, sampler.variants()));
+    const Selection selection = recalled ? *recalled : corrected(found.selection, measured);
+    Figures& figures =
+        result.figures.emplace(to_figures(selection, measured, plan.machine, sampler.variants()));
     figures.source = plan.forced ? Source::forced : Source::search;
     if (recalled) figures.source = Source::cache;
     figures.busy = disturbance.busy;
@@ -106,7 +108,8 @@ Calibrated calibrate(const Plan& plan, const Step& step, Subject subject,
       result.warnings.emplace_back(
           "The budget ended before the search had ranked its candidates; raise --budget.");
     }
-    add_doubts(result.warnings, figures, measured, plan.machine.limits);
+    add_doubts(result.warnings, figures, measured.estimates.at(selection.fastest).error(),
+               plan.machine.limits);
   } catch (const WrongResult& error) {
     result.status = Status::failed;
     result.reason = fmt::format("wrong result: {}", error.what());

@@ -88,10 +88,9 @@ std::string legend(std::span<const Result> results) {
   const bool rising = std::ranges::any_of(results, [](const Result& result) {
     return result.figures && !result.figures->saturation_reached;
   });
-  return paragraph(
-      "", fmt::format("nt: non-temporal stores. 4s: 4 streams per worker. pf: "
-                      "software prefetch.{}",
-                      rising ? " not yet: the workers ran out before the memory did." : ""));
+  return fmt::format(
+      "Variants: nt = non-temporal stores, 4s = 4 streams per worker, pf = prefetch.\n{}",
+      rising ? "\"not yet\": the rate was still rising when the workers ran out.\n" : "");
 }
 
 std::string timing(const Report& report) {

@@ -15,51 +15,100 @@ constexpr Seconds shortest_sample_time = std::chrono::microseconds(200);
 constexpr std::size_t least_rounds = 5;
 constexpr double settled_error = 0.01;
 
+std::optional<double> relative_error(std::span<const double> values) {
+  const auto spread = relative_spread(values);
+  if (!spread) return std::nullopt;
+  return *spread / std::sqrt(static_cast<double>(values.size()));
+}
+
+void summarize(Estimate& estimate, std::span<const Sample> samples) {
+  std::vector<double> rates(samples.size());
+  std::ranges::transform(samples, rates.begin(), rate);
+  estimate.rate = sustained_rate(samples);
+  estimate.peak = quantile(rates, 0.95);
+  estimate.samples = samples.size();
+  estimate.spread = relative_spread(rates);
+}
+
+// Whether `one` is above `factor` times `other` by more than noise could explain.
+bool clearly_above(const Estimate& one, double factor, const Estimate& other) {
+  constexpr double standard_errors = 3;
+  if (one.rounds.size() < least_rounds) return false;
+  std::vector<double> ratios(one.rounds.size());
+  std::ranges::transform(one.rounds, other.rounds, ratios.begin(), std::divides{});
+  const double margin = standard_errors * relative_error(ratios).value_or(0);
+  return one.rate > other.rate * factor * (1 + margin);
+}
+
 }  // namespace
+
+std::optional<double> Estimate::error() const {
+  return relative_error(rounds);
+}
+
+bool Estimate::settled() const {
+  return rounds.size() >= least_rounds && error() < settled_error;
+}
 
 Measurement measure(Sampler& sampler, const Selection& selection, MeasureTime time) {
   const Seconds start = sampler.now();
-  std::set<Choice> others(selection.shapes.begin(), selection.shapes.end());
-  others.insert({selection.saturating, selection.ordinary.value_or(selection.fastest)});
-  others.erase(selection.fastest);
-  sampler.prepare(selection.fastest);
-  for (const Choice choice : others) sampler.prepare(choice);
+  std::set<Choice> choices(selection.shapes.begin(), selection.shapes.end());
+  choices.insert(
+      {selection.fastest, selection.saturating, selection.ordinary.value_or(selection.fastest)});
+  for (const Choice choice : choices) sampler.prepare(choice);
 
-  const std::size_t repeats = std::max<std::size_t>(4, others.size());
-  const auto slots = static_cast<double>(least_rounds * (repeats + others.size()));
+  const std::size_t others = choices.size() - 1;
+  const std::size_t repeats = std::max<std::size_t>(4, others);
+  const auto slots = static_cast<double>(least_rounds * (repeats + others));
   const Seconds sample_time =
       std::clamp(time.most / slots, shortest_sample_time, usual_sample_time);
 
   Measurement result;
   std::map<Choice, std::vector<Sample>> samples;
-  std::vector<Sample>& fastest = samples[selection.fastest];
-  // Neighbouring samples share the machine's mood, so the error is judged from whole rounds.
-  std::vector<double> round_rates;
   Seconds longest_round{};
   do {
     const Seconds round_start = sampler.now();
-    for (std::size_t i = 0; i < repeats; ++i) {
-      fastest.push_back(sampler.take(selection.fastest, sample_time));
+    for (const Choice choice : choices) {
+      const std::size_t count = choice == selection.fastest ? repeats : 1;
+      std::vector<Sample>& taken = samples[choice];
+      for (std::size_t i = 0; i < count; ++i) taken.push_back(sampler.take(choice, sample_time));
+      result.estimates[choice].rounds.push_back(sustained_rate(std::span(taken).last(count)));
     }
-    for (const Choice choice : others) samples[choice].push_back(sampler.take(choice, sample_time));
-
-    round_rates.push_back(sustained_rate(std::span(fastest).last(repeats)));
-    if (const auto spread = relative_spread(round_rates)) {
-      result.error = *spread / std::sqrt(static_cast<double>(round_rates.size()));
-    }
-    result.settled = round_rates.size() >= least_rounds && result.error < settled_error;
     longest_round = std::max(longest_round, sampler.now() - round_start);
     result.span = sampler.now() - start;
   } while (result.span + longest_round <= time.most &&
-           (!result.settled || result.span < time.least));
+           (result.span < time.least || !result.estimates.at(selection.fastest).settled()));
 
-  for (const auto& [choice, taken] : samples) result.rates[choice] = sustained_rate(taken);
-  std::vector<double> rates(fastest.size());
-  std::ranges::transform(fastest, rates.begin(), rate);
-  result.samples = rates.size();
-  result.peak = quantile(rates, 0.95);
-  result.spread = relative_spread(rates);
+  for (auto& [choice, estimate] : result.estimates) summarize(estimate, samples.at(choice));
   return result;
+}
+
+Selection corrected(Selection selection, const Measurement& measured) {
+  constexpr double least_lead = 1.02;
+  const auto estimate = [&](Choice choice) -> const Estimate& {
+    return measured.estimates.at(choice);
+  };
+  const Choice best = std::ranges::max_element(measured.estimates, {}, [](const auto& entry) {
+                        return entry.second.rate;
+                      })->first;
+  if (clearly_above(estimate(best), least_lead, estimate(selection.fastest))) {
+    selection.fastest = best;
+    std::ranges::replace(selection.shapes, best.workers, best, &Choice::workers);
+  }
+
+  // The search puts the knee right at the line, so chance alone shows it just short half the time.
+  const Estimate& top = estimate(selection.fastest);
+  if (selection.saturating.workers >= selection.fastest.workers ||
+      clearly_above(top, least_lead / saturation_share, estimate(selection.saturating))) {
+    selection.saturating = selection.fastest;
+  }
+  for (const Choice shape : selection.shapes) {
+    if (shape.workers < selection.saturating.workers &&
+        estimate(shape).rate >= top.rate * saturation_share) {
+      selection.saturating = shape;
+    }
+  }
+  return selection;
 }
 
 }  // namespace cubeprobe

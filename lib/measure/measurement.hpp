@@ -13,18 +13,31 @@ struct MeasureTime {
   Seconds most{};   // It ends by then, though never before one round.
 };
 
-struct Measurement {
-  std::map<Choice, double> rates;  // Sustained, for every choice in the selection.
-  Seconds span{};
-  // The rest describe the fastest choice.
-  std::size_t samples = 0;
+struct Estimate {
+  double rate = 0;  // Sustained.
   double peak = 0;
+  std::size_t samples = 0;
   std::optional<double> spread;
-  std::optional<double> error;  // The relative standard error of its rate.
-  bool settled = false;
+  // The rate in each round. Neighbouring samples share the machine's mood, so errors are judged
+  // from these.
+  std::vector<double> rounds;
+
+  // The relative standard error of the rate.
+  [[nodiscard]] std::optional<double> error() const;
+  [[nodiscard]] bool settled() const;
+};
+
+struct Measurement {
+  std::map<Choice, Estimate> estimates;  // For every choice in the selection.
+  Seconds span{};
 };
 
 // All the choices take turns, so their rates can be compared. The fastest gets most of the time.
 Measurement measure(Sampler& sampler, const Selection& selection, MeasureTime time);
+
+// The selection, changed where its measurement contradicts it: a disturbance can mislead a whole
+// search. Only a lead far beyond the noise changes the fastest, so the new one's rate is not
+// biased.
+Selection corrected(Selection selection, const Measurement& measured);
 
 }  // namespace cubeprobe

@@ -197,7 +197,7 @@ class Search {
 
   [[nodiscard]] Selection untried(const std::vector<Choice>& shapes) const {
     const Choice most = std::ranges::max(shapes);
-    return {most, most, false, ordinary_for(most), shapes};
+    return {most, most, ordinary_for(most), shapes};
   }
 
   [[nodiscard]] std::optional<Choice> ordinary_for(Choice fastest) const {
@@ -215,10 +215,7 @@ class Search {
              std::min(widest_tie, 2 * ranking().error(top, shape));
     });
     const Choice fastest = tied == shapes.end() ? top : *tied;
-    const Choice saturating = knee(points, fastest)->second;
-    const auto most = static_cast<double>(std::ranges::max(space_.shapes));
-    return {fastest, saturating, static_cast<double>(saturating.workers) <= plateau_start * most,
-            ordinary_for(fastest), shapes};
+    return {fastest, knee(points, fastest)->second, ordinary_for(fastest), shapes};
   }
 
   const std::vector<Variant>& variants_;
@@ -228,6 +225,11 @@ class Search {
 };
 
 }  // namespace
+
+bool Selection::saturation_reached() const {
+  const auto most = static_cast<double>(std::ranges::max(shapes).workers);
+  return static_cast<double>(saturating.workers) <= plateau_start * most;
+}
 
 Seconds search_sample_time(std::size_t most_workers) {
   return std::chrono::milliseconds(1) + std::chrono::microseconds(8) * most_workers;

@@ -21,10 +21,12 @@ struct SearchSpace {
 struct Selection {
   Choice fastest;
   Choice saturating;
-  bool saturation_reached = false;
   // The best with ordinary stores at the fastest worker count, for a kernel that stores.
   std::optional<Choice> ordinary;
   std::vector<Choice> shapes;  // The best for each of the space's shapes.
+
+  // False if the rate was still rising at the largest shape.
+  [[nodiscard]] bool saturation_reached() const;
 };
 
 struct SearchOutcome {

@@ -80,7 +80,7 @@ TEST_CASE("a knee between two halvings is found, and a tie stays with the earlie
   const Selection found = search_curve(32, [](double workers) { return std::min(workers, 11.0); });
   CHECK(found.fastest.workers == 32);
   CHECK(found.saturating.workers == 11);
-  CHECK(found.saturation_reached);
+  CHECK(found.saturation_reached());
 }
 
 TEST_CASE("halving goes on while the smallest shape still saturates") {
@@ -99,7 +99,7 @@ TEST_CASE("a rate that is still rising has not saturated") {
   const std::size_t cpus = GENERATE(1U, 2U, 16U, 384U);
   const Selection found = search_curve(cpus, [](double workers) { return workers; });
   CHECK(found.fastest.workers == cpus);
-  CHECK_FALSE(found.saturation_reached);
+  CHECK_FALSE(found.saturation_reached());
 }
 
 TEST_CASE("landmarks are tried, but nothing beyond forced worker counts") {
