@@ -1,0 +1,33 @@
+"""Prints a Markdown table of the targets, and exits 1 if one was missed."""
+
+import argparse
+import sys
+from dataclasses import astuple
+
+from .targets import TARGETS, Options
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("targets", nargs="*", help=f"of {', '.join(TARGETS)}; all by default")
+    parser.add_argument("--pairs", type=int, default=15, help="15 by default; at least 5")
+    parser.add_argument(
+        "--peer-huge-pages", action="store_true", help="have glibc give likwid-bench huge pages"
+    )
+    arguments = parser.parse_args()
+    if unknown := set(arguments.targets) - set(TARGETS):
+        parser.error(f"unknown target {unknown.pop()!r}; use {', '.join(TARGETS)}")
+    if arguments.pairs < 5:
+        parser.error("--pairs must be at least 5")
+
+    print("| What | cubeprobe | Peer | Ratio (95% interval) | Target | Verdict |")
+    print("| --- " * 6 + "|", flush=True)
+    missed = False
+    for name in arguments.targets or TARGETS:
+        for row in TARGETS[name](Options(arguments.pairs, arguments.peer_huge_pages)):
+            print("| " + " | ".join(astuple(row)) + " |", flush=True)
+            missed = missed or row.verdict == "missed"
+    return int(missed)
+
+
+sys.exit(main())

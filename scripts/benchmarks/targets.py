@@ -1,0 +1,171 @@
+"""One function for each target. Each gives rows of the table."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from .likwid import KernelFailed, Workload, kernels
+from .paired import Comparison, compare, summarize
+from .product import default_plan, sweep
+
+MIB = 2**20
+ACCESSES = ("read", "write", "copy", "triad")
+
+
+@dataclass(frozen=True)
+class Options:
+    pairs: int
+    peer_huge_pages: bool
+
+
+@dataclass(frozen=True)
+class Row:
+    what: str
+    ours: str
+    theirs: str
+    ratio: str
+    target: str
+    verdict: str
+
+
+def interval(found: Comparison, digits: int = 2) -> str:
+    return f"{found.ratio:.{digits}f} ({found.low:.{digits}f}-{found.high:.{digits}f})"
+
+
+def rate_row(what: str, found: Comparison, least: float, ours: str, theirs: str) -> Row:
+    return Row(
+        what,
+        f"{found.ours / 1e9:.1f} GB/s{ours}",
+        f"{found.theirs / 1e9:.1f} GB/s{theirs}",
+        interval(found),
+        f">= {least:.2f}",
+        found.against(least=least),
+    )
+
+
+def one_and_all() -> list[int]:
+    return sorted({1, default_plan()["read"]["shapes"][0]["workers"]})
+
+
+def one_bandwidth(access: str, workers: int, options: Options) -> Row:
+    footprint = default_plan()[access]["footprint_bytes"]
+    flags = ["--access", access, "--workers", str(workers), "--size", str(footprint)]
+    trial = sweep(*flags)
+    peer = Workload(footprint, workers, options.peer_huge_pages)
+    kernel = peer.best_kernel(access, trial.rate(access))
+    flags += ["--cpus", ",".join(map(str, peer.run(kernel, 1).cpus))]
+    passes = peer.passes_for(trial.report["seconds"]["measure"], trial.rate(access))
+    found = compare(
+        lambda: sweep(*flags).rate(access), lambda: peer.run(kernel, passes).rate, options.pairs
+    )
+    return rate_row(
+        f"{access}, workers: {workers}",
+        found,
+        1.1 if (access, workers) == ("read", 1) else 1.0,
+        f", {trial.report['devices'][0]['pages']['huge_share'] or 0:.0%} huge pages",
+        f", `{kernel}`, {peer.huge_page_share(kernel):.0%} huge pages",
+    )
+
+
+def bandwidth(options: Options) -> Iterator[Row]:
+    for access in ACCESSES:
+        for workers in one_and_all():
+            yield one_bandwidth(access, workers, options)
+
+
+def sum_over_read(options: Options) -> Iterator[Row]:
+    for workers in one_and_all():
+        flags = ["--workers", str(workers)]
+        found = compare(
+            lambda: sweep("--probe", "reduce", *flags).rate("sum"),
+            lambda: sweep("--access", "read", *flags).rate("read"),
+            options.pairs,
+        )
+        yield rate_row(f"sum over read, workers: {workers}", found, 0.95, "", ", our read")
+
+
+def first_sweep_time(options: Options) -> Iterator[Row]:
+    """The peer runs one kernel for each access, store kind and worker count, and tunes nothing."""
+    plan = default_plan()
+
+    def runnable(access: str, nontemporal: bool) -> str:
+        for kernel in sorted(kernels(access), key=lambda name: "avx" not in name):
+            if ("_mem" in kernel) == nontemporal:
+                try:
+                    Workload(MIB, 1).run(kernel, 1)
+                    return kernel
+                except KernelFailed:
+                    continue
+        raise KernelFailed(access)
+
+    chosen = [(access, runnable(access, False)) for access in ACCESSES]
+    chosen += [(access, runnable(access, True)) for access in ACCESSES if access != "read"]
+    runs = [
+        (kernel, Workload(plan[access]["footprint_bytes"], shape["workers"]))
+        for access, kernel in chosen
+        for shape in plan[access]["shapes"]
+    ]
+
+    def theirs() -> float:
+        start = time.monotonic()
+        for kernel, workload in runs:
+            workload.run(kernel)
+        return time.monotonic() - start
+
+    found = compare(lambda: sweep("--no-cache").seconds, theirs, options.pairs)
+    yield Row(
+        "first default sweep",
+        f"{found.ours:.1f} s",
+        f"{found.theirs:.1f} s, {len(runs)} runs",
+        interval(found, 3),
+        "<= 0.100",
+        found.against(most=0.1),
+    )
+
+
+def cached_sweep(options: Options) -> Iterator[Row]:
+    pairs = []
+    for _ in range(options.pairs):
+        with tempfile.TemporaryDirectory() as folder:
+            first = sweep("--cache", folder)
+            pairs.append((sweep("--cache", folder), first))
+    # A search on a busy machine is provisional, and is repeated.
+    searches = sum(cached.report["seconds"]["search"] > 0 for cached, _ in pairs)
+    yield Row(
+        "cached sweeps that searched",
+        f"{searches} of {len(pairs)}; {statistics.median(c.seconds for c, _ in pairs):.1f} s each",
+        "",
+        "",
+        "none",
+        "missed" if searches else "met",
+    )
+    figures: dict[str, Callable[[dict[str, Any]], float]] = {
+        "time measuring": lambda report: report["seconds"]["measure"],
+        "rates": lambda report: statistics.geometric_mean(r["value"] for r in report["results"]),
+    }
+    for name, figure in figures.items():
+        found = summarize([(figure(cached.report), figure(first.report)) for cached, first in pairs])
+        same = found.low <= 1 <= found.high
+        verdict = "met" if same else "differs"
+        yield Row(f"cached over first sweep, {name}", "", "", interval(found), "1", verdict)
+
+
+def peak_memory(_: Options) -> Iterator[Row]:
+    run = sweep("--no-cache")
+    footprint = max(result["footprint_bytes"] for result in run.report["results"])
+    excess = (run.peak_resident_bytes - footprint) / MIB
+    verdict = "met" if excess <= 64 else "missed"
+    ours = f"{footprint / MIB:.0f} MiB + {excess:.1f} MiB"
+    yield Row("peak resident memory", ours, "", "", "footprint + 64 MiB", verdict)
+
+
+TARGETS: dict[str, Callable[[Options], Iterator[Row]]] = {
+    "bandwidth": bandwidth,
+    "sum": sum_over_read,
+    "time": first_sweep_time,
+    "cache": cached_sweep,
+    "memory": peak_memory,
+}

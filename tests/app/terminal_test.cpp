@@ -1,0 +1,57 @@
+#include <algorithm>
+
+#include "app/terminal/machine_view.hpp"
+#include "app/terminal/report_view.hpp"
+#include "lib/core/text.hpp"
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+
+namespace cubeprobe {
+namespace {
+
+std::size_t widest_line(const std::string& text) {
+  std::size_t widest = 0;
+  for (std::size_t width = 0; const char byte : text) {
+    if ((static_cast<unsigned char>(byte) & 0xc0U) != 0x80U) width = byte == '\n' ? 0 : width + 1;
+    widest = std::max(widest, width);
+  }
+  return widest;
+}
+
+Report large_report() {
+  const Machine machine = imagined_machine("pack:2 numa:1 l3:12 core:8 pu:2");
+  const auto point = [&](std::size_t workers, double rate) {
+    return Point{cpu_ids(first_cpus(machine, workers)), "avx512/nt/8s/pf-nta", rate};
+  };
+  const Figures figures{.fastest = point(192, 7.41e11),
+                        .spread = 0.123,
+                        .saturating = point(120, 7.1e11),
+                        .saturation_reached = true,
+                        .ordinary_stores = point(192, 5e11),
+                        .shapes = {point(384, 7.3e11), point(192, 7.41e11), point(120, 7.1e11)}};
+  return {.devices = {{.machine = machine}},
+          .results = {{.id = "cpu/bandwidth/triad", .unit = "B/s", .figures = figures, .warnings = {"Busy."}},
+                      {.id = "cpu/reduce/sum", .status = Status::failed, .reason = "wrong result"}}};
+}
+
+TEST_CASE("a report of 384 CPUs fits in 80 columns, with its answer, failures and warnings") {
+  const std::string text = render_report(large_report(), {});
+  CHECK(widest_line(text) <= 80);
+  for (const char* part : {"741 GB/s", "±12.3%", "avx512/nt/8s/pf-nta", "at 120", "█",
+                           "500 GB/s  with ordinary stores", "192 workers: CPUs 0,2,4",
+                           "sum failed: wrong result", "Warning: (triad) Busy."}) {
+    CHECK_THAT(text, mentions(part));
+  }
+  CHECK_THAT(text, !mentions("\033"));
+  CHECK_THAT(render_report(large_report(), {.colour = true}), mentions("\033[1m741 GB/s\033[0m"));
+}
+
+TEST_CASE("a topology of 384 CPUs fits in 80 columns") {
+  const std::string text = render_machine(large_report().devices.front().machine, {});
+  CHECK(widest_line(text) <= 80);
+  CHECK_THAT(text, mentions("Cluster 23: 8 cores, CPUs 368-383"));
+  CHECK_THAT(text, mentions("Placement order: 0 192 16 208"));
+}
+
+}  // namespace
+}  // namespace cubeprobe

@@ -1,0 +1,86 @@
+"""Runs the binary as a user would, in a home folder of its own."""
+
+import json
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+
+ROOT = Path(__file__).parents[2]
+BUILD = Path(os.environ.get("CUBEPROBE_BUILD", ROOT / "build"))
+CPUS = sorted(os.sched_getaffinity(0))
+
+# A short sweep that is cached, and a tiny one that isn't.
+SHORT = ("sweep", "--access", "read", "--budget", "150ms")
+TINY = ("sweep", "--size", "3MiB", "--budget", "150ms")
+
+Json = dict[str, Any]
+
+
+def validate(document: Json, kind: str) -> None:
+    """Stricter than the published schema: a field that it doesn't describe is an error too."""
+
+    def closed(node: Json) -> Json:
+        return {"additionalProperties": False} | node if "required" in node else node
+
+    text = (ROOT / "configs" / f"{kind}.schema.json").read_text()
+    jsonschema.validate(document, json.loads(text, object_hook=closed))
+
+
+@dataclass
+class Cubeprobe:
+    home: Path
+    command: Sequence[str] = (str(BUILD / "cubeprobe"),)
+    environment: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.environment |= {
+            "HOME": str(self.home),
+            "PATH": os.defpath,
+            # AddressSanitizer otherwise objects to a preloaded library.
+            "ASAN_OPTIONS": "verify_asan_link_order=0",
+        }
+
+    def start(self, *arguments: str, **options: Any) -> "subprocess.Popen[str]":
+        pipes: Json = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        command = [*self.command, *arguments]
+        return subprocess.Popen(
+            command, cwd=self.home, env=self.environment, encoding="utf-8", **pipes
+        )
+
+    def run(self, *arguments: str, status: int = 0, **options: Any) -> tuple[str, str]:
+        """Its standard output and error."""
+        process = self.start(*arguments, **options)
+        try:
+            output, errors = process.communicate(timeout=300)
+        finally:
+            process.kill()
+        assert process.returncode == status, errors
+        return output, errors
+
+    def json(self, *arguments: str, status: int = 0, **options: Any) -> Json:
+        document: Json = json.loads(self.run(*arguments, "--json", status=status, **options)[0])
+        if "results" in document:
+            validate(document, "report")
+        return document
+
+    def refusal(self, *arguments: str, status: int = 2, **options: Any) -> str:
+        output, errors = self.run(*arguments, status=status, **options)
+        assert output == ""
+        return errors
+
+    def cache_files(self) -> list[Path]:
+        return sorted(self.home.glob(".cache/cubeprobe/*.cache.json"))
+
+    def trust_cache(self) -> None:
+        """Whether a short search is provisional depends on timing, which no test may."""
+        for file in self.cache_files():
+            cache = json.loads(file.read_text())
+            validate(cache, "cache")
+            for entry in cache["entries"].values():
+                entry["provisional"] = False
+            file.write_text(json.dumps(cache))

@@ -1,0 +1,115 @@
+"""What a sweep measures, prints and saves."""
+
+import json
+import os
+import pty
+from contextlib import suppress
+
+import pytest
+
+from harness import CPUS, ROOT, TINY, Cubeprobe, validate
+
+ACCESSES = ["read", "write", "copy", "triad"]
+IDS = [f"cpu/bandwidth/{access}" for access in ACCESSES] + ["cpu/reduce/sum"]
+
+
+def test_a_sweep_measures_and_verifies_every_access(cubeprobe: Cubeprobe) -> None:
+    report = cubeprobe.json("sweep", "--config", "quick")
+    order = cubeprobe.json("topology")["placement_order"]
+    plan = cubeprobe.json("sweep", "--dry-run")["plan"]
+    assert sorted(order) == CPUS
+    assert [result["id"] for result in report["results"]] == IDS
+    for result, step in zip(report["results"], plan, strict=True):
+        chosen = result["configuration"]
+        assert (result["status"], chosen["source"]) == ("ok", "search")
+        assert chosen["cpus"] == order[: chosen["workers"]]
+        assert result["saturation"]["workers"] <= chosen["workers"]
+        assert result["footprint_bytes"] == step["footprint_bytes"]
+        measured = {shape["workers"] for shape in result["shapes"]}
+        assert measured >= {shape["workers"] for shape in step["shapes"]}
+        if result["id"].endswith(("read", "sum")):
+            assert result["ordinary_stores"] is None
+        else:
+            assert "/nt/" not in result["ordinary_stores"]["variant"]
+    validate(report["config"], "config")
+    assert sorted(cubeprobe.json("cache", "show")["entries"]) == sorted(IDS)
+
+
+def test_the_table_shows_the_figures_of_the_saved_report(cubeprobe: Cubeprobe) -> None:
+    label = 'note="Zürich" <a>, $(b)\\'
+    text, errors = cubeprobe.run(*TINY, "--output", "a.json", "--label", label, "--host", "n17")
+    report = json.loads((cubeprobe.home / "a.json").read_text())
+    validate(report, "report")
+    assert (report["host"], report["labels"]) == ("n17", {"note": label[5:]})
+    for result in report["results"]:
+        name = result["id"].split("/")[-1]
+        row = next(line for line in text.splitlines() if line.startswith(name)).split()
+        scale = {"kB/s": 1e3, "MB/s": 1e6, "GB/s": 1e9, "TB/s": 1e12}[row[2]]
+        assert float(row[1]) * scale == pytest.approx(result["value"], rel=0.006)
+        assert result["configuration"]["variant"] in row
+        assert not result["exceeds_cache"]
+    assert "cache" in text.split("Warning:")[1]
+    assert "\033" not in text + errors
+    assert [file.name for file in cubeprobe.home.iterdir()] == ["a.json"]
+
+
+def test_each_simd_target_can_be_forced(cubeprobe: Cubeprobe) -> None:
+    for target in cubeprobe.json(*TINY)["devices"][0]["simd"]["targets"]:
+        for result in cubeprobe.json(*TINY, "--isa", target.upper())["results"]:
+            assert result["configuration"]["variant"].startswith(target + "/")
+            assert result["configuration"]["source"] == "forced"
+
+
+def on_a_terminal(cubeprobe: Cubeprobe, *arguments: str) -> str:
+    screen, terminal = pty.openpty()
+    process = cubeprobe.start(*arguments, stdout=terminal, stderr=terminal)
+    os.close(terminal)
+    shown = b""
+    with suppress(OSError):  # Linux ends a terminal's output with an error.
+        while chunk := os.read(screen, 4096):
+            shown += chunk
+    os.close(screen)
+    assert process.wait() == 0
+    return shown.decode()
+
+
+def test_a_terminal_gets_a_progress_bar_and_colour_unless_refused(cubeprobe: Cubeprobe) -> None:
+    shown = on_a_terminal(cubeprobe, *TINY)
+    assert "0%  filling" in shown
+    assert "\033[1m" in shown
+    cubeprobe.environment["NO_COLOR"] = "1"
+    assert "\033" not in on_a_terminal(cubeprobe, *TINY, "-q")
+
+
+def test_logs_go_to_standard_error_as_the_verbosity_says(cubeprobe: Cubeprobe) -> None:
+    output, errors = cubeprobe.run(*TINY, "--json", "-v")
+    assert "searched for" in errors and "warning" in errors
+    assert json.loads(output)["results"]
+    assert cubeprobe.run(*TINY, "--json", "-q")[1] == ""
+
+
+def test_help_has_examples_and_the_version_is_the_reports(cubeprobe: Cubeprobe) -> None:
+    for command in ([], ["sweep"], ["topology"], ["cache"]):
+        text = cubeprobe.run(*command, "--help")[0]
+        assert "Examples:" in text
+        assert max(map(len, text.splitlines())) <= 80
+    version = cubeprobe.json(*TINY)["tool"]["version"]
+    assert cubeprobe.run("--version")[0] == f"cubeprobe {version}\n"
+
+
+@pytest.mark.parametrize("preset", ["quick", "default", "full"])
+def test_a_preset_is_its_file(cubeprobe: Cubeprobe, preset: str) -> None:
+    file = ROOT / "configs" / f"{preset}.json"
+    validate(json.loads(file.read_text()), "config")
+    built_in = cubeprobe.json("sweep", "--dry-run", "--config", preset.title())
+    assert built_in == cubeprobe.json("sweep", "--dry-run", "--config", str(file))
+    assert [step["id"] for step in built_in["plan"]] == IDS
+
+
+def test_another_machine_is_planned_for_but_never_measured(cubeprobe: Cubeprobe) -> None:
+    other = ("--topology", str(ROOT / "tests" / "end_to_end" / "two-packages.xml"))
+    assert cubeprobe.json("topology", *other)["placement_order"] == [0, 4, 2, 6, 1, 5, 3, 7]
+    plan = cubeprobe.json("sweep", "--dry-run", *other, "--skip-packages", "1")["plan"]
+    assert [shape["cpus"] for shape in plan[0]["shapes"]] == [[4, 6, 5, 7], [4, 6], [4]]
+    assert "--dry-run" in cubeprobe.refusal("sweep", *other)
+    assert list(cubeprobe.home.iterdir()) == []

@@ -1,0 +1,101 @@
+// Every variant of every loop, on every SIMD target that can run here, against plain code.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "kernels/reduce/sum.hpp"
+#include "kernels/stream/loop.hpp"
+#include "lib/core/error.hpp"
+#include "support/catch.hpp"
+
+namespace cubeprobe {
+namespace {
+
+// Around every boundary: a vector, a line, a step, a step of each stream, a block of the sum.
+constexpr std::array<std::size_t, 20> lengths{0,  1,   3,   4,   7,   15,  16,   17,    63,    64,
+                                              65, 129, 255, 511, 512, 513, 1039, 16384, 16385, 50021};
+
+struct Array {
+  alignas(64) std::array<float, 50176> values;
+};
+
+// Whole numbers, so that no order of additions and no fused multiply changes a result.
+std::unique_ptr<Array> random_array(std::uint32_t seed) {
+  auto array = std::make_unique<Array>();
+  std::minstd_rand random(seed);
+  for (float& value : array->values) value = static_cast<float>(1 + random() % 1024);
+  return array;
+}
+
+std::vector<LoopVariant> every_variant(Stores stores) {
+  std::vector<LoopVariant> variants;
+  for (const Isa& isa : supported_isas()) {
+    if (stores == Stores::nontemporal && !isa.has_nontemporal_stores) continue;
+    for (const unsigned streams : {1U, 2U, 4U, 8U}) {
+      for (const Prefetch hint : {Prefetch::off, Prefetch::l1, Prefetch::l2, Prefetch::once}) {
+        variants.push_back({isa, streams, hint, stores});
+      }
+    }
+  }
+  return variants;
+}
+
+TEST_CASE("read and sum take in each element once") {
+  const auto data = random_array(1);
+  for (const std::size_t count : lengths) {
+    std::uint32_t bits = 0;
+    double sum = 0;
+    for (const float value : std::span(data->values).first(count)) {
+      bits += std::bit_cast<std::uint32_t>(value);
+      sum += value;
+    }
+    for (const LoopVariant& variant : every_variant(Stores::ordinary)) {
+      CAPTURE(variant.isa.name, variant.streams, variant.prefetch, count);
+      CHECK(read_loop(variant)({.first = data->values.data(), .count = count}) == bits);
+      CHECK(sum_loop(variant)({.first = data->values.data(), .count = count}) == sum);
+    }
+  }
+}
+
+TEST_CASE("write, copy and triad store the right value in each element, and nothing beyond") {
+  const auto first = random_array(1);
+  const auto second = random_array(2);
+  const auto out = std::make_unique<Array>();
+  const auto verify = [&](Loop loop, float scalar, auto reference) {
+    for (const std::size_t count : lengths) {
+      std::vector<float> expected(count + 128, -1);
+      for (std::size_t i = 0; i < count; ++i) expected[i] = reference(i);
+      const std::span<float> stored = std::span(out->values).first(expected.size());
+      std::ranges::fill(stored, -1);
+      loop({stored.data(), first->values.data(), second->values.data(), scalar, count});
+      CAPTURE(count);
+      CHECK(std::ranges::equal(stored, expected));
+    }
+  };
+  std::vector<LoopVariant> variants = every_variant(GENERATE(Stores::ordinary, Stores::nontemporal));
+  variants.push_back({.stores = Stores::libc});
+  for (const LoopVariant& variant : variants) {
+    CAPTURE(variant.isa.name, variant.streams, variant.prefetch, variant.stores);
+    verify(write_loop(variant), written_value, [](std::size_t) { return written_value; });
+    verify(copy_loop(variant), 0, [&](std::size_t i) { return first->values[i]; });
+    if (variant.stores == Stores::libc) continue;
+    verify(triad_loop(variant), 3, [&](std::size_t i) { return first->values[i] + 3 * second->values[i]; });
+  }
+}
+
+TEST_CASE("each ISA runs code of its own, and only real non-temporal stores are offered") {
+  std::vector<Loop> loops;
+  for (const Isa& isa : supported_isas()) {
+    CHECK(find_isa(isa.name).target == isa.target);
+    CHECK(std::ranges::count(loops, read_loop({isa})) == 0);
+    loops.push_back(read_loop({isa}));
+    const bool offered = write_loop({.isa = isa, .stores = Stores::nontemporal}) != nullptr;
+    CHECK(offered == (isa.name != "neon" && isa.name != "scalar"));
+  }
+  CHECK_FALSE(loops.empty());
+  CHECK_THROWS_AS(find_isa("mmx"), UsageError);
+}
+
+}  // namespace
+}  // namespace cubeprobe

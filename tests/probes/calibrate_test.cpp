@@ -1,0 +1,88 @@
+#include "probes/calibrate.hpp"
+
+#include <algorithm>
+
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+#include "support/simulated_machine.hpp"
+
+namespace cubeprobe {
+namespace {
+
+// Eight CPUs, of which three saturate. The second variant is twice as fast as the first.
+struct SimulatedSweep {
+  Plan plan = make_plan(imagined_machine("l3:2 core:4 pu:1"),
+                        {.probes = {"bandwidth"}, .accesses = {"copy"}});
+  double speed = 1;
+  double load = 0;
+  Simulation simulation{{{"plain", {0}, true}, {"nt", {1}}}, [this](Choice choice) {
+                          const std::size_t workers = std::min<std::size_t>(choice.workers, 3);
+                          return speed * static_cast<double>(workers * (1 + choice.variant));
+                        }};
+
+  Calibrated run(const std::optional<CacheEntry>& cached = {}, Seconds search = Seconds(1)) {
+    const auto activity = [this] { return Activity{simulation.now, simulation.now * load}; };
+    return calibrate(plan, plan.steps.at(0), simulation.subject(), cached, search,
+                     {simulation.clock(), activity});
+  }
+  static CacheEntry entry_of(const Calibrated& first) {
+    return present(updated_entry(std::nullopt, first.result, {}, "then"));
+  }
+};
+
+TEST_CASE_METHOD(SimulatedSweep, "a search gives the fastest, the saturating and the ordinary stores") {
+  const Result result = run().result;
+  const Figures figures = present(result.figures);
+  CHECK(result.warnings.empty());
+  CHECK(figures.source == Source::search);
+  CHECK(figures.fastest.value == Approx(6));
+  CHECK(figures.fastest.variant == "nt");
+  CHECK(figures.fastest.cpus.size() == 8);
+  CHECK(figures.saturating.cpus == std::vector<CpuId>{0, 4, 1});
+  CHECK(figures.saturation_reached);
+  CHECK(present(figures.ordinary_stores).value == Approx(3));
+  CHECK_FALSE(figures.provisional);
+}
+
+TEST_CASE_METHOD(SimulatedSweep, "from the cache there is no search, and the same measurement anew") {
+  const Calibrated first = run();
+  speed = 0.5;
+  simulation.verified.clear();
+  simulation.sampled.clear();
+  const Calibrated second = run(entry_of(first));
+  const Figures figures = present(second.result.figures);
+  CHECK(second.search_time == Seconds::zero());
+  CHECK(figures.source == Source::cache);
+  CHECK(figures.fastest.value == Approx(3));
+  CHECK(figures.samples == present(first.result.figures).samples);
+  CHECK(figures.shapes.size() == present(first.result.figures).shapes.size());
+  CHECK(figures.saturation_reached);
+  CHECK(simulation.verified == simulation.sampled);
+}
+
+TEST_CASE_METHOD(SimulatedSweep, "a cached variant that this build lacks is searched for again") {
+  CacheEntry entry = entry_of(run());
+  entry.fastest.variant = "gone";
+  CHECK(present(run(entry).result.figures).source == Source::search);
+}
+
+TEST_CASE_METHOD(SimulatedSweep, "a search that was busy or cut short is provisional, and says why") {
+  const Result hurried = run({}, Seconds(0.003)).result;
+  CHECK(present(hurried.figures).provisional);
+  CHECK_THAT(hurried.warnings.at(0), mentions("--budget"));
+  load = 1;
+  const Result busy = run().result;
+  CHECK(present(busy.figures).provisional);
+  CHECK_THAT(busy.warnings.at(0), mentions("busy"));
+}
+
+TEST_CASE_METHOD(SimulatedSweep, "a wrong result in any variant fails the result and gives no figure") {
+  simulation.faulty_variant = GENERATE(0U, 1U);
+  const Result result = run().result;
+  CHECK(result.status == Status::failed);
+  CHECK_THAT(present(result.reason), mentions("a simulated fault"));
+  CHECK_FALSE(result.figures);
+}
+
+}  // namespace
+}  // namespace cubeprobe

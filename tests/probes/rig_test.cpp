@@ -1,0 +1,142 @@
+#include "probes/streaming/rig.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+
+#include "kernels/reduce/sum.hpp"
+#include "lib/core/error.hpp"
+#include "lib/devices/cpu/cpu_device.hpp"
+#include "probes/bandwidth.hpp"
+#include "probes/reduce.hpp"
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+
+namespace cubeprobe {
+namespace {
+
+constexpr Seconds brief = std::chrono::microseconds(200);
+
+// Two imagined NUMA nodes with two workers each, run on whatever CPUs there are.
+struct TwoNodes {
+  explicit TwoNodes(Bytes size = 6 * mib) : footprint(size) {}
+
+  [[nodiscard]] Layout layout(unsigned arrays) const {
+    return plan_layout(machine, 4, arrays, footprint);
+  }
+  Candidate candidate(const Access& access, std::size_t workers) {
+    return std::make_shared<Rig>(arena, layout(access.arrays()), access)
+        ->candidate(workers, {supported_isas().front(), 2});
+  }
+
+  Bytes footprint;
+  Machine machine = imagined_machine("numa:2 l3:1(size=65536) core:2 pu:1");
+  Pool pool{some_cpus(4), {}};
+  CpuDevice device{pool};
+  Arena arena{device, machine.topology.cpus, std::vector{layout(1), layout(2), layout(3)}};
+};
+
+std::vector<Access> every_access() {
+  std::vector<Access> accesses = bandwidth_accesses();
+  accesses.push_back(sum_access());
+  return accesses;
+}
+
+enum class Fault { none, idle, skip_tail, skip_stream, wrong_value };
+std::atomic<Fault> fault = Fault::none;
+Loop sound_loop = nullptr;
+
+double faulty_loop(const Operands& given) {
+  Operands operands = given;
+  if (fault == Fault::idle) operands.count = 0;
+  if (fault == Fault::skip_tail) operands.count -= 1;
+  if (fault == Fault::skip_stream) operands.count /= 2;
+  const double result = sound_loop(operands);
+  if (fault != Fault::wrong_value) return result;
+  if (operands.out != nullptr) operands.out[operands.count / 3] += 1;
+  return result + 1;
+}
+
+Access with_faults(Access access) {
+  sound_loop = access.loop({supported_isas().front(), 2});
+  fault = Fault::none;
+  access.loop = [](const LoopVariant&) -> Loop { return faulty_loop; };
+  return access;
+}
+
+TEST_CASE("every access passes its checks in any order, in memory and in cache") {
+  TwoNodes bench(GENERATE(6 * mib, 100 * kib + 64, Bytes{768}));
+  std::vector<Access> accesses = every_access();
+  for (int order = 0; order < 2; ++order) {
+    for (const Access& access : accesses) {
+      for (const std::size_t workers : {4U, 1U, 3U}) {
+        CAPTURE(access.name, workers, bench.footprint);
+        const Candidate candidate = bench.candidate(access, workers);
+        CHECK_NOTHROW(candidate.verify());
+        CHECK(candidate.run(brief).elapsed >= brief * 0.999);
+      }
+    }
+    std::ranges::reverse(accesses);
+  }
+}
+
+TEST_CASE("every variant that is searched passes its checks, and has a name of its own") {
+  TwoNodes bench;
+  for (const Access& access : every_access()) {
+    const Subject subject =
+        streaming_case(access, std::nullopt).open(bench.arena, bench.layout(access.arrays()));
+    for (std::size_t index = 0; index < subject.variants.size(); ++index) {
+      CAPTURE(access.name, subject.variants[index].name);
+      CHECK_NOTHROW(subject.candidate({1, index}).verify());
+      CHECK(std::ranges::count(subject.variants, subject.variants[index].name, &Variant::name) == 1);
+    }
+  }
+}
+
+TEST_CASE_METHOD(TwoNodes, "a sample counts the bytes that the program names, on its own nodes") {
+  const std::map<std::string, double> bytes_per_element{
+      {"read", 4}, {"write", 4}, {"copy", 8}, {"triad", 12}, {"sum", 4}};
+  for (const Access& access : every_access()) {
+    for (const std::size_t workers : {1U, 4U}) {
+      const Candidate subject = candidate(access, workers);
+      subject.run(brief);  // This one warms up too.
+      const std::vector<std::uint64_t> before = arena.cursors();
+      const double work = subject.run(brief).work;
+      const std::uint64_t near = arena.cursors()[0] - before[0];
+      const std::uint64_t far = arena.cursors()[1] - before[1];
+      CHECK(work == static_cast<double>(near + far) * bytes_per_element.at(access.name));
+      CHECK((far > 0) == (workers == 4));
+    }
+  }
+}
+
+TEST_CASE_METHOD(TwoNodes, "a kernel that skips work or gets it wrong fails its verification") {
+  for (const Access& access : every_access()) {
+    const Candidate subject = candidate(with_faults(access), 3);
+    for (const Fault kind : {Fault::idle, Fault::skip_tail, Fault::skip_stream, Fault::wrong_value}) {
+      CAPTURE(access.name, kind);
+      fault = Fault::none;
+      CHECK_NOTHROW(subject.verify());  // The right answer now lies in the destination.
+      fault = kind;
+      CHECK_THROWS_AS(subject.verify(), WrongResult);
+    }
+  }
+}
+
+TEST_CASE_METHOD(TwoNodes, "work that is counted but not done is caught in the timed samples too") {
+  for (const Access& access : every_access()) {
+    const Candidate subject = candidate(with_faults(access), 2);
+    subject.verify();
+    subject.run(brief);
+    fault = Fault::idle;
+    // The poison may lie beyond what one sample reaches.
+    const auto sample_often = [&] {
+      for (int sample = 0; sample < 200; ++sample) subject.run(brief);
+    };
+    CAPTURE(access.name);
+    CHECK_THROWS_AS(sample_often(), WrongResult);
+  }
+}
+
+}  // namespace
+}  // namespace cubeprobe
