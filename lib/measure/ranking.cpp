@@ -13,49 +13,35 @@ void Ranking::add_round(std::span<const Rate> rates) {
     if (entries_.contains(choice)) levels.push_back(std::log(value) - score(choice));
   }
   const double level = levels.empty() ? 0 : quantile(levels, 0.5);
+  Round& round = rounds_.emplace_back();
   for (const auto& [choice, value] : rates) {
-    Entry& entry = entries_.try_emplace(choice, Entry{std::log(value) - level}).first->second;
-    entry.log_rates[levels_.size()] = std::log(value);
+    const auto [entry, is_new] = entries_.try_emplace(choice, Entry{scores_.size()});
+    if (is_new) scores_.push_back(std::log(value) - level);
+    entry->second.log_rates[levels_.size()] = std::log(value);
+    round.push_back({entry->second.index, std::log(value)});
   }
   levels_.push_back(level);
   refit();
   estimate_noise();
 }
 
-// Moves scores and levels in turn by their mean residual. Residuals are clipped, since an interrupt
-// can halve one short sample.
+// An interrupt can halve one short sample, and nothing makes one too fast. So a sample gets less
+// weight the further it falls short of the last fit, but never so little that a wrong fit could
+// explain away all the samples against it.
 void Ranking::refit() {
-  constexpr int passes = 12;
-  struct Point {
-    double* score;
-    std::size_t round;
-    double log_rate;
-  };
-  std::vector<Point> points;
-  std::vector<double> round_sizes(levels_.size());
-  for (auto& [choice, entry] : entries_) {
-    for (const auto& [round, log_rate] : entry.log_rates) {
-      points.push_back({&entry.score, round, log_rate});
-      ++round_sizes[round];
-    }
-  }
-  const auto residual = [&](const Point& point) {
-    return std::clamp(point.log_rate - *point.score - levels_[point.round], -2 * noise_,
-                      2 * noise_);
-  };
-  std::vector<double> shifts(levels_.size());
+  constexpr int passes = 2;
+  constexpr double least_suspect = 0.05;
+  const double suspect = std::max(1.5 * noise_, least_suspect);
   for (int pass = 0; pass < passes; ++pass) {
-    auto point = points.begin();
-    for (auto& [choice, entry] : entries_) {
-      double shift = 0;
-      for (std::size_t i = 0; i < entry.log_rates.size(); ++i) shift += residual(*point++);
-      entry.score += shift / static_cast<double>(entry.log_rates.size());
+    for (std::size_t round = 0; round < rounds_.size(); ++round) {
+      for (Observation& each : rounds_[round]) {
+        const double shortfall = scores_[each.candidate] + levels_[round] - each.value;
+        each.weight = suspect / std::max(shortfall, suspect);
+      }
     }
-    std::ranges::fill(shifts, 0);
-    for (const Point& each : points) shifts[each.round] += residual(each);
-    for (std::size_t round = 0; round < levels_.size(); ++round) {
-      levels_[round] += shifts[round] / round_sizes[round];
-    }
+    fit_scores(rounds_, scores_);
+    std::ranges::transform(rounds_, levels_.begin(),
+                           [&](const Round& round) { return level_of(round, scores_); });
   }
 }
 
@@ -69,7 +55,7 @@ void Ranking::estimate_noise() {
     if (entry.log_rates.size() < 2) continue;  // A lone sample fits itself perfectly.
     ++unknowns;
     for (const auto& [round, log_rate] : entry.log_rates) {
-      deviations.push_back(std::abs(log_rate - entry.score - levels_[round]));
+      deviations.push_back(std::abs(log_rate - scores_[entry.index] - levels_[round]));
     }
   }
   const auto count = static_cast<double>(deviations.size());

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "lib/measure/fit.hpp"
 #include "lib/measure/subject.hpp"
 
 namespace cubeprobe {
@@ -27,7 +28,7 @@ class Ranking {
   [[nodiscard]] std::size_t rounds(Choice choice) const;
 
   // The rest take ranked candidates only. A difference of 0.01 in score is 1% in rate.
-  [[nodiscard]] double score(Choice choice) const { return entries_.at(choice).score; }
+  [[nodiscard]] double score(Choice choice) const { return scores_[entries_.at(choice).index]; }
   // The score that its best sample alone would give.
   [[nodiscard]] double best_showing(Choice choice) const;
   [[nodiscard]] std::size_t meetings(Choice one, Choice other) const;
@@ -38,7 +39,7 @@ class Ranking {
 
  private:
   struct Entry {
-    double score = 0;
+    std::size_t index = 0;                    // Into the scores.
     std::map<std::size_t, double> log_rates;  // By round.
   };
 
@@ -46,6 +47,8 @@ class Ranking {
   void refit();
 
   std::map<Choice, Entry> entries_;
+  std::vector<Round> rounds_;
+  std::vector<double> scores_;
   std::vector<double> levels_;
   double noise_ = 0.05;  // Of one sample; a guess until there are enough to tell.
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "lib/measure/tournament.hpp"
@@ -20,13 +21,11 @@ constexpr double widest_tie = 0.01;
 // The rate counts as still rising unless a fifth of the workers could be spared.
 constexpr double plateau_start = 0.8;
 
-bool adjacent(const Variant& one, const Variant& other) {
-  if (one.traits.size() != other.traits.size()) return true;
-  std::size_t differences = 0;
-  for (std::size_t axis = 0; axis < one.traits.size(); ++axis) {
-    if (one.traits[axis] != other.traits[axis]) ++differences;
-  }
-  return differences <= 1;
+// In steps along one axis. A variant that stands apart is next to every other.
+std::size_t distance(const Variant& one, const Variant& other) {
+  if (one.traits.size() != other.traits.size()) return 1;
+  return std::inner_product(one.traits.begin(), one.traits.end(), other.traits.begin(),
+                            std::size_t{0}, std::plus{}, std::not_equal_to{});
 }
 
 bool gap_between(std::size_t fewer, std::size_t more) {
@@ -50,15 +49,19 @@ class Search {
     // Where memory saturates, most variants tie. Few workers show which hides latency best.
     const std::size_t fewest = std::ranges::min(space_.shapes);
     const std::size_t first_tuned = leader().workers;
-    complete =
-        tune(first_tuned, false, share_of_rest(space_.shapes.size() > 1 ? 0.25 : 0.5)) && complete;
+    const double first_share = space_.shapes.size() > 1 ? 0.1 : 0.5;
+    complete = tune(first_tuned, false, share_of_rest(first_share)) && complete;
     if (fewest != first_tuned) tune(fewest, false, share_of_rest(0.25));
-    rank_shapes({best_at(first_tuned).variant, best_at(fewest).variant}, share_of_rest(0.15));
-    find_knee(share_of_rest(0.25));
-    if (space_.refine) find_peak(share_of_rest(0.25));
+    rank_shapes(blends(best_at(fewest).variant, best_at(first_tuned).variant), share_of_rest(0.1));
+    find_knee(share_of_rest(0.2));
+    find_peak(share_of_rest(0.2));
+
+    // The best count and the best variant depend on each other, so each gets a second look.
     tune(leader().workers, false, share_of_rest(0.25));
-    if (has_ordinary_stores()) tune(leader().workers, true, share_of_rest(0.4));
-    tournament_.race(ranking().ranked(), share_of_rest(0.65));
+    rank_shapes({leader().variant}, share_of_rest(0.1));
+    find_peak(share_of_rest(0.2));
+    if (has_ordinary_stores()) tune(leader().workers, true, share_of_rest(0.15));
+    tournament_.race(ranking().ranked(), share_of_rest(0.7));
     find_knee(deadline_);
     return {choose(), complete};
   }
@@ -115,7 +118,7 @@ class Search {
       const Choice from = ordinary_only ? ordinary_at(workers) : on_axes.value_or(Choice{workers});
       if (!visited.insert(from.variant).second) break;
       for (std::size_t variant = 0; variant < variants_.size(); ++variant) {
-        if (adjacent(variants_[from.variant], variants_[variant]) &&
+        if (distance(variants_[from.variant], variants_[variant]) <= 1 &&
             (!ordinary_only || variants_[variant].ordinary_stores)) {
           entrants.push_back({workers, variant});
         }
@@ -123,6 +126,18 @@ class Search {
       if (!tournament_.race(entrants, (tournament_.now() * 2 + until) / 3)) return false;
     }
     return tournament_.race(entrants, until);
+  }
+
+  // The two, and each step from the first towards the second.
+  [[nodiscard]] std::set<std::size_t> blends(std::size_t from, std::size_t to) const {
+    std::set<std::size_t> found{from, to};
+    for (std::size_t index = 0; index < variants_.size(); ++index) {
+      const Variant& step = variants_[index];
+      if (distance(step, variants_[from]) == 1 &&
+          distance(step, variants_[to]) + 1 == distance(variants_[from], variants_[to]))
+        found.insert(index);
+    }
+    return found;
   }
 
   void rank_shapes(const std::set<std::size_t>& variants, Seconds until) {
@@ -180,7 +195,7 @@ class Search {
 
   // Past the knee more workers often cost a little, so the peak can lie between two halvings.
   void find_peak(Seconds until) {
-    while (tournament_.now() < until) {
+    while (space_.refine && tournament_.now() < until) {
       const Curve points = curve();
       const auto top = points.find(leader().workers);
       std::vector<Choice> entrants{top->second};

@@ -9,6 +9,8 @@ namespace {
 
 // One sample can be an accident.
 constexpr std::size_t first_rounds = 2;
+// Only a candidate that was close to winning some race gets this many.
+constexpr std::size_t contender_rounds = 8;
 // A gain smaller than this is not worth the samples that it takes to see.
 constexpr double negligible_gain = 0.005;
 // These two bound a race between equals, however large the budget.
@@ -28,6 +30,12 @@ Tournament::Tournament(Sampler& sampler, Seconds sample_time, Seconds deadline, 
 bool Tournament::play(std::vector<Choice> round) {
   remove_repeats(round);
   std::ranges::shuffle(round, random_);
+  // A change in the kind of stores costs a pass through the caches, so a round makes only one.
+  const auto ordinary = [&](Choice choice) {
+    return sampler_.variants()[choice.variant].ordinary_stores;
+  };
+  const bool opening = ordinary(round.front());
+  std::ranges::stable_partition(round, [&](Choice choice) { return ordinary(choice) == opening; });
   const auto out_of_time = [&] { return now() + sample_time_ > deadline_; };
   for (const Choice choice : round) {
     if (out_of_time()) return false;
@@ -74,6 +82,11 @@ std::vector<Choice> Tournament::challengers(std::span<const Choice> entrants, Ch
     // With so few samples, one that was interrupted drags the score far down.
     if (ranking_.rounds(choice) <= first_rounds)
       hope = std::max(hope, ranking_.best_showing(choice));
+    // Two that each beat a field of their own are linked by only a few samples, and must meet.
+    if (ranking_.rounds(choice) >= contender_rounds &&
+        ranking_.meetings(choice, leader) < first_rounds) {
+      hope = std::max(hope, ranking_.score(leader)) + 2 * negligible_gain;
+    }
     if (hope > ranking_.score(leader) + negligible_gain) hopeful.emplace_back(hope, choice);
   }
   std::ranges::sort(hopeful, std::greater{});

@@ -65,21 +65,32 @@ Sample Rig::sample(Setup& setup, Seconds about) {
   return sample;
 }
 
+std::vector<Lane> Rig::through_caches(std::vector<Lane> lanes, unsigned arrays_cached) const {
+  // Caches don't evict in strict order: after one pass, ordinary stores still run a tenth too fast.
+  constexpr Bytes passes = 2;
+  const Bytes bytes = passes * cache_bytes_or_guess(arena_.cpus().first(lanes.size()));
+  const std::uint64_t each = bytes / sizeof(float) / arrays_cached / lanes.size();
+  for (Lane& lane : lanes) lane.quota = std::min(round_up(each + 1, line_floats), 2 * lane.length);
+  return lanes;
+}
+
 void Rig::warm_up(const Setup& setup) {
-  const std::size_t workers = setup.lanes.size();
   const bool dirties = access_.stores() && setup.stores != Stores::nontemporal;
-  const Residue residue =
-      dirties || !exceeds_cache_ ? Residue{setup.stores, workers} : Residue{Stores::nontemporal};
+  const Residue residue = dirties || !exceeds_cache_ ? Residue{setup.stores, setup.lanes.size()}
+                                                     : Residue{Stores::nontemporal};
+  // Without this a candidate would pay for the last one's dirty lines, or be spared its own.
   if (std::exchange(residue_, residue) != residue) {
-    // Otherwise this candidate would pay for the last one's dirty lines, or be spared its own.
-    const unsigned arrays_cached =
-        std::max(1U, access_.sources + (dirties && setup.stores != Stores::libc ? 1 : 0));
-    const std::uint64_t each = cache_bytes_or_guess(arena_.cpus().first(workers)) / sizeof(float) /
-                               arrays_cached / workers;
-    std::vector<Lane> lanes = setup.lanes;
-    for (Lane& lane : lanes)
-      lane.quota = std::min(round_up(each + 1, line_floats), 2 * lane.length);
-    stream(setup, lanes, no_deadline);
+    if (access_.sources == 0 && !dirties) {
+      // Non-temporal stores evict nothing, so it takes loads to drive those lines out.
+      std::vector<Arrays> loaded = arrays_;
+      for (Arrays& arrays : loaded) arrays.sources = 1;
+      arena_.launch(*stream_kernel(read_loop({supported_isas().front()}), 1, false), loaded,
+                    through_caches(setup.lanes, 1), no_deadline);
+    } else {
+      const unsigned cached =
+          access_.sources + (setup.stores == Stores::ordinary && dirties ? 1 : 0);
+      stream(setup, through_caches(setup.lanes, std::max(1U, cached)), no_deadline);
+    }
   }
   // By the end of this, the workers that the last shape used and this one doesn't are asleep.
   stream(setup, setup.lanes, Pool::idle_poll_time);

@@ -34,6 +34,9 @@ class Rig : public std::enable_shared_from_this<Rig> {
   Sample sample(Setup& setup, Seconds about);
   void verify(const Setup& setup);
   void warm_up(const Setup& setup);
+  // With quotas that replace all that the caches hold, if this many arrays pass through them.
+  [[nodiscard]] std::vector<Lane> through_caches(std::vector<Lane> lanes,
+                                                 unsigned arrays_cached) const;
   std::vector<Tally> stream(const Setup& setup, std::span<const Lane> lanes, Seconds duration);
 
   Arena& arena_;

@@ -30,7 +30,8 @@ struct SimulatedSweep {
   }
 };
 
-TEST_CASE_METHOD(SimulatedSweep, "a search gives the fastest, the saturating and the ordinary stores") {
+TEST_CASE_METHOD(SimulatedSweep,
+                 "a search gives the fastest, the saturating and the ordinary stores") {
   const Result result = run().result;
   const Figures figures = present(result.figures);
   CHECK(result.warnings.empty());
@@ -44,7 +45,8 @@ TEST_CASE_METHOD(SimulatedSweep, "a search gives the fastest, the saturating and
   CHECK_FALSE(figures.provisional);
 }
 
-TEST_CASE_METHOD(SimulatedSweep, "from the cache there is no search, and the same measurement anew") {
+TEST_CASE_METHOD(SimulatedSweep,
+                 "from the cache there is no search, and the same measurement anew") {
   const Calibrated first = run();
   speed = 0.5;
   simulation.verified.clear();
@@ -66,7 +68,8 @@ TEST_CASE_METHOD(SimulatedSweep, "a cached variant that this build lacks is sear
   CHECK(present(run(entry).result.figures).source == Source::search);
 }
 
-TEST_CASE_METHOD(SimulatedSweep, "a search that was busy or cut short is provisional, and says why") {
+TEST_CASE_METHOD(SimulatedSweep,
+                 "a search that was busy or cut short is provisional, and says why") {
   const Result hurried = run({}, Seconds(0.003)).result;
   CHECK(present(hurried.figures).provisional);
   CHECK_THAT(hurried.warnings.at(0), mentions("--budget"));
@@ -76,7 +79,8 @@ TEST_CASE_METHOD(SimulatedSweep, "a search that was busy or cut short is provisi
   CHECK_THAT(busy.warnings.at(0), mentions("busy"));
 }
 
-TEST_CASE_METHOD(SimulatedSweep, "a wrong result in any variant fails the result and gives no figure") {
+TEST_CASE_METHOD(SimulatedSweep,
+                 "a wrong result in any variant fails the result and gives no figure") {
   simulation.faulty_variant = GENERATE(0U, 1U);
   const Result result = run().result;
   CHECK(result.status == Status::failed);

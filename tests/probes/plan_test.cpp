@@ -30,7 +30,8 @@ TEST_CASE("each array is at least 256 MiB, and on each node four times that node
 }
 
 TEST_CASE("a node with no worker gets no memory") {
-  const Plan plan = triad_plan(imagined_machine(large_caches), {.workers = std::vector<std::size_t>{1}});
+  const Plan plan =
+      triad_plan(imagined_machine(large_caches), {.workers = std::vector<std::size_t>{1}});
   CHECK(plan.steps.at(0).layout.shares.size() == 1);
   CHECK(plan.forced);
 }

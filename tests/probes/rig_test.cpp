@@ -88,7 +88,8 @@ TEST_CASE("every variant that is searched passes its checks, and has a name of i
     for (std::size_t index = 0; index < subject.variants.size(); ++index) {
       CAPTURE(access.name, subject.variants[index].name);
       CHECK_NOTHROW(subject.candidate({1, index}).verify());
-      CHECK(std::ranges::count(subject.variants, subject.variants[index].name, &Variant::name) == 1);
+      CHECK(std::ranges::count(subject.variants, subject.variants[index].name, &Variant::name) ==
+            1);
     }
   }
 }
@@ -110,10 +111,28 @@ TEST_CASE_METHOD(TwoNodes, "a sample counts the bytes that the program names, on
   }
 }
 
+TEST_CASE_METHOD(TwoNodes, "a change in the kind of stores first replaces what the caches hold") {
+  const Isa isa = supported_isas().front();
+  if (!isa.has_nontemporal_stores) SKIP("only one kind of stores here");
+  // With no time to run, a launch covers one small piece.
+  const auto untimed_bytes = [&](const Candidate& subject) {
+    const std::uint64_t before = arena.cursors()[0];
+    const double timed = subject.run(Seconds::zero()).work;
+    return static_cast<double>((arena.cursors()[0] - before) * sizeof(float)) - timed;
+  };
+  const auto rig = std::make_shared<Rig>(arena, layout(1), bandwidth_accesses().at(1));
+  for (const Stores stores : {Stores::ordinary, Stores::nontemporal, Stores::ordinary}) {
+    const Candidate subject = rig->candidate(1, {.isa = isa, .stores = stores});
+    CHECK(untimed_bytes(subject) > 2 * static_cast<double>(cache_bytes(arena.cpus().first(1))));
+    CHECK(untimed_bytes(subject) == 0);
+  }
+}
+
 TEST_CASE_METHOD(TwoNodes, "a kernel that skips work or gets it wrong fails its verification") {
   for (const Access& access : every_access()) {
     const Candidate subject = candidate(with_faults(access), 3);
-    for (const Fault kind : {Fault::idle, Fault::skip_tail, Fault::skip_stream, Fault::wrong_value}) {
+    for (const Fault kind :
+         {Fault::idle, Fault::skip_tail, Fault::skip_stream, Fault::wrong_value}) {
       CAPTURE(access.name, kind);
       fault = Fault::none;
       CHECK_NOTHROW(subject.verify());  // The right answer now lies in the destination.

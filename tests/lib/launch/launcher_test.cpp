@@ -37,7 +37,8 @@ TEST_CASE_METHOD(FourWorkers, "arrays and scalars reach the kernel in order, eac
   CHECK(results == std::array{120.5F, 130.5F, 140.5F, 150.5F, 0.0F});
 }
 
-TEST_CASE_METHOD(FourWorkers, "every unit of every cube runs, and sees its cube's writes after a sync") {
+TEST_CASE_METHOD(FourWorkers,
+                 "every unit of every cube runs, and sees its cube's writes after a sync") {
   std::array<std::uint64_t, 4> shared{};
   std::array<std::uint64_t, 4> totals{};
   const CpuKernel kernel([&](const Unit& unit) {
@@ -61,7 +62,8 @@ TEST_CASE_METHOD(FourWorkers, "a launch that doesn't fit is refused before anyth
   CHECK_THROWS_AS(with(array_of<std::uint64_t>(*buffer, 0, 9)), LaunchError);
   CHECK_THROWS_AS(with(array_of<float>(*buffer, 2, UINT64_MAX)), LaunchError);
   CHECK_THROWS_AS(with(array_of<float>(*other.allocate(64, std::nullopt), 0, 1)), LaunchError);
-  for (const Shape& shape : {one_cube_of(0), one_cube_of(5), Shape{{2, 2, 2}}, Shape{{}, {0, 1, 1}}}) {
+  for (const Shape& shape :
+       {one_cube_of(0), one_cube_of(5), Shape{{2, 2, 2}}, Shape{{}, {0, 1, 1}}}) {
     CHECK_THROWS_AS(Launcher(device).launch(kernel, shape), LaunchError);
   }
   CHECK_THROWS_AS(Launcher(device).launch(Kernel(), one_cube_of(1)), LaunchError);

@@ -9,12 +9,14 @@ namespace {
 TEST_CASE("load, stolen time and lost CPU time each mean busy, but a quota is named as that") {
   const Topology topology = imagined_machine("pu:4").topology;
   const Seconds second(1);
-  CHECK(judge_disturbance({.wall = second, .others = second / 10}, 0.97, topology).warnings.empty());
+  CHECK(
+      judge_disturbance({.wall = second, .others = second / 10}, 0.97, topology).warnings.empty());
   CHECK(judge_disturbance({.wall = second, .others = second}, 1, topology).busy);
   CHECK(judge_disturbance({.wall = second, .stolen = second}, 1, topology).busy);
   CHECK(judge_disturbance({.wall = second}, 0.5, topology).busy);
 
-  const Disturbance quota = judge_disturbance({.wall = second, .throttled_periods = 4}, 0.5, topology);
+  const Disturbance quota =
+      judge_disturbance({.wall = second, .throttled_periods = 4}, 0.5, topology);
   CHECK(quota.throttled);
   CHECK_FALSE(quota.busy);
   CHECK_THAT(quota.warnings.at(0), mentions("quota"));

@@ -28,8 +28,9 @@ struct CacheFixture {
     if (figures.fastest.cpus.empty()) figures.fastest = {{0, 1, 2, 3}, "wide", 40};
     figures.saturating = {{0, 1}, "narrow", 39};
     figures.shapes = {figures.fastest};
-    return {.created_at = "then",
-            .results = {{.id = id, .unit = "B/s", .exceeds_cache = exceeds_cache, .figures = figures}}};
+    return {
+        .created_at = "then",
+        .results = {{.id = id, .unit = "B/s", .exceeds_cache = exceeds_cache, .figures = figures}}};
   }
   void store(const Report& report) const { REQUIRE(cache.store(report, cpu)); }
   [[nodiscard]] CacheEntry entry() const { return cache.load(cpu).at("read"); }
@@ -37,7 +38,8 @@ struct CacheFixture {
   void replace(const std::string& content) const { folder.write(cache.file_of(cpu), content); }
 };
 
-TEST_CASE_METHOD(CacheFixture, "an entry is reused only under the circumstances that it was found in") {
+TEST_CASE_METHOD(CacheFixture,
+                 "an entry is reused only under the circumstances that it was found in") {
   cpu.conditions = {.governor = "performance", .power_source = "mains"};
   store(report_of("read"));
   CHECK(entry().fastest.workers == 4);
@@ -63,7 +65,8 @@ TEST_CASE_METHOD(CacheFixture, "a provisional search only fills an empty entry")
 
 TEST_CASE_METHOD(CacheFixture, "measuring again renews the figures, unless the machine was busy") {
   store(report_of("read"));
-  Report again = report_of("read", {.source = Source::cache, .fastest = {{0, 1, 2, 3}, "wide", 42}});
+  Report again =
+      report_of("read", {.source = Source::cache, .fastest = {{0, 1, 2, 3}, "wide", 42}});
   again.created_at = "now";
   store(again);
   store(report_of("read", {.source = Source::cache, .busy = true}));
@@ -100,9 +103,9 @@ TEST_CASE_METHOD(CacheFixture, "a damaged file is set aside, whole, with a warni
   store(report_of("read"));
   Json impossible = parse_json(text());
   impossible["entries"]["read"]["fastest"]["workers"] = 5;
-  for (const std::string& damaged : {std::string(), text().substr(0, 200), std::string("[]"),
-                                     std::string(R"({"schema_version": 1, "entries": {"a": 1}})"),
-                                     impossible.dump()}) {
+  for (const std::string& damaged :
+       {std::string(), text().substr(0, 200), std::string("[]"),
+        std::string(R"({"schema_version": 1, "entries": {"a": 1}})"), impossible.dump()}) {
     replace(damaged);
     warnings.clear();
     CHECK(cache.load(cpu).empty());

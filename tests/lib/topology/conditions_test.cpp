@@ -16,7 +16,8 @@ TEST_CASE("the CPU's signature and SIMD features are read on x86 and on Arm") {
              "stepping\t: 1\nflags\t\t: fpu sse2 smep avx2 ibrs\n\nvendor_id\t: other\n");
   CHECK(read_conditions({}, root.path()).cpu_signature == "AuthenticAMD-25-17-1");
   CHECK(read_conditions({}, root.path()).simd_features == std::vector<std::string>{"avx2", "sse2"});
-  root.write("proc/cpuinfo", "Features\t: fp asimd aes sve\nCPU implementer\t: 0x41\nCPU part\t: 0xd4f\n");
+  root.write("proc/cpuinfo",
+             "Features\t: fp asimd aes sve\nCPU implementer\t: 0x41\nCPU part\t: 0xd4f\n");
   CHECK(read_conditions({}, root.path()).cpu_signature == "0x41-0xd4f");
   CHECK(read_conditions({}, root.path()).simd_features == std::vector<std::string>{"asimd", "sve"});
 }

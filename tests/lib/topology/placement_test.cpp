@@ -34,8 +34,8 @@ TEST_CASE("shapes are the full launch and its halvings, five at most") {
 TEST_CASE("every prefix of the order is spread evenly, and takes no sibling before a free core") {
   std::mt19937 random(GENERATE(range(0U, 20U)));
   const auto up_to = [&](unsigned most) -> std::size_t { return 1 + random() % most; };
-  const Machine machine = imagined_machine(fmt::format("pack:{} numa:{} l3:{} core:{} pu:{}", up_to(3),
-                                                       up_to(2), up_to(3), 1 + up_to(3), up_to(2)));
+  const Machine machine = imagined_machine(fmt::format(
+      "pack:{} numa:{} l3:{} core:{} pu:{}", up_to(3), up_to(2), up_to(3), 1 + up_to(3), up_to(2)));
   const std::size_t cpus = machine.topology.cpus.size();
   CHECK(spread_over(machine, cpus, &Cpu::id).size() == machine.topology.installed_cpus);
   const auto even = [&](std::size_t workers, auto member) {
