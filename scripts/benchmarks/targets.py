@@ -101,7 +101,7 @@ def first_sweep_time(options: Options) -> Iterator[Row]:
                     continue
         raise KernelFailed(access)
 
-    chosen = [(access, runnable(access, False)) for access in ACCESSES]
+    chosen = [(access, runnable(access, False)) for access in plan]
     chosen += [(access, runnable(access, True)) for access in ACCESSES if access != "read"]
     runs = [
         (kernel, Workload(plan[access]["footprint_bytes"], shape["workers"]))
@@ -147,7 +147,7 @@ def cached_sweep(options: Options) -> Iterator[Row]:
         "rates": lambda report: statistics.geometric_mean(r["value"] for r in report["results"]),
     }
     for name, figure in figures.items():
-        found = summarize([(figure(cached.report), figure(first.report)) for cached, first in pairs])
+        found = summarize([(figure(again.report), figure(first.report)) for again, first in pairs])
         same = found.low <= 1 <= found.high
         verdict = "met" if same else "differs"
         yield Row(f"cached over first sweep, {name}", "", "", interval(found), "1", verdict)

@@ -38,8 +38,9 @@ TEST_CASE("a bad key, type or value is named with its file") {
   CHECK_THROWS_WITH(configured(R"({"size": "12 GiG"})"),
                     mentions(R"(ci.json: "size": "12 GiG" has an unknown unit)"));
   CHECK_THROWS_WITH(configured(R"({"size": 1024, "Size": 2048})"), mentions("twice"));
-  for (const char* text : {"", "[]", R"({"max-cpus": -1})", R"({"max-cpus": 1.5})", R"({"access": []})",
-                           R"({"size": null})", R"({"workers": [[1]]})", R"({"label": {"a": 1}})"}) {
+  for (const char* text :
+       {"", "[]", R"({"max-cpus": -1})", R"({"max-cpus": 1.5})", R"({"access": []})",
+        R"({"size": null})", R"({"workers": [[1]]})", R"({"label": {"a": 1}})"}) {
     CHECK_THROWS_WITH(configured(text), mentions("ci.json"));
   }
 }

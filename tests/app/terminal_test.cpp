@@ -29,9 +29,11 @@ Report large_report() {
                         .saturation_reached = true,
                         .ordinary_stores = point(192, 5e11),
                         .shapes = {point(384, 7.3e11), point(192, 7.41e11), point(120, 7.1e11)}};
-  return {.devices = {{.machine = machine}},
-          .results = {{.id = "cpu/bandwidth/triad", .unit = "B/s", .figures = figures, .warnings = {"Busy."}},
-                      {.id = "cpu/reduce/sum", .status = Status::failed, .reason = "wrong result"}}};
+  return {
+      .devices = {{.machine = machine}},
+      .results = {
+          {.id = "cpu/bandwidth/triad", .unit = "B/s", .figures = figures, .warnings = {"Busy."}},
+          {.id = "cpu/reduce/sum", .status = Status::failed, .reason = "wrong result"}}};
 }
 
 TEST_CASE("a report of 384 CPUs fits in 80 columns, with its answer, failures and warnings") {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,8 +12,9 @@ from typing import Any
 import jsonschema
 
 ROOT = Path(__file__).parents[2]
-BUILD = Path(os.environ.get("CUBEPROBE_BUILD", ROOT / "build"))
+BUILD = Path(os.environ["CUBEPROBE_BUILD"])  # A preset's folder. scripts/test sets it.
 CPUS = sorted(os.sched_getaffinity(0))
+BASE_ISA, FOREIGN_ISA = ("sse4", "neon") if platform.machine() == "x86_64" else ("neon", "sse4")
 
 # A short sweep that is cached, and a tiny one that isn't.
 SHORT = ("sweep", "--access", "read", "--budget", "150ms")

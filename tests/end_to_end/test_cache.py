@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from harness import CPUS, SHORT, Cubeprobe, validate
+from harness import BASE_ISA, CPUS, SHORT, Cubeprobe, validate
 
 
 def source(cubeprobe: Cubeprobe, *arguments: str) -> str:
@@ -28,11 +28,10 @@ def test_a_second_sweep_skips_the_search_and_measures_again(cubeprobe: Cubeprobe
 
 
 @pytest.mark.parametrize(
-    "flags",
-    [("--workers", "1"), ("--size", "8MiB"), ("--isa", "scalar"), ("--pin", "off"), ("--no-cache",)],
+    "flags", ["--workers 1", "--size 8MiB", f"--isa {BASE_ISA}", "--pin off", "--no-cache"]
 )
-def test_a_forced_sweep_caches_nothing(cubeprobe: Cubeprobe, flags: tuple[str, ...]) -> None:
-    assert cubeprobe.json(*SHORT, *flags)["results"][0]["status"] == "ok"
+def test_a_forced_sweep_caches_nothing(cubeprobe: Cubeprobe, flags: str) -> None:
+    assert cubeprobe.json(*SHORT, *flags.split())["results"][0]["status"] == "ok"
     assert list(cubeprobe.home.iterdir()) == []
 
 

@@ -1,7 +1,6 @@
 """Bad input, bad hardware and awkward surroundings."""
 
 import os
-import platform
 import shutil
 import subprocess
 import tempfile
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, CPUS, SHORT, TINY, Cubeprobe
+from harness import BUILD, CPUS, FOREIGN_ISA, SHORT, TINY, Cubeprobe
 
 
 @pytest.mark.parametrize(
@@ -54,7 +53,7 @@ def test_bad_usage_exits_2_with_its_cause(cubeprobe: Cubeprobe, arguments: str, 
         ("--output absent/a.json", "absent/a.json"),
         ("--output json:.", "directory"),
         ("--device cuda:0", "cuda:0"),
-        ("--isa " + ("neon" if platform.machine() == "x86_64" else "avx2"), "have no"),
+        (f"--isa {FOREIGN_ISA}", "have no"),
     ],
 )
 def test_the_impossible_exits_5_before_any_memory_is_filled(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, TINY, Cubeprobe, BUILD
+from harness import BUILD, ROOT, TINY, Cubeprobe
 
 
 @pytest.mark.skipif(BUILD.name.endswith("san"), reason="a sanitizer's build is never packaged")
@@ -24,5 +24,6 @@ def test_the_tarball_runs_anywhere_on_glibc_alone(tmp_path: Path) -> None:
         for name, path in re.findall(r"(\S+) => (.*)", listing)
         if not path.startswith(str(elsewhere))
     }
-    assert {name.split(".")[0] for name in outside} <= {"libc", "libm", "libdl", "libpthread", "librt"}
+    glibc = {"libc", "libm", "libdl", "libpthread", "librt"}
+    assert {name.split(".")[0] for name in outside} <= glibc
     assert Cubeprobe(tmp_path, [str(binary)]).json(*TINY)["results"][0]["status"] == "ok"

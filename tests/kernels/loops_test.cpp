@@ -13,8 +13,8 @@ namespace cubeprobe {
 namespace {
 
 // Around every boundary: a vector, a line, a step, a step of each stream, a block of the sum.
-constexpr std::array<std::size_t, 20> lengths{0,  1,   3,   4,   7,   15,  16,   17,    63,    64,
-                                              65, 129, 255, 511, 512, 513, 1039, 16384, 16385, 50021};
+constexpr std::array<std::size_t, 20> lengths{
+    0, 1, 3, 4, 7, 15, 16, 17, 63, 64, 65, 129, 255, 511, 512, 513, 1039, 16384, 16385, 50021};
 
 struct Array {
   alignas(64) std::array<float, 50176> values;
@@ -73,14 +73,16 @@ TEST_CASE("write, copy and triad store the right value in each element, and noth
       CHECK(std::ranges::equal(stored, expected));
     }
   };
-  std::vector<LoopVariant> variants = every_variant(GENERATE(Stores::ordinary, Stores::nontemporal));
+  std::vector<LoopVariant> variants =
+      every_variant(GENERATE(Stores::ordinary, Stores::nontemporal));
   variants.push_back({.stores = Stores::libc});
   for (const LoopVariant& variant : variants) {
     CAPTURE(variant.isa.name, variant.streams, variant.prefetch, variant.stores);
     verify(write_loop(variant), written_value, [](std::size_t) { return written_value; });
     verify(copy_loop(variant), 0, [&](std::size_t i) { return first->values[i]; });
     if (variant.stores == Stores::libc) continue;
-    verify(triad_loop(variant), 3, [&](std::size_t i) { return first->values[i] + 3 * second->values[i]; });
+    verify(triad_loop(variant), 3,
+           [&](std::size_t i) { return first->values[i] + 3 * second->values[i]; });
   }
 }
 
