@@ -65,7 +65,7 @@ std::string cache_note(const Report& report, const std::filesystem::path& file) 
     if (result.figures->provisional) provisional.push_back(short_name(result.id));
   }
   if (!searched) return {};
-  const std::string note = fmt::format("Cached in {}\n", file.parent_path().string());
+  std::string note = fmt::format("Cached in {}\n", file.parent_path().string());
   if (provisional.empty()) return note;
   return note + paragraph("", fmt::format("Provisional, so kept only where nothing was cached "
                                           "before, and then searched again next time: {}.",

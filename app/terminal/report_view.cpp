@@ -67,8 +67,8 @@ std::string chart(std::span<const Result> results, const Style& style) {
       lines.push_back({&point == points.data() ? short_name(result.id) : "", point, result.unit,
                        knee ? "saturates" : ""});
     }
-    if (figures.ordinary_stores) {
-      lines.push_back({"", *figures.ordinary_stores, result.unit, "with ordinary stores"});
+    if (const auto& ordinary = figures.ordinary_stores) {
+      lines.push_back({"", *ordinary, result.unit, "with ordinary stores"});
     }
   }
   if (lines.empty()) return {};

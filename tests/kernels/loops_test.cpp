@@ -1,8 +1,9 @@
 // Every variant of every loop, on every SIMD target that can run here, against plain code.
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <array>
+#include <memory>
 #include <random>
+#include <span>
 
 #include "kernels/reduce/sum.hpp"
 #include "kernels/stream/loop.hpp"

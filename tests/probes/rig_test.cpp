@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
+#include <map>
 
 #include "kernels/reduce/sum.hpp"
 #include "lib/core/error.hpp"
@@ -29,9 +29,9 @@ struct TwoNodes {
         ->candidate(workers, {supported_isas().front(), 2});
   }
 
+  Pool pool{some_cpus(4), {}};
   Bytes footprint;
   Machine machine = imagined_machine("numa:2 l3:1(size=65536) core:2 pu:1");
-  Pool pool{some_cpus(4), {}};
   CpuDevice device{pool};
   Arena arena{device, machine.topology.cpus, std::vector{layout(1), layout(2), layout(3)}};
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 #include <vector>
 
 #include <linux/mempolicy.h>
@@ -38,7 +39,7 @@ std::optional<double> remote_share(std::byte* data, Bytes size, NodeId node) {
     return std::nullopt;
   }
   const auto remote = std::ranges::count_if(
-      nodes, [&](int found) { return found >= 0 && static_cast<NodeId>(found) != node; });
+      nodes, [&](int found) { return found >= 0 && std::cmp_not_equal(found, node); });
   return static_cast<double>(remote) / samples;
 }
 
