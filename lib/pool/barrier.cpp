@@ -6,11 +6,12 @@ namespace cubeprobe {
 
 void Barrier::arrive_and_wait() {
   // Past this, the missing party may be waiting for this very CPU.
-  constexpr std::size_t polls_before_yielding = 4096;
+  const std::size_t polls_before_yielding = crowded_ ? 0 : 4096;
+  if (abandoned_.load()) throw BarrierAbandoned();
   const std::size_t phase = phase_.load();
   if (arrived_.fetch_add(1) + 1 == parties_) {
-    arrived_.store(0);
-    phase_.store(phase + 1);
+    arrived_.store(0, std::memory_order_relaxed);
+    phase_.store(phase + 1, std::memory_order_release);
     return;
   }
   for (std::size_t polls = 0; phase_.load() == phase; ++polls) {

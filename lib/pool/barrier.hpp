@@ -3,18 +3,21 @@
 
 #include <atomic>
 #include <cstddef>
-#include <exception>
+#include <stdexcept>
 
 #include "lib/pool/doorbell.hpp"
 
 namespace cubeprobe {
 
-struct BarrierAbandoned : std::exception {};
+struct BarrierAbandoned : std::runtime_error {
+  BarrierAbandoned() : std::runtime_error("a unit of the cube has failed") {}
+};
 
 // It never sleeps: waking takes long enough to spoil a common start.
 class Barrier {
  public:
-  explicit Barrier(std::size_t parties) : parties_(parties) {}
+  // Parties that are `crowded` share CPUs, so a waiter makes way at once.
+  Barrier(std::size_t parties, bool crowded) : parties_(parties), crowded_(crowded) {}
 
   // Throws BarrierAbandoned if a party will never come.
   void arrive_and_wait();
@@ -22,9 +25,10 @@ class Barrier {
 
  private:
   alignas(false_sharing_bytes) std::atomic<std::size_t> arrived_{0};
-  std::size_t parties_;
   alignas(false_sharing_bytes) std::atomic<std::size_t> phase_{0};
-  std::atomic<bool> abandoned_{false};
+  alignas(false_sharing_bytes) std::atomic<bool> abandoned_{false};
+  std::size_t parties_;
+  bool crowded_;
 };
 
 }  // namespace cubeprobe

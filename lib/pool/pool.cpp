@@ -1,112 +1,92 @@
 #include "lib/pool/pool.hpp"
 
+#include <future>
 #include <stdexcept>
 #include <utility>
 
 #include "lib/core/error.hpp"
+#include "lib/core/text.hpp"
+#include "lib/pool/task_stream.hpp"
 #include "lib/topology/affinity.hpp"
 
 namespace cubeprobe {
 
-struct Pool::Worker : Immovable {
-  Doorbell inbox;
-  const Task* task = nullptr;  // None means stop.
-  Seconds poll_time{};
-  std::exception_ptr failure;
-  std::optional<Thread> thread;
-
-  void send(const Task* next, Seconds poll_afterwards) {
-    task = next;
-    poll_time = poll_afterwards;
-    inbox.ring();
-  }
-  ~Worker() { send(nullptr, {}); }
-};
-
-Pool::Seat::Seat(Pool& pool) : pool_(pool) {
-  if (pool_.seated_) return;
-  own_affinity_ = thread_affinity();
-  pool_.seated_ = true;
-  // The constructor has tried this CPU, and reported a failure.
-  std::ignore = pool_.bind_as(0);
-}
-
-Pool::Seat::~Seat() {
-  if (!own_affinity_) return;
-  std::ignore = set_thread_affinity(*own_affinity_);
-  pool_.seated_ = false;
-}
-
 Pool::Pool(std::vector<CpuId> cpus, const PoolOptions& options)
-    : cpus_(std::move(cpus)), pin_(options.pin) {
+    : scheduler_(options.scheduler, cpus.size()), cpus_(std::move(cpus)), options_(options) {
   if (cpus_.empty()) throw std::invalid_argument("a pool needs a CPU");
-  for (std::size_t index = 1; index < size(); ++index) {
-    Worker& worker = *workers_.emplace_back(std::make_unique<Worker>());
-    worker.thread.emplace(options.stack_bytes, [this, &worker, index] { serve(worker, index); });
+  {
+    // Not while threads start: one whose pin fails would be left on worker 0's CPU.
+    const Seat seat(*this);
+    note_pin(0, bind_as(0));
   }
-
-  std::vector<std::error_code> errors(size());
-  run(size(), [&](std::size_t worker) { errors[worker] = bind_as(worker); });
-  for (std::size_t worker = 0; worker < size() && pin_ != Switch::off; ++worker) {
-    if (!errors[worker]) continue;
-    if (pin_ == Switch::on) {
-      throw Unavailable("can't pin a worker to CPU {}: {}; --pin auto would go on without",
-                        cpus_[worker], errors[worker].message());
-    }
-    pin_failures_.push_back({cpus_[worker], errors[worker].message()});
-  }
+  while (size() < cpus_.size()) add_worker();
 
   const bool harmless = pinned() && !options.under_quota;
   if (options.spin == Switch::on || (options.spin == Switch::automatic && harmless)) {
-    poll_time_ = idle_poll_time;
+    scheduler_.set_poll_time(idle_poll_time);
   }
 }
 
-Pool::~Pool() = default;
+void Pool::ensure_workers(std::size_t count) {
+  if (count > size() && options_.scheduler != SchedulerKind::dispatcher) {
+    throw Unavailable(
+        "a cube of {} units with a barrier needs a worker for each, and the {} scheduler is fixed "
+        "at {}; --scheduler dispatcher adds workers",
+        count, name_of(options_.scheduler), counted(size(), "worker"));
+  }
+  while (size() < count) add_worker();
+}
+
+void Pool::add_worker() {
+  const std::size_t worker = size();
+  TaskQueue& queue = scheduler_.queue(worker);
+  const auto bound = std::make_shared<std::promise<std::error_code>>();
+  std::future<std::error_code> error = bound->get_future();
+  threads_.all.reserve(worker);  // Past its start, a thread can't be dropped without a stop.
+  threads_.all.push_back(
+      std::make_unique<Thread>(options_.stack_bytes, [this, &queue, worker, bound] {
+        bound->set_value(bind_as(worker));
+        scheduler_.serve(queue, worker);
+      }));
+  note_pin(worker, error.get());
+}
+
+void Pool::note_pin(std::size_t worker, std::error_code error) {
+  if (!error || options_.pin == Switch::off) return;
+  const CpuId cpu = cpus_[worker % cpus_.size()];
+  if (options_.pin == Switch::on) {
+    throw Unavailable("can't pin a worker to CPU {}: {}; --pin auto would go on without", cpu,
+                      error.message());
+  }
+  pin_failures_.push_back({cpu, error.message()});
+}
 
 std::error_code Pool::bind_as(std::size_t worker) const {
   // Unpinned workers still keep to the pool's CPUs.
-  return set_thread_affinity(pin_ == Switch::off ? std::span(cpus_)
-                                                 : std::span(cpus_).subspan(worker, 1));
+  const std::span all(cpus_);
+  return set_thread_affinity(options_.pin == Switch::off ? all
+                                                         : all.subspan(worker % all.size(), 1));
 }
 
-void Pool::serve(Worker& worker, std::size_t index) {
-  Seconds poll_time{};
-  for (std::uint64_t received = 1;; ++received) {
-    worker.inbox.wait(received, poll_time);
-    if (worker.task == nullptr) return;
-    poll_time = worker.poll_time;
-    try {
-      (*worker.task)(index);
-    } catch (...) {
-      worker.failure = std::current_exception();
-    }
-    finished_.ring();
-  }
+void Pool::sit_down() {
+  own_affinity_ = thread_affinity();
+  std::ignore = bind_as(0);  // The constructor reports a failure.
 }
 
-void Pool::run(std::size_t workers, const Task& task) {
-  if (workers == 0 || workers > size()) {
-    throw std::invalid_argument(fmt::format("a pool of {} can't run {} workers", size(), workers));
+void Pool::stand_up() {
+  std::ignore = set_thread_affinity(own_affinity_);
+}
+
+void Pool::run(std::size_t workers, const std::function<void(std::size_t)>& task) {
+  if (workers == 0 || workers > cpu_count()) {
+    throw std::invalid_argument(
+        fmt::format("a pool of {} can't run {} workers", cpu_count(), workers));
   }
+  const Job job{workers, Placement::pinned, [&](std::size_t unit, std::size_t) { task(unit); }};
   const Seat seat(*this);
-  const auto others = std::span(workers_).first(workers - 1);
-  for (const auto& worker : others) worker->send(&task, poll_time_);
-  tasks_sent_ += others.size();
-
-  std::exception_ptr failure;
-  try {
-    task(0);
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  finished_.wait(tasks_sent_, poll_time_);
-  for (const auto& worker : others) {
-    if (!worker->failure) continue;
-    const std::exception_ptr thrown = std::exchange(worker->failure, nullptr);
-    if (!failure) failure = thrown;
-  }
-  if (failure) std::rethrow_exception(failure);
+  TaskStream stream(*this);
+  stream.submit(job);
+  stream.wait();
 }
 
 }  // namespace cubeprobe

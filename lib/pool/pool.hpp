@@ -1,24 +1,25 @@
 // Persistent workers, each pinned to one CPU. The thread that launches is worker 0.
 #pragma once
 
-#include <exception>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "lib/pool/doorbell.hpp"
+#include "lib/pool/scheduler.hpp"
 #include "lib/pool/thread.hpp"
 #include "lib/topology/topology.hpp"
 
 namespace cubeprobe {
 
 enum class Switch { automatic, on, off };
+inline constexpr std::array<std::string_view, 3> switch_names{"auto", "on", "off"};
 
 struct PoolOptions {
   Switch pin = Switch::automatic;
   Switch spin = Switch::automatic;
+  SchedulerKind scheduler = SchedulerKind::dispatcher;
   bool under_quota = false;  // Polling would then spend CPU time that the workers need.
   Bytes stack_bytes = default_stack_bytes;
 };
@@ -28,53 +29,71 @@ struct PinFailure {
   std::string reason;
 };
 
-// One thread at a time may call a pool.
+// One thread at a time may use a pool and its streams, and the pool outlives them.
 class Pool : Immovable {
  public:
-  using Task = std::function<void(std::size_t worker)>;
-
-  // Binds the caller to worker 0's CPU and gives its affinity back at the end. `run` takes a seat
-  // itself; hold one across many runs to save the system calls.
+  // Binds the caller to worker 0's CPU and gives its affinity back at the end. A launch takes a
+  // seat itself; hold one across many launches to save the system calls.
   class Seat : Immovable {
    public:
-    explicit Seat(Pool& pool);
-    ~Seat();
+    explicit Seat(Pool& pool) : pool_(pool) {
+      if (pool_.seats_++ == 0) pool_.sit_down();
+    }
+    ~Seat() {
+      if (--pool_.seats_ == 0) pool_.stand_up();
+    }
 
    private:
     Pool& pool_;
-    std::optional<std::vector<CpuId>> own_affinity_;  // Only in the outermost seat.
   };
 
   // Worker i gets cpus[i]. Throws Unavailable if a thread can't start, or if pin is on and fails.
   Pool(std::vector<CpuId> cpus, const PoolOptions& options);
-  ~Pool();
+
+  // Adds workers until there are `count`, pinned to the CPUs in turn. Only the dispatcher's pool
+  // grows; the others throw Unavailable.
+  void ensure_workers(std::size_t count);
 
   // Runs `task` on the first `workers` workers and waits for all of them. If any threw, rethrows
   // the lowest worker's exception.
-  void run(std::size_t workers, const Task& task);
+  void run(std::size_t workers, const std::function<void(std::size_t worker)>& task);
 
-  [[nodiscard]] std::size_t size() const { return cpus_.size(); }
-  [[nodiscard]] bool pinned() const { return pin_ != Switch::off && pin_failures_.empty(); }
-  [[nodiscard]] bool spins() const { return poll_time_ > Seconds::zero(); }
+  [[nodiscard]] std::size_t size() const { return 1 + threads_.all.size(); }
+  // The workers that it started with, which have a CPU each.
+  [[nodiscard]] std::size_t cpu_count() const { return cpus_.size(); }
+  [[nodiscard]] bool pinned() const { return options_.pin != Switch::off && pin_failures_.empty(); }
+  [[nodiscard]] bool spins() const { return scheduler_.poll_time() > Seconds::zero(); }
+  [[nodiscard]] bool all_asleep() const { return scheduler_.all_asleep(); }
+  [[nodiscard]] const PoolOptions& options() const { return options_; }
   [[nodiscard]] const std::vector<PinFailure>& pin_failures() const { return pin_failures_; }
 
   // How long an idle worker polls before it sleeps.
   static constexpr Seconds idle_poll_time = std::chrono::microseconds(100);
 
  private:
-  struct Worker;
+  friend class TaskStream;
 
+  // Stops them before they are joined, also when the pool's constructor throws.
+  struct Threads : Immovable {
+    explicit Threads(Scheduler& served) : scheduler(served) {}
+    ~Threads() { scheduler.stop(); }
+    Scheduler& scheduler;
+    std::vector<std::unique_ptr<Thread>> all;  // Workers 1 and up.
+  };
+
+  void add_worker();
+  void note_pin(std::size_t worker, std::error_code error);
   [[nodiscard]] std::error_code bind_as(std::size_t worker) const;
-  void serve(Worker& worker, std::size_t index);
+  void sit_down();
+  void stand_up();
 
-  Doorbell finished_;
-  std::uint64_t tasks_sent_ = 0;
+  Scheduler scheduler_;
   std::vector<CpuId> cpus_;
-  Switch pin_;
-  Seconds poll_time_{};
-  bool seated_ = false;
+  PoolOptions options_;
+  std::size_t seats_ = 0;
+  std::vector<CpuId> own_affinity_;
   std::vector<PinFailure> pin_failures_;
-  std::vector<std::unique_ptr<Worker>> workers_;  // Workers 1 and up. Last, so they end first.
+  Threads threads_{scheduler_};  // Last, so they end first.
 };
 
 }  // namespace cubeprobe
