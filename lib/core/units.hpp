@@ -18,6 +18,9 @@ inline constexpr Bytes gib = 1024 * mib;
 constexpr std::uint64_t round_down(std::uint64_t value, std::uint64_t step) {
   return value / step * step;
 }
+constexpr std::uint64_t divide_up(std::uint64_t value, std::uint64_t step) {
+  return value / step + (value % step == 0 ? 0 : 1);
+}
 constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
   return round_down(value + step - 1, step);
 }
@@ -29,7 +32,7 @@ std::uint64_t parse_count(std::string_view text);
 
 std::string format_size(Bytes bytes);
 std::string format_time(Seconds time);
-// With a decimal prefix: 4.41e10 and "B/s" give "44.1 GB/s".
+// With a decimal prefix: 4.41e10 and "B/s" give "44.1 GB/s", and 2e-7 and "s" give "200 ns".
 std::string format_rate(double value, std::string_view unit);
 
 }  // namespace cubeprobe

@@ -1,37 +1,18 @@
-// What every kind of device offers: memory, and running a kernel over a shape.
+// What every kind of device offers: memory, and streams that run kernels over shapes.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
+#include <vector>
 
 #include "lib/core/system.hpp"
-#include "lib/launch/bindings.hpp"
+#include "lib/launch/metadata.hpp"
+#include "lib/launch/scalars.hpp"
+#include "lib/launch/shape.hpp"
 #include "lib/topology/topology.hpp"
 
 namespace cubeprobe {
-
-struct Extent {
-  std::uint32_t x = 1;
-  std::uint32_t y = 1;
-  std::uint32_t z = 1;
-};
-
-struct Shape {
-  Extent cube_size;   // Units that share a barrier.
-  Extent cube_count;  // Cubes, which are independent and run in any order.
-};
-
-inline Shape one_cube_of(std::size_t units) {
-  return {.cube_size = {.x = static_cast<std::uint32_t>(units)}};
-}
-
-struct DeviceProperties {
-  std::string id;  // "cpu"
-  std::uint32_t max_cube_units = 1;
-  Extent max_cube_count;
-};
 
 // Where a buffer's pages really are. A field is empty where the device can't tell.
 struct Residency {
@@ -79,6 +60,41 @@ class Kernel {
   virtual ~Kernel() = default;
 };
 
+// All that a kernel is given, in the order that it gets it.
+struct Arguments {
+  std::vector<Binding> arrays;  // The inputs, then the outputs.
+  std::size_t inputs = 0;
+  Metadata metadata;
+  Scalars scalars;
+};
+
+// A kernel with its shape and arguments, ready to run again and again on one stream. Each back end
+// derives its own.
+class Launch : Immovable {
+ public:
+  virtual ~Launch() = default;
+};
+
+// Its launches run in order, and overlap with those of other streams. It waits for them when it
+// ends, and their buffers must live until they have finished.
+class Stream : Immovable {
+ public:
+  explicit Stream(const Device& device) : device_(device) {}
+  virtual ~Stream() = default;
+
+  [[nodiscard]] const Device& device() const { return device_; }
+  // Returns when every launch has finished, and rethrows the first thing that one threw.
+  virtual void wait() = 0;
+
+ private:
+  friend class Launcher;  // The one way in.
+  virtual std::shared_ptr<Launch> prepare(const Kernel& kernel, const Shape& shape,
+                                          Arguments arguments) = 0;
+  virtual void submit(const std::shared_ptr<Launch>& launch) = 0;
+
+  const Device& device_;
+};
+
 class Device : Immovable {
  public:
   virtual ~Device() = default;
@@ -86,11 +102,7 @@ class Device : Immovable {
   [[nodiscard]] virtual const DeviceProperties& properties() const = 0;
   // Zeroed memory, on `node` if the device has nodes. Throws Unavailable.
   virtual std::unique_ptr<Buffer> allocate(Bytes size, std::optional<NodeId> node) = 0;
-
- private:
-  friend class Launcher;  // The one way in.
-  // Returns when every unit has finished, and rethrows what one threw.
-  virtual void execute(const Kernel& kernel, const Shape& shape, const Bindings& bindings) = 0;
+  virtual std::unique_ptr<Stream> open_stream() = 0;
 };
 
 }  // namespace cubeprobe

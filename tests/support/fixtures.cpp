@@ -61,4 +61,8 @@ std::vector<CpuId> some_cpus(std::size_t count) {
   return cpus;
 }
 
+TestCpu::TestCpu(std::size_t workers)
+    : pool(some_cpus(workers), {.spin = Switch::off}),
+      machine(imagined_machine("numa:2 l3:1(size=65536) core:2 pu:1", {.max_workers = workers})) {}
+
 }  // namespace cubeprobe

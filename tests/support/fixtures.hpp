@@ -7,6 +7,7 @@
 #include <string>
 
 #include "lib/core/system.hpp"
+#include "lib/devices/cpu/cpu_device.hpp"
 #include "lib/topology/machine.hpp"
 
 namespace cubeprobe {
@@ -45,6 +46,16 @@ Machine real_machine(const std::string& name, const Slices& slices = {});
 
 // `count` CPUs that this process may use, repeated if it has fewer.
 std::vector<CpuId> some_cpus(std::size_t count);
+
+// A CPU device with this many workers in two imagined NUMA nodes, run on whatever CPUs there are.
+struct TestCpu {
+  explicit TestCpu(std::size_t workers);
+
+  Pool pool;
+  Machine machine;
+  NestedPools pools{pool, machine.topology.cpus};
+  CpuDevice device{pools};
+};
 
 // The value, or an exception that fails the test.
 template <typename T>
