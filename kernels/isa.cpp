@@ -35,9 +35,13 @@ std::vector<Isa> supported_isas() {
   return isas;
 }
 
-Isa find_isa(std::string_view name) {
+std::string isa_name(std::string_view text) {
   const std::vector<std::string> known{"avx512", "avx2", "sse4", "sse2", "sve", "neon", "scalar"};
-  const std::string wanted = pick_name(common_name(name), known, "ISA");
+  return pick_name(common_name(text), known, "ISA");
+}
+
+Isa find_isa(std::string_view name) {
+  const std::string wanted = isa_name(name);
   std::vector<std::string> offered;
   for (const Isa& isa : supported_isas()) {
     if (isa.name == wanted) return isa;

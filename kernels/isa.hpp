@@ -16,7 +16,9 @@ struct Isa {
 
 // Widest first.
 std::vector<Isa> supported_isas();
-// Throws UsageError for a name that is no ISA's, and Unavailable for one that can't run here.
+// The usual spelling. Throws UsageError for a name that is no ISA's.
+std::string isa_name(std::string_view text);
+// The same, and throws Unavailable for one that can't run here.
 Isa find_isa(std::string_view name);
 
 std::string highway_version();

@@ -14,6 +14,8 @@ HWY_BEFORE_NAMESPACE();
 namespace cubeprobe::HWY_NAMESPACE {
 namespace {
 
+// Of the first array's elements, or of their products with the second's.
+template <bool Products>
 struct Sum {
   HWY_INLINE static double total(hn::Vec<Floats> sums) {
     return hn::GetLane(hn::SumOfLanes(Floats(), sums));
@@ -22,21 +24,23 @@ struct Sum {
   template <unsigned Streams, Prefetch Hint>
   static double run(const Operands& operands) {
     const Floats d;
+    const Terms<Products> terms{operands.first, operands.second};
     const std::size_t length = stream_length<Streams>(operands.count);
     double sum = 0;
     for (std::size_t along = 0; along < length; along += sum_block_floats / Streams) {
-      const std::size_t steps = std::min(sum_block_floats / Streams, length - along) / step_floats;
-      sum += total(add_steps<Streams, Hint>(d, operands.first + along, length, steps));
+      const std::size_t end = std::min(along + sum_block_floats / Streams, length);
+      sum += total(add_steps<Streams, Hint>(d, terms, along, end, length));
     }
     std::size_t at = Streams * length;
-    sum += total(add_vectors(d, operands.first, at, operands.count));
-    for (; at < operands.count; ++at) sum += operands.first[at];
+    sum += total(add_vectors(d, terms, at, operands.count));
+    for (; at < operands.count; ++at)
+      sum += operands.first[at] * (Products ? operands.second[at] : 1);
     return sum;
   }
 };
 
-Loop select_sum(const LoopVariant& variant) {
-  return instance<Sum>(variant);
+Loop select_sum(bool products, const LoopVariant& variant) {
+  return products ? instance<Sum<true>>(variant) : instance<Sum<false>>(variant);
 }
 
 }  // namespace
@@ -49,7 +53,11 @@ namespace cubeprobe {
 HWY_EXPORT(select_sum);
 
 Loop sum_loop(const LoopVariant& variant) {
-  return HWY_DISPATCH_TABLE(select_sum)[dispatch_index(variant.isa)](variant);
+  return HWY_DISPATCH_TABLE(select_sum)[dispatch_index(variant.isa)](false, variant);
+}
+
+Loop dot_loop(const LoopVariant& variant) {
+  return HWY_DISPATCH_TABLE(select_sum)[dispatch_index(variant.isa)](true, variant);
 }
 
 }  // namespace cubeprobe

@@ -1,4 +1,4 @@
-// The sum of an array of floats.
+// The sum of an array of floats, and of the products of two, as streaming loops.
 #pragma once
 
 #include "kernels/stream/loop.hpp"
@@ -10,5 +10,6 @@ namespace cubeprobe {
 inline constexpr std::size_t sum_block_floats = 16384;
 
 Loop sum_loop(const LoopVariant& variant);
+Loop dot_loop(const LoopVariant& variant);
 
 }  // namespace cubeprobe

@@ -104,23 +104,24 @@ void stream(const Unit& unit, Loop loop, unsigned sources, bool stores) {
 
 std::unique_ptr<Kernel> stream_kernel(Loop loop, unsigned sources, bool stores) {
   return std::make_unique<CpuKernel>(
-      [=](const Unit& unit) { stream(unit, loop, sources, stores); });
+      Placement::together, [=](const Unit& unit) { stream(unit, loop, sources, stores); });
 }
 
-std::unique_ptr<Kernel> fill_kernel() {
-  return std::make_unique<CpuKernel>([](const Unit& unit) {
+std::unique_ptr<Kernel> fill_kernel(Filler fill) {
+  return std::make_unique<CpuKernel>(Placement::pinned, [=](const Unit& unit) {
     const Lane lane = lane_of(unit);
-    fill_pattern(destination(unit, lane), lane.begin);
+    fill(destination(unit, lane), lane.begin);
   });
 }
 
 std::unique_ptr<Kernel> poison_kernel() {
-  return std::make_unique<CpuKernel>(
-      [](const Unit& unit) { std::ranges::fill(destination(unit, lane_of(unit)), poison); });
+  return std::make_unique<CpuKernel>(Placement::pinned, [](const Unit& unit) {
+    std::ranges::fill(destination(unit, lane_of(unit)), poison);
+  });
 }
 
 std::unique_ptr<Kernel> check_kernel(Reference reference) {
-  return std::make_unique<CpuKernel>([=](const Unit& unit) {
+  return std::make_unique<CpuKernel>(Placement::pinned, [=](const Unit& unit) {
     const Lane lane = lane_of(unit);
     Tally tally;
     for (const float value : destination(unit, lane)) {

@@ -3,7 +3,8 @@
 //
 // All are bound alike:
 //   inputs    the lanes, one per unit; then, for each share of memory, the loop's sources
-//   outputs   the cursors; the tallies, one per unit; then each share's destination, if any
+//   outputs   the cursors; the tallies, one per unit; then each share's destination, if any,
+//             which may be an alias of its source
 //   scalars   u64: how long to run, in ns. f32: the loop's scalar
 #pragma once
 
@@ -48,11 +49,14 @@ inline constexpr float poison = std::numeric_limits<float>::quiet_NaN();
 // What an element of the destination should be, given those of the sources.
 using Reference = float (*)(float first, float second);
 
+// Writes the elements from index `first` on.
+using Filler = void (*)(std::span<float> data, std::uint64_t first);
+
 // The units start together and run to a common deadline, or to their quotas.
 std::unique_ptr<Kernel> stream_kernel(Loop loop, unsigned sources, bool stores);
 
 // These three cover each lane of the destination once.
-std::unique_ptr<Kernel> fill_kernel();
+std::unique_ptr<Kernel> fill_kernel(Filler fill);
 std::unique_ptr<Kernel> poison_kernel();
 std::unique_ptr<Kernel> check_kernel(Reference reference);
 

@@ -14,7 +14,9 @@ inline constexpr std::size_t line_floats = 16;
 // What `write` stores. Its four bytes are equal, so that memset can store it too, and not zero,
 // because some CPUs elide stores of zero.
 inline constexpr float written_value = std::bit_cast<float>(0x3f3f3f3fU);
-inline constexpr float triad_factor = 3;
+inline constexpr float scale_factor = 3;
+// Any number of updates leaves the values as large as they were.
+inline constexpr float update_factor = -1;
 
 // Every array that a loop uses starts on a 64-byte line. The count can be anything.
 struct Operands {
@@ -28,6 +30,8 @@ struct Operands {
 // A loop that stores nothing returns what it made of its input.
 using Loop = double (*)(const Operands&);
 
+// What a loop that stores computes, by rising number of sources.
+enum class Formula { write, copy, scale, add, triad };
 enum class Stores { ordinary, nontemporal, libc };
 // Into which cache: L1, L2, or L1 with a hint that the line is used once.
 enum class Prefetch { off, l1, l2, once };
@@ -47,6 +51,10 @@ Loop read_loop(const LoopVariant& variant);
 Loop write_loop(const LoopVariant& variant);
 // out = first.
 Loop copy_loop(const LoopVariant& variant);
+// out = scalar * first. They may be the same array.
+Loop scale_loop(const LoopVariant& variant);
+// out = first + second.
+Loop add_loop(const LoopVariant& variant);
 // out = first + scalar * second.
 Loop triad_loop(const LoopVariant& variant);
 

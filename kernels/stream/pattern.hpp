@@ -16,4 +16,10 @@ void fill_pattern(std::span<float> data, std::uint64_t first);
 std::uint64_t pattern_sum(std::uint64_t first, std::uint64_t count);
 std::uint32_t pattern_bits_sum(std::uint64_t first, std::uint64_t count);
 
+// What a dot product multiplies the pattern by: 1 or -1, so that its blocks still add up exactly.
+float weight_value(std::uint64_t index);
+void fill_weights(std::span<float> data, std::uint64_t first);
+// The sum of the values times their weights, in constant time.
+std::int64_t pattern_dot(std::uint64_t first, std::uint64_t count);
+
 }  // namespace cubeprobe

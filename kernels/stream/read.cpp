@@ -17,9 +17,9 @@ struct Read {
     const hn::RebindToUnsigned<Floats> words;
     const std::size_t length = stream_length<Streams>(operands.count);
     std::size_t at = Streams * length;
-    const auto sums =
-        hn::Add(add_steps<Streams, Hint>(words, operands.first, length, length / step_floats),
-                add_vectors(words, operands.first, at, operands.count));
+    const Terms<false> terms{operands.first};
+    const auto sums = hn::Add(add_steps<Streams, Hint>(words, terms, 0, length, length),
+                              add_vectors(words, terms, at, operands.count));
     std::uint32_t sum = hn::GetLane(hn::SumOfLanes(words, sums));
     for (; at < operands.count; ++at) sum += std::bit_cast<std::uint32_t>(operands.first[at]);
     return sum;

@@ -1,4 +1,4 @@
-// The loops that store: write, copy and triad.
+// The loops that store: write, copy, scale, add and triad.
 // clang-format off
 #include "kernels/highway.hpp"
 #undef HWY_TARGET_INCLUDE
@@ -13,15 +13,18 @@ HWY_BEFORE_NAMESPACE();
 namespace cubeprobe::HWY_NAMESPACE {
 namespace {
 
-// The number of sources tells the three apart: none is write, one is copy and two is triad.
-template <unsigned Sources, Stores Kind>
+template <Formula What, Stores Kind>
 struct Store {
   template <typename D>
   HWY_INLINE static hn::Vec<D> value(D d, const Operands& operands, std::size_t at) {
-    if constexpr (Sources == 0) {
+    if constexpr (What == Formula::write) {
       return hn::Set(d, operands.scalar);
-    } else if constexpr (Sources == 1) {
+    } else if constexpr (What == Formula::copy) {
       return hn::Load(d, operands.first + at);
+    } else if constexpr (What == Formula::scale) {
+      return hn::Mul(hn::Set(d, operands.scalar), hn::Load(d, operands.first + at));
+    } else if constexpr (What == Formula::add) {
+      return hn::Add(hn::Load(d, operands.first + at), hn::Load(d, operands.second + at));
     } else {
       return hn::MulAdd(hn::Set(d, operands.scalar), hn::Load(d, operands.second + at),
                         hn::Load(d, operands.first + at));
@@ -29,12 +32,7 @@ struct Store {
   }
 
   HWY_INLINE static void store_vector(const Operands& operands, std::size_t at) {
-    const Floats d;
-    if constexpr (Kind == Stores::nontemporal) {
-      hn::Stream(value(d, operands, at), d, operands.out + at);
-    } else {
-      hn::Store(value(d, operands, at), d, operands.out + at);
-    }
+    store_as<Kind>(value(Floats(), operands, at), operands.out + at);
   }
 
   template <unsigned Streams, Prefetch Hint>
@@ -46,8 +44,8 @@ struct Store {
     for (std::size_t along = 0; along < length; along += step_floats) {
       for (unsigned stream = 0; stream < Streams; ++stream) {
         const std::size_t step = stream * length + along;
-        if constexpr (Sources >= 1) prefetch_ahead<Hint>(operands.first + step);
-        if constexpr (Sources >= 2) prefetch_ahead<Hint>(operands.second + step);
+        if constexpr (What >= Formula::copy) prefetch_ahead<Hint>(operands.first + step);
+        if constexpr (What >= Formula::add) prefetch_ahead<Hint>(operands.second + step);
         // An ordinary store must first fetch its line.
         if constexpr (Kind == Stores::ordinary) prefetch_ahead<Hint>(operands.out + step);
         for (std::size_t at = 0; at < step_floats; at += lanes) store_vector(operands, step + at);
@@ -63,19 +61,22 @@ struct Store {
   }
 };
 
-template <unsigned Sources>
+template <Formula What>
 Loop select_stores(const LoopVariant& variant) {
   if constexpr (streams_past_cache(HWY_TARGET)) {
     if (variant.stores == Stores::nontemporal) {
-      return instance<Store<Sources, Stores::nontemporal>>(variant);
+      return instance<Store<What, Stores::nontemporal>>(variant);
     }
   }
-  return variant.stores == Stores::ordinary ? instance<Store<Sources, Stores::ordinary>>(variant)
+  return variant.stores == Stores::ordinary ? instance<Store<What, Stores::ordinary>>(variant)
                                             : nullptr;
 }
 
-Loop select_store(unsigned sources, const LoopVariant& variant) {
-  return std::array{select_stores<0>, select_stores<1>, select_stores<2>}.at(sources)(variant);
+Loop select_store(Formula what, const LoopVariant& variant) {
+  using enum Formula;
+  return std::array{select_stores<write>, select_stores<copy>, select_stores<scale>,
+                    select_stores<add>, select_stores<triad>}
+      .at(static_cast<std::size_t>(what))(variant);
 }
 
 }  // namespace
@@ -88,8 +89,8 @@ namespace {
 
 HWY_EXPORT(select_store);
 
-Loop store_loop(unsigned sources, const LoopVariant& variant) {
-  return HWY_DISPATCH_TABLE(select_store)[dispatch_index(variant.isa)](sources, variant);
+Loop store_loop(Formula what, const LoopVariant& variant) {
+  return HWY_DISPATCH_TABLE(select_store)[dispatch_index(variant.isa)](what, variant);
 }
 
 double libc_write(const Operands& operands) {
@@ -106,15 +107,23 @@ double libc_copy(const Operands& operands) {
 }  // namespace
 
 Loop write_loop(const LoopVariant& variant) {
-  return variant.stores == Stores::libc ? libc_write : store_loop(0, variant);
+  return variant.stores == Stores::libc ? libc_write : store_loop(Formula::write, variant);
 }
 
 Loop copy_loop(const LoopVariant& variant) {
-  return variant.stores == Stores::libc ? libc_copy : store_loop(1, variant);
+  return variant.stores == Stores::libc ? libc_copy : store_loop(Formula::copy, variant);
+}
+
+Loop scale_loop(const LoopVariant& variant) {
+  return store_loop(Formula::scale, variant);
+}
+
+Loop add_loop(const LoopVariant& variant) {
+  return store_loop(Formula::add, variant);
 }
 
 Loop triad_loop(const LoopVariant& variant) {
-  return store_loop(2, variant);
+  return store_loop(Formula::triad, variant);
 }
 
 }  // namespace cubeprobe

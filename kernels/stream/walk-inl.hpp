@@ -27,17 +27,30 @@ using OneFloat = hn::CappedTag<float, 1>;
 // reach the memory controller too finely mixed, and lose a quarter of their rate.
 inline constexpr std::size_t step_floats = 4 * line_floats;
 
+constexpr std::uintptr_t prefetch_distance(Prefetch hint) {
+  return hint == Prefetch::l2 ? 4096 : 2048;
+}
+
 // Asks for the lines that will be used some way past `step`. An address beyond the array is
 // harmless to a prefetch, but may not be formed as a pointer.
 template <Prefetch Hint>
 HWY_INLINE void prefetch_ahead(const float* step) {
   if constexpr (Hint != Prefetch::off) {
-    constexpr std::uintptr_t distance = Hint == Prefetch::l2 ? 4096 : 2048;
     constexpr int locality = std::array{0, 3, 2, 0}[static_cast<std::size_t>(Hint)];
     for (std::size_t line = 0; line < step_floats; line += line_floats) {
-      const std::uintptr_t address = std::bit_cast<std::uintptr_t>(step + line) + distance;
+      const std::uintptr_t address =
+          std::bit_cast<std::uintptr_t>(step + line) + prefetch_distance(Hint);
       __builtin_prefetch(std::bit_cast<const void*>(address), 0, locality);
     }
+  }
+}
+
+template <Stores Kind>
+HWY_INLINE void store_as(hn::Vec<Floats> value, float* to) {
+  if constexpr (Kind == Stores::nontemporal) {
+    hn::Stream(value, Floats(), to);
+  } else {
+    hn::Store(value, Floats(), to);
   }
 }
 
@@ -47,38 +60,58 @@ constexpr std::size_t stream_length(std::size_t count) {
   return count / (Streams * step_floats) * step_floats;
 }
 
-// Adds `steps` steps of every stream to four accumulators, which hide the latency of an addition.
-// They are separate values because SVE's vectors can't be put in an array.
-template <unsigned Streams, Prefetch Hint, typename D>
-HWY_INLINE hn::Vec<D> add_steps(D d, const float* data, std::size_t length, std::size_t steps) {
-  const Floats floats;
+// What is added up: the first array's elements as lanes of D, or their products with the second's.
+template <bool Products>
+struct Terms {
+  const float* first = nullptr;
+  const float* second = nullptr;
+
+  template <typename D>
+  [[nodiscard]] HWY_INLINE hn::Vec<D> add_to(D d, hn::Vec<D> sum, std::size_t at) const {
+    if constexpr (Products) {
+      return hn::MulAdd(hn::Load(d, first + at), hn::Load(d, second + at), sum);
+    } else {
+      return hn::Add(sum, hn::BitCast(d, hn::Load(Floats(), first + at)));
+    }
+  }
+};
+
+// Adds the steps from `along` to `end` of every stream to four accumulators, which hide the latency
+// of an addition. They are separate values because SVE's vectors can't be put in an array.
+template <unsigned Streams, Prefetch Hint, typename D, bool Products>
+HWY_INLINE hn::Vec<D> add_steps(D d, Terms<Products> terms, std::size_t along, std::size_t end,
+                                std::size_t length) {
   const std::size_t lanes = hn::Lanes(d);
   auto sum0 = hn::Zero(d);
   auto sum1 = hn::Zero(d);
   auto sum2 = hn::Zero(d);
   auto sum3 = hn::Zero(d);
-  for (const float* const end = data + steps * step_floats; data != end; data += step_floats) {
+  // The streams take turns line by line. With a whole step each, four of them lose a sixth.
+  const auto place = [&](std::size_t element) {
+    const std::size_t line = element / line_floats;
+    return along + line % Streams * length + line / Streams * line_floats + element % line_floats;
+  };
+  for (; along != end; along += step_floats) {
     for (unsigned stream = 0; stream < Streams; ++stream) {
-      const float* const step = data + stream * length;
-      prefetch_ahead<Hint>(step);
-      for (std::size_t at = 0; at < step_floats; at += 4 * lanes) {
-        sum0 = hn::Add(sum0, hn::BitCast(d, hn::Load(floats, step + at)));
-        sum1 = hn::Add(sum1, hn::BitCast(d, hn::Load(floats, step + at + lanes)));
-        sum2 = hn::Add(sum2, hn::BitCast(d, hn::Load(floats, step + at + 2 * lanes)));
-        sum3 = hn::Add(sum3, hn::BitCast(d, hn::Load(floats, step + at + 3 * lanes)));
-      }
+      prefetch_ahead<Hint>(terms.first + stream * length + along);
+      if constexpr (Products) prefetch_ahead<Hint>(terms.second + stream * length + along);
+    }
+#pragma GCC unroll 32
+    for (std::size_t at = 0; at < Streams * step_floats; at += 4 * lanes) {
+      sum0 = terms.add_to(d, sum0, place(at));
+      sum1 = terms.add_to(d, sum1, place(at + lanes));
+      sum2 = terms.add_to(d, sum2, place(at + 2 * lanes));
+      sum3 = terms.add_to(d, sum3, place(at + 3 * lanes));
     }
   }
   return hn::Add(hn::Add(sum0, sum1), hn::Add(sum2, sum3));
 }
 
 // Adds whole vectors from `at` on, and leaves `at` before the last few elements.
-template <typename D>
-HWY_INLINE hn::Vec<D> add_vectors(D d, const float* data, std::size_t& at, std::size_t count) {
+template <typename D, bool Products>
+HWY_INLINE hn::Vec<D> add_vectors(D d, Terms<Products> terms, std::size_t& at, std::size_t count) {
   auto sum = hn::Zero(d);
-  for (; at + hn::Lanes(d) <= count; at += hn::Lanes(d)) {
-    sum = hn::Add(sum, hn::BitCast(d, hn::Load(Floats(), data + at)));
-  }
+  for (; at + hn::Lanes(d) <= count; at += hn::Lanes(d)) sum = terms.add_to(d, sum, at);
   return sum;
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <numeric>
 #include <random>
 #include <span>
 
@@ -42,7 +43,9 @@ std::vector<LoopVariant> every_variant(Stores stores) {
   return variants;
 }
 
-TEST_CASE("read and sum take in each element once") {
+TEST_CASE("read, sum and dot take in each element once") {
+  const auto signs = random_array(2);
+  for (float& value : signs->values) value = value > 400 ? 1 : -1;
   const auto data = random_array(1);
   for (const std::size_t count : lengths) {
     std::uint32_t bits = 0;
@@ -51,15 +54,19 @@ TEST_CASE("read and sum take in each element once") {
       bits += std::bit_cast<std::uint32_t>(value);
       sum += value;
     }
+    const double dot = std::inner_product(data->values.begin(), data->values.begin() + count,
+                                          signs->values.begin(), 0.0);
     for (const LoopVariant& variant : every_variant(Stores::ordinary)) {
       CAPTURE(variant.isa.name, variant.streams, variant.prefetch, count);
       CHECK(read_loop(variant)({.first = data->values.data(), .count = count}) == bits);
       CHECK(sum_loop(variant)({.first = data->values.data(), .count = count}) == sum);
+      CHECK(dot_loop(variant)({nullptr, data->values.data(), signs->values.data(), 0, count}) ==
+            dot);
     }
   }
 }
 
-TEST_CASE("write, copy and triad store the right value in each element, and nothing beyond") {
+TEST_CASE("the loops that store put the right value in each element, and nothing beyond") {
   const auto first = random_array(1);
   const auto second = random_array(2);
   const auto out = std::make_unique<Array>();
@@ -82,6 +89,9 @@ TEST_CASE("write, copy and triad store the right value in each element, and noth
     verify(write_loop(variant), written_value, [](std::size_t) { return written_value; });
     verify(copy_loop(variant), 0, [&](std::size_t i) { return first->values[i]; });
     if (variant.stores == Stores::libc) continue;
+    verify(scale_loop(variant), 3, [&](std::size_t i) { return 3 * first->values[i]; });
+    verify(add_loop(variant), 0,
+           [&](std::size_t i) { return first->values[i] + second->values[i]; });
     verify(triad_loop(variant), 3,
            [&](std::size_t i) { return first->values[i] + 3 * second->values[i]; });
   }

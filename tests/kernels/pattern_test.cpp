@@ -1,6 +1,7 @@
 #include "kernels/stream/pattern.hpp"
 
 #include <bit>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -27,6 +28,11 @@ TEST_CASE("the pattern's sums, known in advance, are those of its data, far past
   CHECK(as_described);
   CHECK(pattern_sum(first, data.size()) == sum);
   CHECK(pattern_bits_sum(first, data.size()) == bits);
+
+  std::vector<float> weights(data.size());
+  fill_weights(weights, first);
+  CHECK(static_cast<double>(pattern_dot(first, data.size())) ==
+        std::inner_product(data.begin(), data.end(), weights.begin(), 0.0));
 }
 
 }  // namespace

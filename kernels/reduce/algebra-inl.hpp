@@ -1,0 +1,200 @@
+// Each reduction's arithmetic on vectors. Highway includes this once per target, hence the toggling
+// guard.
+#if defined(CUBEPROBE_ALGEBRA_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef CUBEPROBE_ALGEBRA_INL
+#undef CUBEPROBE_ALGEBRA_INL
+#else
+#define CUBEPROBE_ALGEBRA_INL
+#endif
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "kernels/reduce/fold.hpp"
+#include "kernels/stream/walk-inl.hpp"
+#include "lib/core/units.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace cubeprobe::HWY_NAMESPACE {
+
+// In Highway 1.0.3 the targets with no instruction for this turn infinities and NaNs into numbers.
+template <typename D>
+HWY_INLINE hn::Vec<D> load_f16(D d, const F16* data) {
+  const hn::Rebind<std::uint16_t, D> halves;
+  const auto* const bits = reinterpret_cast<const std::uint16_t*>(data);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  return hn::PromoteTo(d, hn::BitCast(hn::Rebind<hwy::float16_t, D>(), hn::LoadU(halves, bits)));
+#else
+  const hn::RebindToUnsigned<D> words;
+  const auto half = hn::PromoteTo(words, hn::LoadU(halves, bits));
+  const auto magnitude = hn::BitCast(d, hn::ShiftLeft<13>(hn::And(half, hn::Set(words, 0x7fff))));
+  const auto number = hn::Mul(magnitude, hn::Set(d, 0x1p112F));  // The difference of the biases.
+  const auto special = hn::IfThenElseZero(hn::Ge(number, hn::Set(d, 0x1p16F)),
+                                          hn::Set(d, std::numeric_limits<float>::infinity()));
+  const auto sign = hn::BitCast(d, hn::ShiftLeft<16>(hn::And(half, hn::Set(words, 0x8000))));
+  return hn::Or(hn::Or(number, special), sign);
+#endif
+}
+
+// A running result is a vector of values and one of indices. They are separate variables, because
+// SVE's vectors can't be members. The compiler drops the indices of an op that gives none.
+template <ReduceOp Op, typename Input>
+struct Algebra {
+  using In = Input;
+  using Lane =
+      std::tuple_element_t<static_cast<std::size_t>(accumulator_type(Op, element_type<In>())),
+                           ElementTypes>;
+  using D = hn::CappedTag<Lane, 64 / sizeof(Lane)>;
+  using Index = hwy::MakeSigned<Lane>;
+  using DI = hn::RebindToSigned<D>;
+  using V = hn::Vec<D>;
+  using VI = hn::Vec<DI>;
+
+  static constexpr bool picking = picks(Op);
+  static constexpr bool indexed = gives_index(Op);
+  static constexpr bool least_wins = Op == ReduceOp::min || Op == ReduceOp::argmin;
+  static constexpr bool floating = std::is_floating_point_v<Lane>;
+
+  HWY_INLINE static V identity() {
+    using Limits = std::numeric_limits<Lane>;
+    if constexpr (!picks(Op)) {
+      return hn::Set(D(), Op == ReduceOp::product ? 1 : 0);
+    } else if constexpr (floating) {
+      return hn::Set(D(), least_wins ? Limits::infinity() : -Limits::infinity());
+    } else {
+      return hn::Set(D(), least_wins ? Limits::max() : Limits::min());
+    }
+  }
+
+  HWY_INLINE static V widened(const In* data) {
+    if constexpr (std::is_same_v<In, Lane>) {
+      return hn::LoadU(D(), data);
+    } else if constexpr (std::is_same_v<In, F16>) {
+      return load_f16(D(), data);
+    } else if constexpr (std::is_same_v<In, Bf16>) {
+      const auto halves =
+          hn::LoadU(hn::Rebind<std::uint16_t, D>(), reinterpret_cast<const std::uint16_t*>(data));
+      return hn::BitCast(D(), hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<D>(), halves)));
+    } else {
+      return hn::PromoteTo(D(), hn::LoadU(hn::Rebind<In, D>(), data));
+    }
+  }
+
+  HWY_INLINE static V load(const In* data) {
+    if constexpr (Op == ReduceOp::max_abs) {
+      return hn::Abs(widened(data));
+    } else {
+      return widened(data);
+    }
+  }
+
+  // `count` elements, and the identity in the other lanes.
+  HWY_INLINE static V load_first(const In* data, std::size_t count, const std::byte* limit) {
+    const auto readable =
+        static_cast<std::size_t>(limit - reinterpret_cast<const std::byte*>(data));
+    const V loaded =
+        HWY_LIKELY(readable >= hn::Lanes(D()) * sizeof(In)) ? load(data) : load_copy(data, count);
+    return hn::IfThenElse(hn::FirstN(D(), count), loaded, identity());
+  }
+
+  HWY_NOINLINE static V load_copy(const In* data, std::size_t count) {
+    std::array<In, 64 / sizeof(Lane)> copy{};
+    std::copy_n(data, count, copy.begin());
+    return load(copy.data());
+  }
+
+  // Strictly, so a NaN beats all but a NaN.
+  HWY_INLINE static hn::Mask<D> beats(V one, V rival) {
+    if constexpr (floating) {
+      return hn::AndNot(least_wins ? hn::Ge(one, rival) : hn::Le(one, rival), hn::Eq(rival, rival));
+    } else {
+      return least_wins ? hn::Lt(one, rival) : hn::Gt(one, rival);
+    }
+  }
+
+  // Takes in elements that come later than all so far.
+  HWY_INLINE static void absorb(V& value, VI& index, V later, VI position) {
+    if constexpr (adds(Op)) {
+      value = hn::Add(value, later);
+    } else if constexpr (Op == ReduceOp::product) {
+      value = hn::Mul(value, later);
+    } else if constexpr (floating || indexed) {
+      const auto wins = beats(later, value);
+      value = hn::IfThenElse(wins, later, value);
+      index = hn::IfThenElse(hn::RebindMask(DI(), wins), position, index);
+    } else {
+      value = least_wins ? hn::Min(value, later) : hn::Max(value, later);
+    }
+  }
+
+  // Takes in another result, from anywhere.
+  HWY_INLINE static void join(V& value, VI& index, V other, VI other_index) {
+    if constexpr (indexed) {
+      const auto earlier = hn::RebindMask(D(), hn::Lt(other_index, index));
+      const auto wins = hn::Or(beats(other, value), hn::AndNot(beats(value, other), earlier));
+      value = hn::IfThenElse(wins, other, value);
+      index = hn::IfThenElse(hn::RebindMask(DI(), wins), other_index, index);
+    } else {
+      absorb(value, index, other, other_index);
+    }
+  }
+
+  HWY_INLINE static VI position(std::size_t at) { return hn::Set(DI(), static_cast<Index>(at)); }
+
+  // Results in memory.
+  struct Results {
+    Lane* values;
+    Index* indices;
+
+    HWY_INLINE void get(std::size_t at, V& value, VI& index) const {
+      value = hn::LoadU(D(), values + at);
+      index = indexed ? hn::LoadU(DI(), indices + at) : hn::Zero(DI());
+    }
+    HWY_INLINE void put(std::size_t at, V value, VI index) const {
+      hn::StoreU(value, D(), values + at);
+      if constexpr (indexed) hn::StoreU(index, DI(), indices + at);
+    }
+  };
+
+  HWY_INLINE static Results results_of(const Block& block) {
+    return {static_cast<Lane*>(block.values), static_cast<Index*>(block.indices)};
+  }
+
+  // Asks for the lines of `vectors` vectors that lie `bytes` past `data`.
+  HWY_INLINE static void prefetch(Prefetch hint, const In* data, std::size_t vectors,
+                                  std::uintptr_t bytes) {
+    if (hint == Prefetch::off) return;
+    for (std::size_t line = 0; line < vectors * hn::Lanes(D()) * sizeof(In); line += 64) {
+      const auto* address =
+          std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(data) + bytes + line);
+      hint == Prefetch::l1 ? __builtin_prefetch(address, 0, 3) : __builtin_prefetch(address, 0, 2);
+    }
+  }
+};
+
+template <template <typename> class Family, ReduceOp Op>
+Fold fold_of_type(ElementType type) {
+  constexpr std::array<Fold, reducible_types.size()> folds{
+      Family<Algebra<Op, float>>::run,        Family<Algebra<Op, double>>::run,
+      Family<Algebra<Op, F16>>::run,          Family<Algebra<Op, Bf16>>::run,
+      Family<Algebra<Op, std::int32_t>>::run, Family<Algebra<Op, std::int8_t>>::run};
+  return folds.at(
+      static_cast<std::size_t>(std::ranges::find(reducible_types, type) - reducible_types.begin()));
+}
+
+// The instance of Family<Algebra<Op, Input>>::run.
+template <template <typename> class Family>
+Fold fold_of(ReduceOp op, ElementType type) {
+  using enum ReduceOp;
+  constexpr std::array by_op{fold_of_type<Family, sum>,    fold_of_type<Family, product>,
+                             fold_of_type<Family, sum>,    fold_of_type<Family, min>,
+                             fold_of_type<Family, max>,    fold_of_type<Family, max_abs>,
+                             fold_of_type<Family, argmin>, fold_of_type<Family, argmax>};
+  return by_op.at(static_cast<std::size_t>(op))(type);
+}
+
+}  // namespace cubeprobe::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,139 @@
+// Perpendicular vectorization: each lane is another column.
+// clang-format off
+#include "kernels/highway.hpp"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/reduce/columns.cpp"
+#include <hwy/foreach_target.h>
+#include "kernels/reduce/algebra-inl.hpp"
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace cubeprobe::HWY_NAMESPACE {
+namespace {
+
+// A band of a few rows is swept from left to right, so memory sees that many long streams. The
+// running results are too wide for L1, and fetching a line of them costs a core as much as one from
+// memory: a deeper band does that less often, but has more streams than the prefetchers follow.
+template <typename A>
+struct Columns {
+  using In = A::In;
+  using V = A::V;
+  using VI = A::VI;
+
+  struct Band {
+    std::size_t first;
+    std::size_t depth;
+    std::size_t lead;  // How many elements ahead each row is prefetched.
+  };
+
+  // One vector of columns. A `Depth` of 0 takes any band, and any number of columns.
+  template <std::size_t Depth>
+  HWY_INLINE static void fold_vector(const Block& block, const Band& band, std::size_t at) {
+    const std::size_t depth = Depth == 0 ? band.depth : Depth;
+    const In* const data =
+        reinterpret_cast<const In*>(block.data) + band.first * block.row_stride + at;
+    if (block.prefetch != Prefetch::off && at * sizeof(In) % 64 == 0) {
+      // Near the end of a row, what comes next is the next band.
+      const bool wraps = at + band.lead >= block.columns;
+      const std::size_t ahead = band.lead + (wraps ? depth * block.row_stride - block.columns : 0);
+      for (std::size_t row = 0; row < depth; ++row) {
+        A::prefetch(block.prefetch, data + row * block.row_stride, 1, ahead * sizeof(In));
+      }
+    }
+    const auto results = A::results_of(block);
+    V value = band.first == 0 ? A::identity() : hn::LoadU(typename A::D(), results.values + at);
+    if constexpr (A::floating && A::picking && Depth > 0) {
+      if (settled_quickly<Depth>(block, band, data, at, value)) return;
+    }
+    VI row_in_band = hn::Set(typename A::DI(), -1);
+    for (std::size_t row = 0; row < depth; ++row) {
+      const In* const from = data + row * block.row_stride;
+      const V later =
+          Depth == 0 ? A::load_first(from, std::min(hn::Lanes(typename A::D()), block.columns - at),
+                                     block.limit)
+                     : A::load(from);
+      A::absorb(value, row_in_band, later, A::position(row));
+    }
+    if constexpr (A::indexed) {
+      store_winners(results, band, at, value, row_in_band);
+    } else {
+      results.put(at, value, row_in_band);
+    }
+  }
+
+  // Minding NaNs at every element takes twice the instructions, in a long chain. A plain extreme
+  // will do unless a sum of the same elements shows that there might be one.
+  template <std::size_t Depth>
+  HWY_INLINE static bool settled_quickly(const Block& block, const Band& band, const In* data,
+                                         std::size_t at, V value) {
+    const typename A::D d;
+    if (A::indexed && band.first == 0) return false;
+    V extreme = value;
+    V sum = A::load(data);
+    for (std::size_t row = 0; row < Depth; ++row) {
+      const V later = A::load(data + row * block.row_stride);
+      extreme = A::least_wins ? hn::Min(extreme, later) : hn::Max(extreme, later);
+      sum = hn::Add(sum, row == 0 ? value : later);
+    }
+    const auto sound = hn::Eq(sum, sum);
+    if constexpr (A::indexed) return hn::AllTrue(d, hn::And(sound, hn::Eq(extreme, value)));
+    hn::StoreU(extreme, d, A::results_of(block).values + at);
+    return hn::AllTrue(d, sound);
+  }
+
+  // After the first bands few rows have a new winner, and the indices needn't be fetched.
+  HWY_INLINE static void store_winners(const A::Results& results, const Band& band, std::size_t at,
+                                       V value, VI row_in_band) {
+    const typename A::DI di;
+    const auto unchanged = hn::Lt(row_in_band, hn::Zero(di));
+    if (band.first > 0 && hn::AllTrue(di, unchanged)) return;
+    const VI before = band.first == 0 ? hn::Zero(di) : hn::LoadU(di, results.indices + at);
+    results.put(at, value,
+                hn::IfThenElse(unchanged, before, hn::Add(row_in_band, A::position(band.first))));
+  }
+
+  // Where it got to. A load of its own for each row lets the core learn that row's stride.
+  template <std::size_t Depth>
+  HWY_INLINE static std::size_t sweep(const Block& block, const Band& band) {
+    const std::size_t lanes = hn::Lanes(typename A::D());
+    std::size_t at = 0;
+    for (; at + lanes <= block.columns; at += lanes) fold_vector<Depth>(block, band, at);
+    return at;
+  }
+
+  static void run(const Block& given) {
+    // A copy, or each store might have changed the block for all the compiler knows.
+    const Block block = given;  // NOLINT(performance-unnecessary-copy-initialization)
+    // Short rows make a deeper band, of about the prefetch distance.
+    const std::size_t distance = prefetch_distance(block.prefetch) / sizeof(In);
+    const std::size_t depth = std::max<std::size_t>(block.streams, distance / block.columns);
+    const std::size_t lead = std::min(round_up(distance / depth, 64 / sizeof(In)), block.columns);
+    for (std::size_t first = 0; first < block.rows; first += depth) {
+      const Band band{first, std::min(depth, block.rows - first), lead};
+      std::size_t at = 0;
+      if (band.depth == 4) at = sweep<4>(block, band);
+      if (band.depth == 8) at = sweep<8>(block, band);
+      for (; at < block.columns; at += hn::Lanes(typename A::D())) fold_vector<0>(block, band, at);
+    }
+  }
+};
+
+Fold select_columns(ReduceOp op, ElementType type) {
+  return fold_of<Columns>(op, type);
+}
+
+}  // namespace
+}  // namespace cubeprobe::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cubeprobe {
+
+HWY_EXPORT(select_columns);
+
+Fold column_fold(ReduceOp op, ElementType type, const Isa& isa) {
+  return HWY_DISPATCH_TABLE(select_columns)[dispatch_index(isa)](op, type);
+}
+
+}  // namespace cubeprobe
+#endif

@@ -1,0 +1,48 @@
+// Turns a problem, a device's properties and a strategy into a blueprint and launch settings. It is
+// a pure function, for any kind of device.
+#pragma once
+
+#include "kernels/reduce/blueprint.hpp"
+#include "kernels/reduce/problem.hpp"
+
+namespace cubeprobe {
+
+// The most outputs in a tile, and the room that a shared accumulator takes for each: a value of up
+// to 16 bytes and an index.
+inline constexpr std::uint64_t widest_tile = 16384;
+inline constexpr Bytes accumulator_bytes = 24;
+
+struct Strategy {
+  Routine routine = Routine::unit;
+  Forced forced;
+};
+
+// The outputs are cut into tiles along their last dimension. An item is `batch` tiles in a row, and
+// item i belongs to the i-th unit, plane or cube of the launch.
+struct Work {
+  std::uint64_t tile = 1;
+  std::uint64_t tiles = 0;
+  std::uint64_t batch = 1;
+  // The part of the axis that one unit takes at a time.
+  std::uint64_t step = 1;
+
+  [[nodiscard]] std::uint64_t items() const { return divide_up(tiles, batch); }
+};
+
+struct ReducePlan {
+  Problem problem;
+  Geometry geometry;
+  Blueprint blueprint;
+  Work work;
+
+  [[nodiscard]] Shape shape() const;
+  // The units, planes or cubes that the launch has for items.
+  [[nodiscard]] std::uint64_t slots() const;
+};
+
+// Throws UsageError for a bad problem, and BlueprintError for a blueprint that the device can't run
+// or that would lose or overrun outputs.
+ReducePlan plan_reduction(const Problem& problem, const DeviceProperties& device,
+                          const Strategy& strategy);
+
+}  // namespace cubeprobe
