@@ -60,7 +60,7 @@ target_compile_options(cubeprobe_kernels PRIVATE -fno-builtin $<$<CONFIG:Release
 target_compile_definitions(cubeprobe_app PUBLIC CUBEPROBE_VERSION="${PROJECT_VERSION}"
   CUBEPROBE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
-foreach(preset quick default full)
+foreach(preset quick default full stream)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS configs/${preset}.json)
   file(READ configs/${preset}.json text)
   string(APPEND PRESET_ENTRIES "\n      {\"${preset}\", R\"json(${text})json\"},")
@@ -70,6 +70,11 @@ target_sources(cubeprobe_app PRIVATE ${PROJECT_BINARY_DIR}/presets.cpp)
 
 add_executable(cubeprobe app/main.cpp)
 target_link_libraries(cubeprobe PRIVATE cubeprobe_app CLI11::CLI11)
+
+option(CUBEPROBE_PEERS "Add the benchmarks' peers, which need OpenMP, oneTBB and Eigen" OFF)
+if(CUBEPROBE_PEERS)
+  add_subdirectory(scripts/benchmarks/peers)
+endif()
 
 option(CUBEPROBE_TESTS "Add the tests, which need Catch2" OFF)
 if(CUBEPROBE_TESTS)

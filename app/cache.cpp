@@ -6,6 +6,7 @@
 #include "app/terminal/console.hpp"
 #include "app/terminal/machine_view.hpp"
 #include "app/terminal/report_view.hpp"
+#include "app/terminal/results_view.hpp"
 #include "lib/core/number_list.hpp"
 #include "lib/core/text.hpp"
 #include "lib/results/cache_format.hpp"
@@ -38,11 +39,13 @@ std::string render_entries(const Calibration& calibration, const DeviceReport& c
   std::vector<Result> doubts;
   for (const auto& [id, entry] : calibration) {
     const auto cpus = cpu_ids(first_cpus(cpu.machine, entry.fastest.workers));
-    rows.push_back({short_name(id), format_rate(entry.fastest.value, entry.unit),
-                    entry.measured_at.substr(0, entry.measured_at.find('T')),
-                    std::to_string(entry.fastest.workers),
-                    shortened_list(format_number_list(cpus), 7), entry.fastest.variant,
-                    saturation_text(entry.saturation_reached, entry.saturating.workers)});
+    add_named_row(
+        rows, short_name(id),
+        {format_rate(entry.fastest.value, entry.unit),
+         entry.measured_at.substr(0, entry.measured_at.find('T')),
+         std::to_string(entry.fastest.workers), shortened_list(format_number_list(cpus), 7),
+         entry.fastest.variant,
+         saturation_text(entry.saturation_reached, entry.saturating.workers, entry.shapes.size())});
     Result& doubt = doubts.emplace_back(Result{.id = id});
     const Circumstances now{cpu.conditions.power_source, cpu.conditions.governor,
                             entry.circumstances.exceeds_cache};
@@ -57,8 +60,8 @@ std::string render_entries(const Calibration& calibration, const DeviceReport& c
     }
   }
   return table(style,
-               {{"access"},
-                {"last rate", true, Ink::bold},
+               {{"result"},
+                {"last", true, Ink::bold},
                 {"measured"},
                 {"workers", true},
                 {"CPUs"},

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "app/commands.hpp"
 #include "app/terminal/console.hpp"
 #include "app/terminal/machine_view.hpp"
@@ -5,21 +7,23 @@
 #include "lib/core/number_list.hpp"
 #include "lib/core/text.hpp"
 #include "lib/export/json.hpp"
-#include "probes/plan.hpp"
+#include "probes/calibrate.hpp"
 
 namespace cubeprobe {
 namespace {
 
 Json plan_to_json(const Plan& plan, const Settings& settings) {
-  Json shapes = Json::array();
-  for (const std::size_t workers : plan.space.shapes) {
-    shapes.push_back({{"workers", workers}, {"cpus", cpu_ids(first_cpus(plan.machine, workers))}});
-  }
   Json steps = Json::array();
   for (const Step& step : plan.steps) {
+    if (step.yardstick) continue;
+    Json shapes = Json::array();
+    for (const std::size_t workers : step.space.shapes) {
+      shapes.push_back(
+          {{"workers", workers}, {"cpus", cpu_ids(first_cpus(plan.machine, workers))}});
+    }
     steps.push_back({{"id", step.id},
-                     {"footprint_bytes", step.layout.footprint()},
-                     {"exceeds_cache", step.layout.exceeds_cache()},
+                     {"footprint_bytes", step.what.layout.footprint()},
+                     {"exceeds_cache", step.what.layout.exceeds_cache()},
                      {"shapes", shapes},
                      {"warnings", step.warnings}});
   }
@@ -29,28 +33,34 @@ Json plan_to_json(const Plan& plan, const Settings& settings) {
 std::string render_plan(const Plan& plan, const Style& style) {
   std::vector<std::vector<std::string>> rows;
   std::vector<Result> results;
+  std::set<std::size_t, std::greater<>> counts;
+  Seconds time{};
   for (const Step& step : plan.steps) {
-    rows.push_back(
-        {step.id, std::to_string(step.layout.arrays), format_size(step.layout.footprint())});
-    results.push_back({.id = step.id, .warnings = step.warnings});
+    time += step.allowance.search + step.allowance.measure.most;
+    if (step.yardstick) continue;
+    counts.insert(step.space.shapes.begin(), step.space.shapes.end());
+    rows.push_back({step.id, std::to_string(step.what.layout.arrays),
+                    format_size(step.what.layout.footprint())});
+    results.push_back(unmeasured(step));
   }
   std::string text = machine_headline(plan.machine, style) + "\n" +
                      table(style, {{"result"}, {"arrays", true}, {"footprint", true}}, rows) + "\n";
-  for (const std::size_t workers : plan.space.shapes) {
+  for (const std::size_t workers : counts) {
     text += paragraph(fmt::format("{:>11}: CPUs ", counted(workers, "worker")),
                       format_number_list(cpu_ids(first_cpus(plan.machine, workers))));
   }
   text += render_doubts(results, style) + "\n";
-  const Seconds time = (plan.allowance.search + plan.allowance.measure.most) *
-                       static_cast<double>(plan.steps.size());
-  return text + fmt::format("Nothing was measured. A sweep would fill {} and then take up to {}.\n",
-                            format_size(plan.footprint()), format_time(time));
+  return text +
+         fmt::format("Nothing was measured. A sweep would use {}, and search and measure for {}.\n",
+                     format_size(plan.footprint()), format_time(time));
 }
 
 }  // namespace
 
 ExitCode dry_run_command(const Settings& settings) {
-  const Plan plan = make_plan(chosen_machine(settings), settings.request);
+  const Plan plan = make_plan(chosen_machine(settings), chosen_request(settings));
+  if (!settings.outputs.empty())
+    log_warning("a dry run makes no report, so --output saves nothing");
   print(settings.json ? dump_json(plan_to_json(plan, settings))
                       : render_plan(plan, output_style()));
   return ExitCode::ok;

@@ -30,6 +30,8 @@ constexpr const char* sweep_footer = R"(Examples:
   cubeprobe sweep --config quick --output node.json --label rack=b4
   cubeprobe sweep --access read,triad --max-packages 1 --json
   cubeprobe sweep --workers 1,4 --size 2GiB --isa avx2
+  cubeprobe sweep --probe reduce --op max,argmax --shape 8192x8192 --axis 0
+  cubeprobe sweep --probe tiled,launch
   cubeprobe sweep --dry-run --topology other.xml)";
 
 constexpr const char* topology_footer = R"(Examples:
@@ -47,6 +49,13 @@ struct Command {
   Handler handler;
 };
 
+// CLI11 would print these too, but its newer versions reflow them.
+std::string footer_of(const CLI::App& app) {
+  if (app.got_subcommand("sweep")) return sweep_footer;
+  if (app.got_subcommand("topology")) return topology_footer;
+  return app.got_subcommand("cache") ? cache_footer : main_footer;
+}
+
 void add_options(CLI::App& parser, std::initializer_list<OptionGroup> groups) {
   for (const Option& option : all_options()) {
     if (std::ranges::count(groups, option.group) == 0) continue;
@@ -63,26 +72,25 @@ void add_options(CLI::App& parser, std::initializer_list<OptionGroup> groups) {
 std::vector<Command> add_commands(CLI::App& app) {
   using enum OptionGroup;
   std::vector<Command> commands;
-  const auto add = [&](CLI::App& parent, const char* name, const char* help, const char* footer,
-                       Handler handler, std::initializer_list<OptionGroup> groups) {
-    CLI::App* parser = parent.add_subcommand(name, help)->footer(footer);
+  const auto add = [&](CLI::App& parent, const char* name, const char* help, Handler handler,
+                       std::initializer_list<OptionGroup> groups) {
+    CLI::App* parser = parent.add_subcommand(name, help);
     parser->add_option("--config")
-        ->description("A JSON file, or quick, default or full")
+        ->description("A JSON file, or quick, default, full or stream")
         ->option_text("FILE|PRESET");
     add_options(*parser, groups);
     commands.push_back({parser, handler});
   };
-  add(app, "sweep", "Find and measure the best configurations", sweep_footer, sweep_command,
-      {workload, slices, workers, cache_folder, cache_use, report, other_machine, output});
-  add(app, "topology", "Show the usable CPUs and their placement order", topology_footer,
-      topology_command, {slices, other_machine, output});
-  CLI::App& cache =
-      *app.add_subcommand("cache", "Show, locate or clear the cache")->footer(cache_footer);
-  add(cache, "show", "Show what is cached for this machine", cache_footer, cache_show_command,
+  add(app, "sweep", "Find and measure the best configurations", sweep_command,
+      {workload, reductions, slices, workers, cache_folder, cache_use, report, other_machine,
+       output});
+  add(app, "topology", "Show the usable CPUs and their placement order", topology_command,
+      {slices, other_machine, output});
+  CLI::App& cache = *app.add_subcommand("cache", "Show, locate or clear the cache");
+  add(cache, "show", "Show what is cached for this machine", cache_show_command,
       {slices, cache_folder, output});
-  add(cache, "path", "Print the cache folder", cache_footer, cache_path_command,
-      {cache_folder, output});
-  add(cache, "clear", "Remove every machine's cache file", cache_footer, cache_clear_command,
+  add(cache, "path", "Print the cache folder", cache_path_command, {cache_folder, output});
+  add(cache, "clear", "Remove every machine's cache file", cache_clear_command,
       {cache_folder, output});
   // So that the cache's options may also come before its action.
   add_options(cache, {cache_folder});
@@ -140,7 +148,7 @@ Layer flag_layer(std::span<const CLI::App* const> parsers) {
 ExitCode run(int argc, char** argv) {
   CLI::App app("Benchmarks this machine's memory and finds the best workers for each access.",
                "cubeprobe");
-  app.allow_extras()->require_subcommand(0, 1)->ignore_case()->footer(main_footer);
+  app.allow_extras()->require_subcommand(0, 1)->ignore_case();
   app.set_version_flag("--version", "cubeprobe " CUBEPROBE_VERSION);
   const std::vector<Command> commands = add_commands(app);
   try {
@@ -148,7 +156,8 @@ ExitCode run(int argc, char** argv) {
   } catch (const CLI::Success& request) {  // For --help or --version.
     std::ostringstream text;
     app.exit(request, text);
-    print(text.str());
+    const bool help = request.get_name() == "CallForHelp";
+    print(help ? fmt::format("{}\n\n{}\n", trim(text.str()), footer_of(app)) : text.str());
     return ExitCode::ok;
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}; see --help", error.what());

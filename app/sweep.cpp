@@ -8,6 +8,7 @@
 #include "app/commands.hpp"
 #include "app/terminal/console.hpp"
 #include "app/terminal/report_view.hpp"
+#include "app/terminal/results_view.hpp"
 #include "lib/core/files.hpp"
 #include "lib/export/json.hpp"
 #include "lib/results/cache.hpp"
@@ -17,11 +18,8 @@
 namespace cubeprobe {
 namespace {
 
-// A forced run answers another question than the cache does, so it neither reads nor writes it.
 std::optional<CacheFolder> cache_for(const Settings& settings) {
-  const Request& request = settings.request;
-  if (settings.no_cache || request.workers || request.size || request.isa ||
-      settings.pin == Switch::off) {
+  if (settings.no_cache || settings.request.forces_anything() || settings.pin == Switch::off) {
     return std::nullopt;
   }
   const auto folder = chosen_cache_folder(settings);
@@ -80,9 +78,11 @@ ExitCode sweep_command(const Settings& settings) {
     throw UsageError(
         "--topology describes another machine, which can't be measured; add --dry-run");
   }
-  const Plan plan = make_plan(chosen_machine(settings), settings.request);
-  const PoolOptions pool{
-      .pin = settings.pin, .spin = settings.spin, .stack_bytes = stack_bytes_from_environment()};
+  const Plan plan = make_plan(chosen_machine(settings), chosen_request(settings));
+  const PoolOptions pool{.pin = settings.pin,
+                         .spin = settings.spin,
+                         .scheduler = settings.scheduler,
+                         .stack_bytes = stack_bytes_from_environment()};
   for (const std::filesystem::path& output : settings.outputs) require_writable(output);
 
   const DeviceReport cpu = describe_cpu(plan.machine);

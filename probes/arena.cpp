@@ -3,22 +3,21 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/stream/pattern.hpp"
+#include "lib/pool/index_range.hpp"
+
 namespace cubeprobe {
 namespace {
 
-// Arrays that start at one offset in a page contend for the same cache sets and memory banks, and
-// their loads are mistaken for earlier stores. A triad then loses up to a third of its rate.
-constexpr Bytes stagger_bytes = 3 * kib;
-
 std::uint64_t stride_of(const Share& share) {
-  return (round_up(share.array_bytes, 4 * kib) + stagger_bytes) / sizeof(float);
+  return staggered(share.array_bytes) / sizeof(float);
 }
 
 std::uint64_t floats_in(const Buffer& buffer) {
   return buffer.size() / sizeof(float);
 }
 
-ArrayBinding all_words(Buffer& buffer) {
+Binding all_words(Buffer& buffer) {
   return array_of<std::uint64_t>(buffer, 0, buffer.size() / sizeof(std::uint64_t));
 }
 
@@ -55,13 +54,13 @@ void Arena::fill_up_to(std::span<const std::uint64_t> ends) {
     lane.begin = shares_[lane.share].intact;
     lane.length = std::max(ends[lane.share], lane.begin) - lane.begin;
   }
-  launch(*fill_kernel(), whole, divided(lanes));
+  launch(*fill_kernel(fill_pattern), whole, divided(lanes));
   for (std::size_t share = 0; share < shares_.size(); ++share) {
     shares_[share].intact = std::max(shares_[share].intact, ends[share]);
   }
 }
 
-std::vector<Arrays> Arena::arrange(const Layout& layout, unsigned sources) {
+std::vector<Arrays> Arena::arrange(const Layout& layout, unsigned sources, bool in_place) {
   std::vector<Arrays> placed;
   std::vector<std::uint64_t> source_ends;
   for (const Share& share : layout.shares) {
@@ -69,14 +68,27 @@ std::vector<Arrays> Arena::arrange(const Layout& layout, unsigned sources) {
     source_ends.push_back(sources * stride_of(share));
   }
   fill_up_to(source_ends);
-  for (std::size_t share = 0; share < placed.size() && layout.arrays > sources; ++share) {
+  for (std::size_t share = 0; share < placed.size() && (in_place || layout.arrays > sources);
+       ++share) {
     // As far back as it fits, where at the default size no case has its sources.
     const std::uint64_t stride = placed[share].stride;
-    const std::uint64_t destination = round_down(floats_in(buffer(share)), stride) - stride;
+    const std::uint64_t destination =
+        in_place ? 0 : round_down(floats_in(buffer(share)), stride) - stride;
     placed[share].destination = destination;
+    placed[share].in_place = in_place;
     shares_[share].intact = std::min(shares_[share].intact, destination);
   }
   return placed;
+}
+
+void Arena::overwrite_source(std::span<const Arrays> arrays, unsigned source, Filler fill) {
+  std::vector<Arrays> targets;
+  for (const Arrays& placed : arrays) {
+    Memory& share = shares_[targets.size()];
+    share.intact = std::min(share.intact, source * placed.stride);
+    targets.push_back({.length = placed.length, .destination = source * placed.stride});
+  }
+  launch(*fill_kernel(fill), targets, divided(shared_lanes(targets, cpus_.size())));
 }
 
 std::vector<Lane> Arena::shared_lanes(std::span<const Arrays> arrays, std::size_t workers) const {
@@ -96,11 +108,10 @@ std::vector<Lane> Arena::divided(std::vector<Lane> lanes) const {
   std::vector<std::uint64_t> dealt(shares_.size());
   std::uint64_t cursor = shares_.size();
   for (Lane& lane : lanes) {
-    const std::uint64_t lines = lane.length / line_floats;
-    const std::uint64_t first = lines * dealt[lane.share] / parts[lane.share];
-    const std::uint64_t end = lines * ++dealt[lane.share] / parts[lane.share];
-    lane.begin += first * line_floats;
-    lane.length = (end - first) * line_floats;
+    const IndexRange part = split_evenly({lane.begin, lane.begin + lane.length}, parts[lane.share],
+                                         line_floats)[dealt[lane.share]++];
+    lane.begin = part.begin;
+    lane.length = part.size();
     lane.cursor = cursor++;
   }
   return lanes;
@@ -113,11 +124,15 @@ std::vector<Tally> Arena::launch(const Kernel& kernel, std::span<const Arrays> a
   Launcher launcher(device_);
   launcher.input(all_words(*lanes_)).output(all_words(*cursors_)).output(all_words(*tallies_));
   for (std::size_t share = 0; share < arrays.size(); ++share) {
-    const auto& [length, stride, sources, destination] = arrays[share];
+    const auto& [length, stride, sources, destination, in_place] = arrays[share];
     for (unsigned source = 0; source < sources; ++source) {
       launcher.input(array_of<float>(buffer(share), source * stride, length));
     }
-    if (destination) launcher.output(array_of<float>(buffer(share), *destination, length));
+    if (in_place) {
+      launcher.alias(1 + share * sources);
+    } else if (destination) {
+      launcher.output(array_of<float>(buffer(share), *destination, length));
+    }
   }
   launcher.scalar(static_cast<std::uint64_t>(duration.count() * 1e9)).scalar(scalar);
   launcher.launch(kernel, one_cube_of(lanes.size()));

@@ -1,6 +1,6 @@
-// The memory that all the cases of a sweep share: one buffer per NUMA node, touched once, and the
-// cursors that move through it. No candidate has a cursor of its own, or it could reread what
-// another has just brought into cache.
+// The memory that all the streaming cases of a sweep share: one buffer per NUMA node, touched once,
+// and the cursors that move through it. No candidate has a cursor of its own, or it could reread
+// what another has just brought into cache.
 #pragma once
 
 #include <memory>
@@ -18,7 +18,15 @@ struct Arrays {
   std::uint64_t stride = 0;  // Source k starts at k * stride.
   unsigned sources = 0;
   std::optional<std::uint64_t> destination;
+  bool in_place = false;  // The destination is the first source.
 };
+
+// Where the next array starts after one of this size. Arrays that start at one offset in a page
+// contend for the same cache sets and memory banks, and their loads are mistaken for earlier
+// stores. A triad then loses up to a third of its rate.
+constexpr Bytes staggered(Bytes array_bytes) {
+  return round_up(array_bytes, 4 * kib) + 3 * kib;
+}
 
 class Arena {
  public:
@@ -28,7 +36,9 @@ class Arena {
 
   // Places a case's arrays, and puts back the pattern where an earlier case stored over its
   // sources.
-  std::vector<Arrays> arrange(const Layout& layout, unsigned sources);
+  std::vector<Arrays> arrange(const Layout& layout, unsigned sources, bool in_place);
+  // Puts other data than the pattern in one source, counting from index 0.
+  void overwrite_source(std::span<const Arrays> arrays, unsigned source, Filler fill);
 
   // A lane for each of the first `workers`: all of its share's arrays, with the share's cursor.
   [[nodiscard]] std::vector<Lane> shared_lanes(std::span<const Arrays> arrays,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/reduce/sum.hpp"
 #include "kernels/stream/pattern.hpp"
 
 namespace cubeprobe {
@@ -13,6 +14,14 @@ bool bits_add_up(std::uint64_t checksum, std::span<const Range> ranges) {
     expected += range.times * pattern_bits_sum(range.first, range.count);
   }
   return static_cast<std::uint32_t>(checksum) == static_cast<std::uint32_t>(expected);
+}
+
+bool products_add_up(std::uint64_t checksum, std::span<const Range> ranges) {
+  std::uint64_t expected = 0;
+  for (const Range& range : ranges) {
+    expected += range.times * static_cast<std::uint64_t>(pattern_dot(range.first, range.count));
+  }
+  return checksum == expected;
 }
 
 }  // namespace
@@ -31,20 +40,40 @@ const std::vector<Access>& bandwidth_accesses() {
        .loop = copy_loop,
        .reference = [](float first, float) { return first; },
        .libc_routine = "memcpy"},
+      {.name = "scale",
+       .sources = 1,
+       .loop = scale_loop,
+       .scalar = scale_factor,
+       .reference = [](float first, float) { return scale_factor * first; }},
+      {.name = "add",
+       .sources = 2,
+       .loop = add_loop,
+       .reference = [](float first, float second) { return first + second; }},
       {.name = "triad",
        .sources = 2,
        .loop = triad_loop,
-       .scalar = triad_factor,
-       .reference = [](float first, float second) { return first + triad_factor * second; }},
+       .scalar = scale_factor,
+       .reference = [](float first, float second) { return first + scale_factor * second; }},
+      {.name = "dot",
+       .sources = 2,
+       .loop = dot_loop,
+       .adds_up = products_add_up,
+       .second = fill_weights},
+      {.name = "update",
+       .sources = 1,
+       .loop = scale_loop,
+       .scalar = update_factor,
+       .reference = [](float first, float) { return update_factor * first; },
+       .in_place = true},
   };
   return accesses;
 }
 
-std::vector<Case> bandwidth_cases(const Request& request) {
+std::vector<Case> bandwidth_cases(const Scope& scope) {
   std::vector<Case> cases;
   for (const Access& access : bandwidth_accesses()) {
-    if (std::ranges::count(request.accesses, access.name) > 0) {
-      cases.push_back(streaming_case(access, request.isa));
+    if (std::ranges::count(scope.request.accesses, access.name) > 0) {
+      cases.push_back(streaming_case(access, scope));
     }
   }
   return cases;

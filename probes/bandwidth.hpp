@@ -7,6 +7,6 @@
 namespace cubeprobe {
 
 const std::vector<Access>& bandwidth_accesses();
-std::vector<Case> bandwidth_cases(const Request& request);
+std::vector<Case> bandwidth_cases(const Scope& scope);
 
 }  // namespace cubeprobe

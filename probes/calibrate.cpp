@@ -14,7 +14,7 @@ std::optional<Selection> recall(const CacheEntry& entry, const Plan& plan,
   bool valid = true;
   const auto choice = [&](const CachedPoint& point) {
     const auto variant = std::ranges::find(variants, point.variant, &Variant::name);
-    valid = valid && variant != variants.end() && point.workers <= plan.most_workers();
+    valid = valid && variant != variants.end() && point.workers <= plan.most_workers;
     return Choice{point.workers, static_cast<std::size_t>(variant - variants.begin())};
   };
   Selection selection{choice(entry.fastest), choice(entry.saturating)};
@@ -24,20 +24,24 @@ std::optional<Selection> recall(const CacheEntry& entry, const Plan& plan,
 }
 
 Figures to_figures(const Selection& selection, const Measurement& measured, const Machine& machine,
-                   std::span<const Variant> variants) {
+                   std::span<const Variant> variants, bool is_rate) {
+  const auto figure = [&](double rate) { return is_rate ? rate : 1 / rate; };
   const auto point = [&](Choice choice) {
     return Point{cpu_ids(first_cpus(machine, choice.workers)), variants[choice.variant].name,
-                 measured.estimates.at(choice).rate};
+                 figure(measured.estimates.at(choice).rate)};
   };
+  // A machine's speed wanders over tens of milliseconds.
+  constexpr Seconds least_span = std::chrono::milliseconds(100);
   const Estimate& fastest = measured.estimates.at(selection.fastest);
   Figures figures{.fastest = point(selection.fastest),
-                  .peak = fastest.peak,
+                  .peak = figure(fastest.peak),
                   .spread = fastest.spread,
                   .saturating = point(selection.saturating),
                   .saturation_reached = selection.saturation_reached(),
                   .samples = fastest.samples,
                   .span = measured.span,
-                  .settled = fastest.settled()};
+                  .settled = fastest.settled(),
+                  .brief = measured.span < least_span};
   if (selection.ordinary) figures.ordinary_stores = point(*selection.ordinary);
   std::vector<Choice> shapes = selection.shapes;
   for (const Choice chosen : {selection.fastest, selection.saturating}) {
@@ -51,8 +55,8 @@ void add_doubts(std::vector<std::string>& warnings, const Figures& figures,
                 std::optional<double> error, const Limits& limits) {
   constexpr double noisy_error = 0.05;
   constexpr double clear_lead = 1.15;
-  if (!error) {
-    warnings.emplace_back("The budget allowed only a few samples; raise --budget.");
+  if (!error || figures.brief) {
+    warnings.emplace_back("The budget allowed only a brief measurement; raise --budget.");
   } else if (*error > noisy_error) {
     warnings.emplace_back(
         "The rate kept changing, and is uncertain by more than 5%; a larger --budget may help.");
@@ -62,24 +66,32 @@ void add_doubts(std::vector<std::string>& warnings, const Figures& figures,
         "The measurement was shorter than ten periods of the CPU quota, and may have missed its "
         "throttling; raise --budget.");
   }
-  const Point& best = *std::ranges::max_element(figures.shapes, {}, &Point::value);
-  if (best.value > figures.fastest.value * clear_lead) {
-    warnings.emplace_back(
-        "Another worker count now measures clearly faster than the chosen one; --refresh searches "
-        "again.");
+  double best = std::ranges::max(figures.shapes, {}, &Point::value).value;
+  if (figures.ordinary_stores) best = std::max(best, figures.ordinary_stores->value);
+  if (best > figures.fastest.value * clear_lead) {
+    warnings.push_back(
+        fmt::format("Another configuration now measures clearly faster than the chosen one; {}.",
+                    figures.source == Source::cache ? "--refresh searches again"
+                                                    : "a larger --budget may help"));
   }
 }
 
 }  // namespace
 
+Result unmeasured(const Step& step) {
+  return {.id = step.id,
+          .status = step.what.skip_reason ? Status::skipped : Status::ok,
+          .reason = step.what.skip_reason,
+          .unit = step.what.unit,
+          .footprint_bytes = step.what.layout.footprint(),
+          .exceeds_cache = step.what.layout.exceeds_cache(),
+          .warnings = step.warnings};
+}
+
 Calibrated calibrate(const Plan& plan, const Step& step, Subject subject,
                      const std::optional<CacheEntry>& cached, Seconds search_time,
                      const Instruments& instruments) {
-  Calibrated outcome{{.id = step.id,
-                      .unit = step.what.unit,
-                      .footprint_bytes = step.layout.footprint(),
-                      .exceeds_cache = step.layout.exceeds_cache(),
-                      .warnings = step.warnings}};
+  Calibrated outcome{unmeasured(step)};
   Result& result = outcome.result;
   Sampler sampler(std::move(subject), instruments.clock, instruments.after_each_sample);
   const auto recalled = cached ? recall(*cached, plan, sampler.variants()) : std::nullopt;
@@ -88,21 +100,22 @@ Calibrated calibrate(const Plan& plan, const Step& step, Subject subject,
   try {
     const SearchOutcome found =
         recalled ? SearchOutcome{*recalled, true}
-                 : search(sampler, plan.space, start + search_time, instruments.seed);
+                 : search(sampler, step.space, start + search_time, instruments.seed);
     if (!recalled) outcome.search_time = sampler.now() - start;
-    const Measurement measured = measure(sampler, found.selection, plan.allowance.measure);
+    const Measurement measured = measure(sampler, found.selection, step.allowance.measure);
     outcome.measure_time = measured.span;
     const Disturbance disturbance = judge_disturbance(instruments.activity() - before,
                                                       sampler.cpu_share(), plan.machine.topology);
 
-    const Selection selection = recalled ? *recalled : corrected(found.selection, measured);
-    Figures& figures =
-        result.figures.emplace(to_figures(selection, measured, plan.machine, sampler.variants()));
-    figures.source = plan.forced ? Source::forced : Source::search;
+    const Selection selection =
+        recalled ? reviewed(*recalled, measured) : corrected(found.selection, measured);
+    Figures& figures = result.figures.emplace(to_figures(
+        selection, measured, plan.machine, sampler.variants(), result.higher_is_better()));
+    figures.source = step.what.forced ? Source::forced : Source::search;
     if (recalled) figures.source = Source::cache;
     figures.busy = disturbance.busy;
     figures.throttled = disturbance.throttled;
-    figures.provisional = !recalled && (!found.complete || disturbance.busy);
+    figures.provisional = !recalled && (!found.complete || disturbance.busy || figures.brief);
     std::ranges::copy(disturbance.warnings, std::back_inserter(result.warnings));
     if (!found.complete) {
       result.warnings.emplace_back(

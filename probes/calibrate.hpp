@@ -23,6 +23,9 @@ struct Calibrated {
   Seconds measure_time{};
 };
 
+// All of a step's result that is known beforehand, which for one that is skipped is all of it.
+Result unmeasured(const Step& step);
+
 // Searches for up to `search_time`, unless `cached` says what to measure. A kernel that computes
 // something wrong gives a failed result.
 Calibrated calibrate(const Plan& plan, const Step& step, Subject subject,

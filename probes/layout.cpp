@@ -48,6 +48,18 @@ void cap(Layout& layout, const Topology& topology, Bytes memory) {
   layout.capped = layout.footprint() < wanted;
 }
 
+Bytes usable_memory(const Machine& machine) {
+  return std::min(or_unlimited(machine.topology.memory), machine.limits.memory.value_or(unlimited));
+}
+
+void require_room(const Machine& machine, Bytes size, std::string_view what) {
+  const Bytes memory = usable_memory(machine);
+  if (size <= memory) return;
+  throw Unavailable("{} {} can't fit: {} is {}", what, format_size(size),
+                    memory == machine.topology.memory ? "the machine's memory" : "the memory limit",
+                    format_size(memory));
+}
+
 }  // namespace
 
 Bytes Layout::footprint() const {
@@ -70,7 +82,7 @@ Layout plan_layout(const Machine& machine, std::size_t workers, unsigned arrays,
   const auto crews = group_by(first_cpus(machine, workers), &Cpu::node);
   // The same nodes in the same order, followed by any that have no worker.
   const auto nodes = group_by(machine.topology.cpus, &Cpu::node);
-  Layout layout{.arrays = arrays};
+  Layout layout{.arrays = arrays, .per_node = true};
   for (const std::vector<Cpu>& cpus : std::span(nodes).first(crews.size())) {
     const Bytes caches = cache_bytes_or_guess(cpus);
     const Bytes least = round_up(least_array_bytes, crews.size()) / crews.size();
@@ -78,23 +90,31 @@ Layout plan_layout(const Machine& machine, std::size_t workers, unsigned arrays,
     layout.shares.push_back({cpus.front().node, round_up(bytes, line_bytes), caches});
   }
 
-  const Bytes installed = or_unlimited(machine.topology.memory);
-  const Bytes memory = std::min(installed, machine.limits.memory.value_or(unlimited));
-  if (size && *size > memory) {
-    throw Unavailable("--size {} can't fit: {} is {}", format_size(*size),
-                      memory < installed ? "the memory limit" : "the machine's memory",
-                      format_size(memory));
-  }
-  size ? scale_to(layout, *size) : cap(layout, machine.topology, memory);
+  if (size) require_room(machine, *size, "--size");
+  size ? scale_to(layout, *size) : cap(layout, machine.topology, usable_memory(machine));
 
   for (std::size_t share = 0; share < crews.size(); ++share) {
-    if (layout.shares[share].array_bytes < crews[share].size() * line_bytes) {
+    const Share& placed = layout.shares[share];
+    if (const Bytes room = node_memory(machine.topology, placed.node);
+        placed.array_bytes * arrays > room) {
+      throw Unavailable("--size {} can't fit: it puts {} on NUMA node {}, which has {}",
+                        format_size(layout.footprint()), format_size(placed.array_bytes * arrays),
+                        placed.node.value_or(0), format_size(room));
+    }
+    if (placed.array_bytes < crews[share].size() * line_bytes) {
       throw UsageError("--size {} is too small: {} each need {} bytes of {}",
                        format_size(size.value_or(layout.footprint())), counted(workers, "worker"),
                        line_bytes, counted(arrays, "array"));
     }
   }
   return layout;
+}
+
+Layout block_layout(const Machine& machine, std::size_t workers, Bytes array_bytes,
+                    unsigned arrays) {
+  require_room(machine, array_bytes * arrays, "a tensor of");
+  return {arrays,
+          {{std::nullopt, array_bytes, cache_bytes_or_guess(first_cpus(machine, workers))}}};
 }
 
 }  // namespace cubeprobe

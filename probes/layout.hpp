@@ -23,6 +23,7 @@ struct Share {
 struct Layout {
   unsigned arrays = 0;
   std::vector<Share> shares;  // One for each node that has a worker, in placement order.
+  bool per_node = false;      // If not, there is one share for all the nodes, or none.
   bool capped = false;        // Memory is too small for the default size.
 
   [[nodiscard]] Bytes footprint() const;
@@ -37,5 +38,10 @@ Bytes cache_bytes_or_guess(std::span<const Cpu> cpus);
 // has.
 Layout plan_layout(const Machine& machine, std::size_t workers, unsigned arrays,
                    std::optional<Bytes> size);
+
+// Arrays of a given size in one block, which spans the nodes. Throws Unavailable if that is more
+// than the machine has.
+Layout block_layout(const Machine& machine, std::size_t workers, Bytes array_bytes,
+                    unsigned arrays = 1);
 
 }  // namespace cubeprobe

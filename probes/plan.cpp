@@ -1,10 +1,12 @@
 #include "probes/plan.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "lib/core/error.hpp"
 #include "lib/core/text.hpp"
 #include "lib/topology/placement.hpp"
+#include "probes/bandwidth.hpp"
 
 namespace cubeprobe {
 namespace {
@@ -37,33 +39,75 @@ std::vector<std::string> size_warnings(const Layout& layout) {
   return warnings;
 }
 
-}  // namespace
-
-std::size_t Plan::most_workers() const {
-  return std::ranges::max(space.shapes);
+Step step_of(std::string_view probe, Case what, const SearchSpace& space) {
+  Step step{fmt::format("cpu/{}/{}", probe, what.name), std::move(what), space};
+  step.warnings = size_warnings(step.what.layout);
+  if (const auto workers = step.what.workers) {
+    step.space = {.shapes = {*workers}, .refine = false};
+    if (!space.refine && space.shapes != step.space.shapes) {
+      step.warnings.push_back(fmt::format("It runs on {} only, whatever --workers lists.",
+                                          counted(*workers, "worker")));
+    }
+  }
+  return step;
 }
+
+// The step that reads memory, or as much cache as `layout` takes. It is added if there is none.
+std::size_t read_step(Plan& plan, const Scope& scope, const SearchSpace& space,
+                      const Layout& layout) {
+  Request request = scope.request;
+  const bool own_size = !request.size && !layout.capped && !layout.exceeds_cache();
+  if (own_size) {
+    // Rounded, so that the ops on one tensor share it. Each worker needs some lines of its own.
+    const Bytes size = std::max(layout.footprint(), 4 * kib * scope.workers);
+    request.size = round_down(size, std::bit_floor(size) / 8);
+  }
+  Case read = streaming_case(bandwidth_accesses().front(), {request, scope.machine, scope.workers});
+  if (own_size) read.name += fmt::format("-{}", read.layout.footprint());
+  Step step = step_of("bandwidth", read, space);
+  step.yardstick = true;
+  const auto found = std::ranges::find(plan.steps, step.id, &Step::id);
+  const auto index = static_cast<std::size_t>(found - plan.steps.begin());
+  if (found == plan.steps.end()) plan.steps.push_back(step);
+  return index;
+}
+
+void allot_time(Plan& plan, std::optional<Seconds> budget) {
+  const auto effort = [](const Step& step) { return step.what.skip_reason ? 0 : step.what.effort; };
+  double total = 0;
+  for (const Step& step : plan.steps) total += effort(step);
+  const auto& quota = plan.machine.limits.quota;
+  for (Step& step : plan.steps) {
+    if (step.what.skip_reason) continue;
+    step.allowance =
+        allot(budget ? std::optional(*budget * effort(step) / total) : std::nullopt, effort(step),
+              plan.most_workers, quota ? std::optional(quota->period) : std::nullopt);
+    if (budget && !step.what.has_variants) step.allowance = mostly_measuring(step.allowance);
+  }
+}
+
+}  // namespace
 
 Bytes Plan::footprint() const {
   Bytes largest = 0;
-  for (const Step& step : steps) largest = std::max(largest, step.layout.footprint());
+  for (const Step& step : steps) largest = std::max(largest, step.what.layout.footprint());
   return largest;
 }
 
 Plan make_plan(const Machine& machine, const Request& request) {
-  Plan plan{.machine = machine,
-            .space = search_space(machine, request),
-            .forced = request.workers || request.isa};
+  const SearchSpace space = search_space(machine, request);
+  Plan plan{machine, std::ranges::max(space.shapes)};
+  const Scope scope{request, machine, plan.most_workers};
   for (const Probe& probe : all_probes()) {
     if (std::ranges::count(request.probes, probe.name) == 0) continue;
-    for (const Case& what : probe.cases(request)) {
-      const Layout layout = plan_layout(machine, plan.most_workers(), what.arrays, request.size);
-      plan.steps.push_back(
-          {fmt::format("cpu/{}/{}", probe.name, what.name), what, layout, size_warnings(layout)});
+    for (Case& what : probe.cases(scope)) {
+      Step step = step_of(probe.name, std::move(what), space);
+      if (step.what.against_read) step.ceiling = read_step(plan, scope, space, step.what.layout);
+      plan.steps.push_back(std::move(step));
     }
   }
-  const auto& quota = machine.limits.quota;
-  plan.allowance = allot(request.budget, plan.steps.size(), plan.most_workers(),
-                         quota ? std::optional(quota->period) : std::nullopt);
+  for (Step& step : plan.steps) step.what.forced |= request.workers || request.isa;
+  allot_time(plan, request.budget);
   return plan;
 }
 
@@ -73,7 +117,7 @@ void require_free_memory(const Plan& plan) {
   const auto& free = plan.machine.limits.free_memory;
   if (free && needed > *free) {
     throw Unavailable(
-        "the sweep needs {} of memory and only {} is free; free some, or lower --size",
+        "the sweep needs {} of memory and only {} is free; free some, or lower --size or --shape",
         format_size(needed), format_size(*free));
   }
 }

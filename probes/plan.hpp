@@ -13,18 +13,18 @@ namespace cubeprobe {
 struct Step {
   std::string id;
   Case what;
-  Layout layout;
+  SearchSpace space;
   std::vector<std::string> warnings;
+  Allowance allowance;
+  std::optional<std::size_t> ceiling;  // The earlier step whose rate this one's is a share of.
+  bool yardstick = false;              // It runs only as another's ceiling, and is no result.
 };
 
 struct Plan {
   Machine machine;
+  std::size_t most_workers = 0;
   std::vector<Step> steps;
-  SearchSpace space;
-  Allowance allowance;
-  bool forced = false;  // The user fixed the workers or the ISA.
 
-  [[nodiscard]] std::size_t most_workers() const;
   // The steps share their memory, so this is the largest one's.
   [[nodiscard]] Bytes footprint() const;
 };

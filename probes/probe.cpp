@@ -1,7 +1,11 @@
 #include "probes/probe.hpp"
 
+#include <algorithm>
+
 #include "probes/bandwidth.hpp"
+#include "probes/launch.hpp"
 #include "probes/reduce.hpp"
+#include "probes/tiled.hpp"
 
 namespace cubeprobe {
 
@@ -9,8 +13,18 @@ const std::vector<Probe>& all_probes() {
   static const std::vector<Probe> probes{
       {"bandwidth", bandwidth_cases},
       {"reduce", reduce_cases},
+      {"tiled", tiled_cases},
+      {"launch", launch_cases},
   };
   return probes;
+}
+
+std::vector<Isa> isas_to_search(const Request& request) {
+  // 512, 256 and 128 bits on x86. Narrower targets only repeat the last with older instructions.
+  constexpr std::size_t most = 3;
+  std::vector<Isa> isas = request.isa ? std::vector{*request.isa} : supported_isas();
+  isas.resize(std::min(isas.size(), most));
+  return isas;
 }
 
 }  // namespace cubeprobe

@@ -1,4 +1,4 @@
-// The `reduce` probe: the rate at which an array of f32 is summed.
+// The `reduce` probe: the rate at which a tensor is reduced along an axis.
 #pragma once
 
 #include "probes/probe.hpp"
@@ -7,6 +7,6 @@
 namespace cubeprobe {
 
 Access sum_access();
-std::vector<Case> reduce_cases(const Request& request);
+std::vector<Case> reduce_cases(const Scope& scope);
 
 }  // namespace cubeprobe

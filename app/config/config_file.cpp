@@ -27,31 +27,37 @@ std::string_view expectation(Type type) {
                     R"(a size such as "1GiB", or a whole number of bytes)",
                     "a list of names",
                     R"(a list of whole numbers, or a string such as "1-4,8")",
+                    "a whole number or a list of them",
                     "a file name or a list of them",
-                    R"(an object of strings, such as {"rack": "b4"})"}
+                    R"(an object of strings, such as {"rack": "b4"})",
+                    R"(an object such as {"routine": "cube", "cube-size": 8})"}
       .at(static_cast<std::size_t>(type));
 }
 
 // One value as a flag would have it, if the type allows it.
 std::optional<std::string> scalar_text(const Json& value, Type type) {
-  if (type == Type::flag) return value.is_boolean() ? std::optional(value.dump()) : std::nullopt;
-  if (value.is_string() && type != Type::count) return value.get<std::string>();
-  if (!value.is_number() || (type != Type::count && type != Type::size && type != Type::numbers)) {
-    return std::nullopt;
+  if (value.is_boolean()) {
+    return type == Type::flag || type == Type::fields ? std::optional(value.dump()) : std::nullopt;
   }
+  if (value.is_string() && type != Type::count && type != Type::flag)
+    return value.get<std::string>();
+  constexpr std::array numeric{Type::count, Type::size, Type::numbers, Type::signed_numbers,
+                               Type::fields};
+  if (!value.is_number() || std::ranges::count(numeric, type) == 0) return std::nullopt;
   // JSON makes no difference between 1000000000 and 1e9.
   const auto number = value.get<double>();
-  if (number < 0 || number != std::floor(number)) return std::nullopt;
+  if ((number < 0 && type != Type::signed_numbers) || number != std::floor(number))
+    return std::nullopt;
   return fmt::format("{:.0f}", number);
 }
 
 std::optional<Texts> texts_of(const Json& value, Type type) {
-  const bool is_list = type == Type::names || type == Type::numbers;
-  const bool repeats = type == Type::files || type == Type::pairs;
-  const bool keyed = value.is_object() && type == Type::pairs;
-  const bool several = keyed || (value.is_array() && (is_list || repeats));
+  const bool has_keys = type == Type::pairs || type == Type::fields;
+  const bool repeats = type == Type::files || has_keys;
+  const bool keyed = value.is_object() && has_keys;
+  const bool several = keyed || (value.is_array() && (is_list(type) || repeats));
   const Json items = several ? value : Json::array({value});
-  if (items.empty() && is_list) return std::nullopt;
+  if (items.empty() && is_list(type)) return std::nullopt;
   Texts texts;
   for (const auto& [key, item] : items.items()) {
     const auto text = scalar_text(item, type);

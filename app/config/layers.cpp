@@ -6,6 +6,7 @@
 
 #include "app/config/config_file.hpp"
 #include "app/config/options.hpp"
+#include "app/config/reductions.hpp"
 #include "lib/core/error.hpp"
 
 namespace cubeprobe {
@@ -17,13 +18,28 @@ bool is_set(const Layer& layer, const std::string& name) {
 
 void apply_option(Settings& settings, const Option& option, const Given& given) {
   try {
-    if (option.type == OptionType::names || option.type == OptionType::numbers) {
+    if (is_list(option.type)) {
       option.apply(settings, fmt::format("{}", fmt::join(given.texts, ",")));
     } else {
       for (const std::string& text : given.texts) option.apply(settings, text);
     }
   } catch (const Error& error) {
     throw Error(error.code(), fmt::format("{}: {}", given.origin, error.what()));
+  }
+}
+
+// A probe's options alone mean just that probe. Beside a list of probes they add it to the list.
+void imply_probes(std::vector<std::string>& probes, const Layer& layer) {
+  std::vector<std::string> implied;
+  if (layer.contains("access")) implied.emplace_back("bandwidth");
+  if (std::ranges::any_of(all_options(), [&](const Option& option) {
+        return option.group == OptionGroup::reductions && layer.contains(option.name);
+      })) {
+    implied.emplace_back("reduce");
+  }
+  if (!implied.empty() && !layer.contains("probe")) probes.clear();
+  for (const std::string& probe : implied) {
+    if (std::ranges::count(probes, probe) == 0) probes.push_back(probe);
   }
 }
 
@@ -38,12 +54,12 @@ void apply_layer(Settings& settings, const Layer& layer) {
   for (const Option& option : all_options()) {
     if (layer.contains(option.name)) apply_option(settings, option, layer.at(option.name));
   }
-  // Accesses alone mean just those. Beside a list of probes they add their own probe to it.
-  if (layer.contains("access")) {
-    std::vector<std::string>& probes = settings.request.probes;
-    if (!layer.contains("probe")) probes.clear();
-    if (std::ranges::count(probes, "bandwidth") == 0) probes.insert(probes.begin(), "bandwidth");
+  if (layer.contains("routine") && layer.contains("blueprint") &&
+      parse_routine(layer.at("routine").texts.back()) != settings.request.reductions.routine) {
+    throw UsageError("{} and {} name different routines", layer.at("routine").origin,
+                     layer.at("blueprint").origin);
   }
+  imply_probes(settings.request.probes, layer);
 }
 
 Layer environment_layer() {

@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "app/config/reductions.hpp"
 #include "app/config/values.hpp"
 #include "lib/core/number_list.hpp"
 #include "lib/core/text.hpp"
@@ -43,12 +44,12 @@ std::vector<Option> make_options() {
   // clang-format off
   return {
       {"probe", Group::workload, Type::names, "LIST",
-       fmt::format("Probes: {} or all", fmt::join(names_of(all_probes()), ", ")),
+       fmt::format("{} or all", fmt::join(names_of(all_probes()), ", ")),
        [](Settings& s, Text t) {
          s.request.probes = parse_names(t, names_of(all_probes()), "probe");
        }},
       {"access", Group::workload, Type::names, "LIST",
-       fmt::format("Accesses: {} or all", fmt::join(names_of(bandwidth_accesses()), ", ")),
+       fmt::format("{}", fmt::join(names_of(bandwidth_accesses()), ",")),
        [](Settings& s, Text t) {
          s.request.accesses = parse_names(t, names_of(bandwidth_accesses()), "access");
        }},
@@ -61,7 +62,21 @@ std::vector<Option> make_options() {
       {"size", Group::workload, Type::size, "BYTES", "Total of a kernel's arrays: 1GiB (not cached)",
        [](Settings& s, Text t) { s.request.size = parse_size(t); }},
       {"isa", Group::workload, Type::text, "NAME", "Use one SIMD target: avx2 (not cached)",
-       [](Settings& s, Text t) { s.request.isa = find_isa(t); }},
+       [](Settings& s, Text t) { s.request.isa = Isa{isa_name(t)}; }},
+
+      {"op", Group::reductions, Type::names, "LIST",
+       fmt::format("{}", fmt::join(reduce_op_names, ",")),
+       [](Settings& s, Text t) { s.request.reductions.ops = parse_ops(t); }},
+      {"dtype", Group::reductions, Type::names, "LIST", "f32, f64, f16, bf16, i32, i8 or all",
+       [](Settings& s, Text t) { s.request.reductions.types = parse_types(t); }},
+      {"shape", Group::reductions, Type::numbers, "LIST", "Row-major: 8192x8192, 16x4M, 64M",
+       [](Settings& s, Text t) { s.request.reductions.shapes = parse_shapes(t); }},
+      {"axis", Group::reductions, Type::signed_numbers, "LIST", "From 0; the default is -1, the last",
+       [](Settings& s, Text t) { s.request.reductions.axes = parse_axes(t); }},
+      {"routine", Group::reductions, Type::text, "NAME", "auto, or unit, plane or cube (not cached)",
+       [](Settings& s, Text t) { s.request.reductions.routine = parse_routine(t); }},
+      {"blueprint", Group::reductions, Type::fields, "K=V", "Force part of the plan: cube-size=8",
+       [](Settings& s, Text t) { force_field(s.request.reductions, t); }},
 
       {"cpus", Group::slices, Type::numbers, "LIST", "Only these CPU ids: 0-3,8",
        [](Settings& s, Text t) { s.slices.cpu_list = parse_number_list(t); }},
@@ -89,6 +104,10 @@ std::vector<Option> make_options() {
        [](Settings& s, Text t) { s.pin = parse_switch(t); }},
       {"spin", Group::workers, Type::text, "MODE", "Poll before sleeping: auto, on or off",
        [](Settings& s, Text t) { s.spin = parse_switch(t); }},
+      {"scheduler", Group::workers, Type::text, "NAME", "naive, aside or dispatcher (the default)",
+       [](Settings& s, Text t) {
+         s.scheduler = parse_choice<SchedulerKind>(t, scheduler_names, "scheduler");
+       }},
 
       {"cache", Group::cache_folder, Type::text, "DIR", "The cache folder (or CUBEPROBE_CACHE_DIR)",
        [](Settings& s, Text t) { s.cache_folder = parse_path(t); }},
@@ -130,7 +149,7 @@ std::span<const Option> all_options() {
 }
 
 std::string heading(OptionGroup group) {
-  return std::array{"What to measure", "Which CPUs", "Workers",    "Cache",
+  return std::array{"What to measure", "Reductions", "Which CPUs", "Workers", "Cache",
                     "Cache",           "Report",     "Which CPUs", "Output"}
       .at(static_cast<std::size_t>(group));
 }

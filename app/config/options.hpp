@@ -11,19 +11,28 @@ namespace cubeprobe {
 
 // What a config file may give for it. Each becomes the text that a flag would have.
 enum class OptionType {
-  flag,     // true or false
-  text,     // a string
-  count,    // a whole number
-  size,     // a string or a whole number
-  names,    // a string with commas, or an array of strings
-  numbers,  // the same, with whole numbers too
-  files,    // a string or an array of them; a flag is repeated
-  pairs,    // the same, or an object of strings
+  flag,            // true or false
+  text,            // a string
+  count,           // a whole number
+  size,            // a string or a whole number
+  names,           // a string with commas, or an array of strings
+  numbers,         // the same, with whole numbers too
+  signed_numbers,  // the same, with negative ones too
+  files,           // a string or an array of them; a flag is repeated
+  pairs,           // the same, or an object of strings
+  fields,          // the same, and the object may have whole numbers, true and false
 };
+
+// Whether its items are one value, which a flag gives with commas.
+constexpr bool is_list(OptionType type) {
+  return type == OptionType::names || type == OptionType::numbers ||
+         type == OptionType::signed_numbers;
+}
 
 // Its heading in --help. A command takes whole groups.
 enum class OptionGroup {
   workload,
+  reductions,
   slices,
   workers,
   cache_folder,

@@ -1,10 +1,10 @@
 #include "app/config/settings.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/ranges.h>
 
+#include "app/config/reductions.hpp"
 #include "lib/core/number_list.hpp"
 #include "lib/results/cache.hpp"
 #include "lib/topology/discover.hpp"
@@ -12,8 +12,8 @@
 namespace cubeprobe {
 
 EffectiveConfig effective_config(const Settings& settings) {
-  const auto name = [](Switch value) -> std::string {
-    return std::array{"auto", "on", "off"}.at(static_cast<std::size_t>(value));
+  const auto name = [](Switch value) {
+    return std::string(switch_names.at(static_cast<std::size_t>(value)));
   };
   const Request& request = settings.request;
   const Slices& slices = settings.slices;
@@ -21,8 +21,11 @@ EffectiveConfig effective_config(const Settings& settings) {
                          {"probe", request.probes},
                          {"core-kind", slices.core_kind == CoreKind::fast ? "fast" : "all"},
                          {"pin", name(settings.pin)},
-                         {"spin", name(settings.spin)}};
+                         {"spin", name(settings.spin)},
+                         {"scheduler", std::string(name_of(settings.scheduler))}};
   if (std::ranges::count(request.probes, "bandwidth") > 0) config["access"] = request.accesses;
+  if (std::ranges::count(request.probes, "reduce") > 0)
+    config.merge(reductions_config(request.reductions));
   if (request.workers) config["workers"] = fmt::format("{}", fmt::join(*request.workers, ","));
   if (request.size) config["size"] = *request.size;
   if (request.budget) config["budget"] = fmt::format("{}s", request.budget->count());
@@ -37,6 +40,16 @@ EffectiveConfig effective_config(const Settings& settings) {
     if (count != 0) config[key] = count;
   }
   return config;
+}
+
+Request chosen_request(const Settings& settings) {
+  for (const std::string& device : settings.devices) {
+    if (device == "cpu") continue;
+    throw Unavailable("there is no device {:?}; this version measures only cpu", device);
+  }
+  Request request = settings.request;
+  if (request.isa && !settings.topology_file) request.isa = find_isa(request.isa->name);
+  return request;
 }
 
 Machine chosen_machine(const Settings& settings) {

@@ -22,6 +22,7 @@ struct Settings {
   std::optional<std::filesystem::path> topology_file;
   Switch pin = Switch::automatic;
   Switch spin = Switch::automatic;
+  SchedulerKind scheduler = SchedulerKind::dispatcher;
 
   std::optional<std::filesystem::path> cache_folder;
   bool no_cache = false;
@@ -38,6 +39,9 @@ struct Settings {
 // The settings that shape a measurement. Saved as a file, it is a config that repeats the run.
 EffectiveConfig effective_config(const Settings& settings);
 
+// Throws Unavailable for a device or an ISA that this machine lacks. Until then, the settings hold
+// only their names.
+Request chosen_request(const Settings& settings);
 // This machine, or the one in the topology file, after the slices.
 Machine chosen_machine(const Settings& settings);
 // The folder asked for, or else the default one, if there is any.

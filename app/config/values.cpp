@@ -25,9 +25,7 @@ std::vector<std::string> parse_names(std::string_view text, const std::vector<st
 
 std::vector<std::string> parse_devices(std::string_view text) {
   for (const std::string& word : split(lower_case(text), ',')) {
-    if (word.starts_with("cuda") || word.starts_with("opencl")) {
-      throw Unavailable("there is no device {:?}; this version measures only cpu", word);
-    }
+    if (word.starts_with("cuda") || word.starts_with("opencl")) return {word};
   }
   return parse_names(text, {"cpu"}, "device");
 }
@@ -39,9 +37,7 @@ std::vector<std::size_t> parse_workers(std::string_view text) {
 }
 
 Switch parse_switch(std::string_view text) {
-  const std::string name = pick_name(text, std::vector<std::string>{"auto", "on", "off"}, "value");
-  if (name == "auto") return Switch::automatic;
-  return name == "on" ? Switch::on : Switch::off;
+  return parse_choice<Switch>(text, switch_names, "value");
 }
 
 std::string parse_text(std::string_view text) {

@@ -1,12 +1,14 @@
 // Parsers for the values that only the command line has. All throw UsageError.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "lib/core/text.hpp"
 #include "lib/pool/pool.hpp"
 
 namespace cubeprobe {
@@ -14,7 +16,15 @@ namespace cubeprobe {
 // Names from `known`, in its order. "all" stands for every one.
 std::vector<std::string> parse_names(std::string_view text, const std::vector<std::string>& known,
                                      std::string_view what);
-// Throws Unavailable for a device that is well named but not here.
+// The enumerator whose name it is, of `names` in their order.
+template <typename Enum>
+Enum parse_choice(std::string_view text, std::span<const std::string_view> names,
+                  std::string_view what) {
+  const std::string name =
+      pick_name(text, std::vector<std::string>(names.begin(), names.end()), what);
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
+// Or only the first that is well named and can't be here.
 std::vector<std::string> parse_devices(std::string_view text);
 std::vector<std::size_t> parse_workers(std::string_view text);
 Switch parse_switch(std::string_view text);

@@ -37,10 +37,15 @@ std::string table(const Style& style, const std::vector<Column>& columns,
   }
   std::vector<std::size_t> widths(columns.size());
   for (const auto& row : rows) {
+    if (row.size() == 1) continue;
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
   }
   std::string text;
   for (const auto& row : rows) {
+    if (row.size() == 1) {
+      text += finished_line(row.front());
+      continue;
+    }
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
       const std::string cell =

@@ -22,7 +22,8 @@ struct Column {
   Ink ink = Ink::plain;
 };
 
-// Each row has a cell for each column. With no headings at all, there is no heading line.
+// A row with one cell is a caption, and may be wider than its column. With no headings at all,
+// there is no heading line.
 std::string table(const Style& style, const std::vector<Column>& columns,
                   std::vector<std::vector<std::string>> rows);
 

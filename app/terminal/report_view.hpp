@@ -16,8 +16,4 @@ std::vector<std::string> grouped_warnings(std::span<const Result> results);
 // The failures and warnings after a blank line, or nothing if there are none.
 std::string render_doubts(std::span<const Result> results, const Style& style);
 
-std::string saturation_text(bool reached, std::size_t workers);
-// "cpu/bandwidth/read" gives "read".
-std::string short_name(const std::string& id);
-
 }  // namespace cubeprobe

@@ -74,6 +74,16 @@ class Draft : Immovable {
   FileDescriptor file_;
 };
 
+// The standard stream that writes to this file, as under `--output /dev/stdout >> log`. Replacing
+// the file would lose what it holds, and all that the stream writes later.
+std::optional<int> stream_to(const fs::path& path) {
+  std::error_code absent;
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (fs::equivalent(path, fmt::format("/proc/self/fd/{}", stream), absent)) return stream;
+  }
+  return std::nullopt;
+}
+
 template <typename Action>
 void writing(const fs::path& path, Action action) {
   try {
@@ -107,7 +117,7 @@ void require_writable(const fs::path& path) {
   writing(path, [&](fs::file_status status) {
     if (fs::is_directory(status)) throw std::system_error(EISDIR, std::generic_category());
     if (fs::exists(status)) check(access(path.c_str(), W_OK) == 0);
-    if (!fs::is_other(status)) const Draft trial(path);
+    if (!fs::is_other(status) && !stream_to(path)) const Draft trial(path);
   });
 }
 
@@ -115,6 +125,8 @@ void write_atomically(const fs::path& path, std::string_view content) {
   writing(path, [&](fs::file_status status) {
     if (fs::is_other(status)) {
       write_all(FileDescriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)), content);
+    } else if (const auto stream = stream_to(path)) {
+      write_all(FileDescriptor(fcntl(*stream, F_DUPFD_CLOEXEC, 0)), content);
     } else {
       Draft(path).publish(content);
     }

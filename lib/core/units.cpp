@@ -100,7 +100,9 @@ std::string format_time(Seconds time) {
 }
 
 std::string format_rate(double value, std::string_view unit) {
+  static constexpr std::array<std::string_view, 4> small{"n", "µ", "m", ""};
   static constexpr std::array<std::string_view, 6> prefixes{"", "k", "M", "G", "T", "P"};
+  if (unit == "s") return format_scaled(value * 1e9, 1000, small, unit, true);
   return format_scaled(value, 1000, prefixes, unit, true);
 }
 

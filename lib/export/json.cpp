@@ -25,6 +25,9 @@ void add_figures(Json& json, const Figures& figures) {
   json["saturation"] = {{"reached", figures.saturation_reached}};
   json["saturation"].update(point_to_json(figures.saturating));
   if (figures.ordinary_stores) json["ordinary_stores"] = point_to_json(*figures.ordinary_stores);
+  if (const auto ceiling = figures.read_ceiling) {
+    json["read_ceiling"] = {{"value", *ceiling}, {"share", figures.fastest.value / *ceiling}};
+  }
   for (const Point& shape : figures.shapes) {
     json["shapes"].push_back(point_to_json(shape));
     json["shapes"].back().erase("cpus");
@@ -41,7 +44,7 @@ Json result_to_json(const Result& result) {
                {"status", name_of(result.status)},
                {"reason", or_null(result.reason)},
                {"unit", result.unit},
-               {"higher_is_better", true},
+               {"higher_is_better", result.higher_is_better()},
                {"value", nullptr},
                {"peak", nullptr},
                {"spread", nullptr},
@@ -51,6 +54,7 @@ Json result_to_json(const Result& result) {
                {"configuration", nullptr},
                {"saturation", nullptr},
                {"ordinary_stores", nullptr},
+               {"read_ceiling", nullptr},
                {"shapes", Json::array()},
                {"measurement", nullptr},
                {"warnings", result.warnings}};

@@ -4,7 +4,7 @@
 
 namespace cubeprobe {
 
-Allowance allot(std::optional<Seconds> budget, std::size_t results, std::size_t most_workers,
+Allowance allot(std::optional<Seconds> budget, double effort, std::size_t most_workers,
                 std::optional<Seconds> quota_period) {
   constexpr double usual_search_samples = 800;
   constexpr Seconds usual_measure_time(0.5);
@@ -13,11 +13,11 @@ Allowance allot(std::optional<Seconds> budget, std::size_t results, std::size_t 
   constexpr double least_share = 0.8;
   const Seconds quota_time = quota_period.value_or(Seconds{}) * quota_periods_to_span / least_share;
 
-  Seconds search = search_sample_time(most_workers) * usual_search_samples;
-  Seconds measure = std::max(usual_measure_time, quota_time);
+  Seconds search = search_sample_time(most_workers) * usual_search_samples * effort;
+  Seconds measure = std::max(usual_measure_time * effort, quota_time);
   if (budget) {
     // The rest is for the sample or check that is under way when time runs out.
-    const Seconds each = *budget * 0.97 / static_cast<double>(results);
+    const Seconds each = *budget * 0.97;
     measure = std::clamp(quota_time, each * 0.4, each * 0.75);
     search = each - measure;
   }
@@ -25,9 +25,14 @@ Allowance allot(std::optional<Seconds> budget, std::size_t results, std::size_t 
   return {search, {least, measure}};
 }
 
-Seconds search_time(const Allowance& allowance, std::size_t index, Seconds spent) {
-  const Seconds due = (allowance.search + allowance.measure.most) * static_cast<double>(index);
-  return std::clamp(allowance.search + due - spent, Seconds{}, allowance.search * 1.5);
+Allowance mostly_measuring(Allowance allowance) {
+  const Seconds moved = allowance.search * 0.9;
+  return {allowance.search - moved,
+          {allowance.measure.least + moved / 2, allowance.measure.most + moved}};
+}
+
+Seconds search_time(const Allowance& allowance, Seconds left) {
+  return std::clamp(allowance.search + left, Seconds{}, allowance.search * 1.5);
 }
 
 }  // namespace cubeprobe

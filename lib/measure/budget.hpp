@@ -16,12 +16,16 @@ struct Allowance {
   MeasureTime measure;
 };
 
-// With no budget, the time grows with the number of workers, and under a quota.
-Allowance allot(std::optional<Seconds> budget, std::size_t results, std::size_t most_workers,
+// `budget` is the result's own share. With none, the time grows with its effort, with the number of
+// workers, and under a quota.
+Allowance allot(std::optional<Seconds> budget, double effort, std::size_t most_workers,
                 std::optional<Seconds> quota_period);
 
-// For the search of result `index`, after `spent` on those before it. It gains some of what they
-// left, and makes up for what they overran.
-Seconds search_time(const Allowance& allowance, std::size_t index, Seconds spent);
+// The same time in all, for a result with only one candidate.
+Allowance mostly_measuring(Allowance allowance);
+
+// For a search, when the results before it have `left` some of their allowances. It gains some of
+// that, or makes up for what they overran.
+Seconds search_time(const Allowance& allowance, Seconds left);
 
 }  // namespace cubeprobe

@@ -14,6 +14,7 @@ constexpr Seconds usual_sample_time = std::chrono::milliseconds(5);
 constexpr Seconds shortest_sample_time = std::chrono::microseconds(200);
 constexpr std::size_t least_rounds = 5;
 constexpr double settled_error = 0.01;
+constexpr double least_lead = 1.02;
 
 std::optional<double> relative_error(std::span<const double> values) {
   const auto spread = relative_spread(values);
@@ -38,6 +39,24 @@ bool clearly_above(const Estimate& one, double factor, const Estimate& other) {
   std::ranges::transform(one.rounds, other.rounds, ratios.begin(), std::divides{});
   const double margin = standard_errors * relative_error(ratios).value_or(0);
   return one.rate > other.rate * factor * (1 + margin);
+}
+
+Selection with_knee(Selection selection, const Measurement& measured,
+                    bool (*saturates)(const Estimate& shape, const Estimate& top)) {
+  // The search puts the knee right at the line, so chance alone shows it just short half the time.
+  const Estimate& top = measured.estimates.at(selection.fastest);
+  if (selection.saturating.workers >= selection.fastest.workers ||
+      clearly_above(top, least_lead / saturation_share,
+                    measured.estimates.at(selection.saturating))) {
+    selection.saturating = selection.fastest;
+  }
+  for (const Choice shape : selection.shapes) {
+    if (shape.workers < selection.saturating.workers &&
+        saturates(measured.estimates.at(shape), top)) {
+      selection.saturating = shape;
+    }
+  }
+  return selection;
 }
 
 }  // namespace
@@ -84,31 +103,23 @@ Measurement measure(Sampler& sampler, const Selection& selection, MeasureTime ti
 }
 
 Selection corrected(Selection selection, const Measurement& measured) {
-  constexpr double least_lead = 1.02;
-  const auto estimate = [&](Choice choice) -> const Estimate& {
-    return measured.estimates.at(choice);
-  };
-  const Choice best = std::ranges::max_element(measured.estimates, {}, [](const auto& entry) {
+  const auto& estimates = measured.estimates;
+  const Choice best = std::ranges::max_element(estimates, {}, [](const auto& entry) {
                         return entry.second.rate;
                       })->first;
-  if (clearly_above(estimate(best), least_lead, estimate(selection.fastest))) {
+  if (clearly_above(estimates.at(best), least_lead, estimates.at(selection.fastest))) {
     selection.fastest = best;
     std::ranges::replace(selection.shapes, best.workers, best, &Choice::workers);
   }
+  return with_knee(selection, measured, [](const Estimate& shape, const Estimate& top) {
+    return shape.rate >= top.rate * saturation_share;
+  });
+}
 
-  // The search puts the knee right at the line, so chance alone shows it just short half the time.
-  const Estimate& top = estimate(selection.fastest);
-  if (selection.saturating.workers >= selection.fastest.workers ||
-      clearly_above(top, least_lead / saturation_share, estimate(selection.saturating))) {
-    selection.saturating = selection.fastest;
-  }
-  for (const Choice shape : selection.shapes) {
-    if (shape.workers < selection.saturating.workers &&
-        estimate(shape).rate >= top.rate * saturation_share) {
-      selection.saturating = shape;
-    }
-  }
-  return selection;
+Selection reviewed(Selection selection, const Measurement& measured) {
+  return with_knee(std::move(selection), measured, [](const Estimate& shape, const Estimate& top) {
+    return clearly_above(shape, saturation_share, top);
+  });
 }
 
 }  // namespace cubeprobe

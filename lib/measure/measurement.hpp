@@ -40,4 +40,8 @@ Measurement measure(Sampler& sampler, const Selection& selection, MeasureTime ti
 // biased.
 Selection corrected(Selection selection, const Measurement& measured);
 
+// The same for a selection from the cache. It keeps its fastest, and its saturating choice unless
+// the measurement clearly speaks against that.
+Selection reviewed(Selection selection, const Measurement& measured);
+
 }  // namespace cubeprobe

@@ -16,8 +16,10 @@ const Candidate& Sampler::prepare(Choice choice) {
 
 Sample Sampler::take(Choice choice, Seconds about) {
   const Sample sample = prepare(choice).run(about);
-  worker_time_ += sample.elapsed * static_cast<double>(choice.workers);
-  cpu_time_ += sample.cpu_time;
+  if (sample.cpu_time) {
+    worker_time_ += sample.elapsed * static_cast<double>(choice.workers);
+    cpu_time_ += *sample.cpu_time;
+  }
   after_each_sample_();
   return sample;
 }

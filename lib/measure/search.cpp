@@ -18,7 +18,7 @@ constexpr std::size_t finest_step = 24;
 constexpr std::size_t knee_meetings = 8;
 // However noisy the machine, a shape this much slower is no tie.
 constexpr double widest_tie = 0.01;
-// The rate counts as still rising unless a fifth of the workers could be spared.
+// The rate counts as still rising unless it fell, or a fifth of the workers could be spared.
 constexpr double plateau_start = 0.8;
 
 // In steps along one axis. A variant that stands apart is next to every other.
@@ -242,8 +242,9 @@ class Search {
 }  // namespace
 
 bool Selection::saturation_reached() const {
-  const auto most = static_cast<double>(std::ranges::max(shapes).workers);
-  return static_cast<double>(saturating.workers) <= plateau_start * most;
+  const std::size_t most = std::ranges::max(shapes).workers;
+  return fastest.workers < most ||
+         static_cast<double>(saturating.workers) <= plateau_start * static_cast<double>(most);
 }
 
 Seconds search_sample_time(std::size_t most_workers) {

@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,9 +12,10 @@
 namespace cubeprobe {
 
 struct Sample {
-  double work = 0;  // In the result's unit times seconds: bytes, for a rate in B/s.
+  double work = 0;  // Bytes for a rate in B/s; for a result in s, the things that were timed.
   Seconds elapsed{};
-  Seconds cpu_time{};  // Of all the workers.
+  // Of all the workers. None if they may be idle for part of a sample with nothing in their way.
+  std::optional<Seconds> cpu_time;
 };
 
 // One way to write a kernel.

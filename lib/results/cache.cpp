@@ -143,12 +143,14 @@ Calibration CacheFolder::load(const DeviceReport& device) const {
 }
 
 bool CacheFolder::store(const Report& report, const DeviceReport& device) const {
+  bool changed = false;
   const auto failure = failure_of([&] {
     fs::create_directories(folder_);
     const FolderLock lock(folder_, lock_wait_);
     Contents contents = read_setting_damage_aside(device);
-    bool changed = false;
-    for (const Result& result : report.results) {
+    std::vector<Result> results = report.results;
+    results.insert(results.end(), report.yardsticks.begin(), report.yardsticks.end());
+    for (const Result& result : results) {
       std::optional<CacheEntry> stored;
       if (contents.calibration.contains(result.id)) stored = contents.calibration.at(result.id);
       if (const auto entry = updated_entry(stored, result, device, report.created_at)) {
@@ -159,7 +161,7 @@ bool CacheFolder::store(const Report& report, const DeviceReport& device) const 
     if (changed) write_atomically(file_of(device), dump_json(contents.document));
   });
   if (failure) warn_(fmt::format("nothing was cached in {:?}: {}", folder_.string(), *failure));
-  return !failure;
+  return changed && !failure;
 }
 
 std::size_t CacheFolder::clear() const {

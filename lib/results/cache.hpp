@@ -26,7 +26,8 @@ class CacheFolder {
 
   // Empty if the device's file is missing or unusable. A damaged one is set aside.
   [[nodiscard]] Calibration load(const DeviceReport& device) const;
-  // Merges the report's results into the file. False if it could not be written.
+  // Merges the report's results into the file. False if that changed nothing, or it could not be
+  // written.
   [[nodiscard]] bool store(const Report& report, const DeviceReport& device) const;
   // Removes every device's file and counts them, but leaves other files and those of a newer
   // version. Throws Unavailable.

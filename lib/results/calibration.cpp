@@ -37,7 +37,7 @@ std::optional<CacheEntry> updated_entry(const std::optional<CacheEntry>& stored,
 
   if (figures.source == Source::cache) {
     // Only the figures are new. Meanwhile another sweep may have searched, or cleared the cache.
-    if (!stored || figures.busy || !same_choice(stored->fastest, entry.fastest) ||
+    if (!stored || figures.busy || figures.brief || !same_choice(stored->fastest, entry.fastest) ||
         !same_choice(stored->saturating, entry.saturating)) {
       return std::nullopt;
     }

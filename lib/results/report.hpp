@@ -36,9 +36,11 @@ struct Figures {
   bool saturation_reached = false;
   std::optional<Point> ordinary_stores;
   std::vector<Point> shapes;
+  std::optional<double> read_ceiling;  // For a reduction: the rate of only reading.
   std::size_t samples = 0;
   Seconds span{};
   bool settled = false;
+  bool brief = false;        // Too short for its figures to be kept.
   bool provisional = false;  // The search that chose the configuration is not to be relied on.
   bool busy = false;
   bool throttled = false;
@@ -53,6 +55,8 @@ struct Result {
   bool exceeds_cache = false;  // Whether the arrays were large enough to show memory's rate.
   std::optional<Figures> figures;
   std::vector<std::string> warnings;
+
+  [[nodiscard]] bool higher_is_better() const { return unit != "s"; }
 };
 
 struct DeviceReport {
@@ -67,7 +71,8 @@ struct DeviceReport {
   bool spinning = false;
 };
 
-using ConfigValue = std::variant<std::uint64_t, std::string, std::vector<std::string>>;
+using ConfigValue = std::variant<std::uint64_t, std::string, std::vector<std::string>,
+                                 std::map<std::string, std::string>>;
 // The options that shaped the run, as a config file would give them.
 using EffectiveConfig = std::map<std::string, ConfigValue>;
 
@@ -84,6 +89,8 @@ struct Report {
   std::vector<DeviceReport> devices;
   EffectiveConfig config;
   std::vector<Result> results;
+  // Reads that were measured only as the ceilings of others. They are cached, but not shown.
+  std::vector<Result> yardsticks;
 };
 
 std::string_view name_of(Status status);

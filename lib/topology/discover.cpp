@@ -127,7 +127,9 @@ std::string model_name(hwloc_topology_t topology) {
   // Arm kernels give no name.
   const char* implementer = hwloc_obj_get_info_by_name(holders.front(), "CPUImplementer");
   const char* part = hwloc_obj_get_info_by_name(holders.front(), "CPUPart");
-  if (implementer == nullptr || part == nullptr) return "unknown CPU";
+  if (implementer == nullptr) return "unknown CPU";
+  // With several kinds of core, each has a part number of its own.
+  if (part == nullptr) return fmt::format("Arm implementer {}", implementer);
   return fmt::format("Arm implementer {} part {}", implementer, part);
 }
 

@@ -1,29 +1,15 @@
 #include "probes/streaming/access.hpp"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 
 #include <fmt/format.h>
 
 #include "probes/streaming/rig.hpp"
+#include "probes/workbench.hpp"
 
 namespace cubeprobe {
 namespace {
-
-// 512, 256 and 128 bits on x86. Narrower targets only repeat the last with older instructions.
-constexpr std::size_t isas_searched = 3;
-
-Variant describe(const Access& access, const LoopVariant& loop) {
-  Variant variant{.name = variant_name(access, loop),
-                  .ordinary_stores = access.stores() && loop.stores == Stores::ordinary};
-  if (loop.stores != Stores::libc) {
-    variant.traits = {std::countr_zero(static_cast<std::uint64_t>(loop.isa.target)),
-                      static_cast<int>(loop.stores), static_cast<int>(loop.streams),
-                      static_cast<int>(loop.prefetch)};
-  }
-  return variant;
-}
 
 void add_variants(std::vector<LoopVariant>& variants, const Isa& isa, Stores stores, bool loads) {
   for (const unsigned streams : {2U, 1U, 4U, 8U}) {
@@ -46,23 +32,31 @@ std::vector<LoopVariant> loop_variants(const Access& access, std::span<const Isa
   return variants;
 }
 
-std::string variant_name(const Access& access, const LoopVariant& variant) {
-  if (variant.stores == Stores::libc) return "libc/" + access.libc_routine;
+Variant describe_loop(const LoopVariant& loop) {
   constexpr std::array prefetches{"", "/pf-l1", "/pf-l2", "/pf-nta"};
-  return fmt::format("{}{}/{}s{}", variant.isa.name,
-                     variant.stores == Stores::nontemporal ? "/nt" : "", variant.streams,
-                     prefetches.at(static_cast<std::size_t>(variant.prefetch)));
+  return {
+      fmt::format("{}{}/{}s{}", loop.isa.name, loop.stores == Stores::nontemporal ? "/nt" : "",
+                  loop.streams, prefetches.at(static_cast<std::size_t>(loop.prefetch))),
+      {std::countr_zero(static_cast<std::uint64_t>(loop.isa.target)), static_cast<int>(loop.stores),
+       static_cast<int>(loop.streams), static_cast<int>(loop.prefetch)}};
 }
 
-Case streaming_case(const Access& access, const std::optional<Isa>& forced) {
-  std::vector<Isa> isas = forced ? std::vector{*forced} : supported_isas();
-  isas.resize(std::min(isas.size(), isas_searched));
-  std::vector<LoopVariant> loops = loop_variants(access, isas);
-  // libc picks its own instructions.
-  if (!forced && !access.libc_routine.empty()) loops.push_back({.stores = Stores::libc});
+Variant describe(const Access& access, const LoopVariant& loop) {
+  if (loop.stores == Stores::libc) return {"libc/" + access.libc_routine};
+  Variant variant = describe_loop(loop);
+  variant.ordinary_stores = access.stores() && loop.stores == Stores::ordinary;
+  return variant;
+}
 
-  const auto open = [access, loops](Arena& arena, const Layout& layout) {
-    const auto rig = std::make_shared<Rig>(arena, layout, access);
+Case streaming_case(const Access& access, const Scope& scope) {
+  std::vector<LoopVariant> loops = loop_variants(access, isas_to_search(scope.request));
+  // libc picks its own instructions.
+  if (!scope.request.isa && !access.libc_routine.empty()) loops.push_back({.stores = Stores::libc});
+
+  const Layout layout =
+      plan_layout(scope.machine, scope.workers, access.arrays(), scope.request.size);
+  const auto open = [access, loops, layout](Workbench& bench) {
+    const auto rig = std::make_shared<Rig>(bench.arena(), layout, access);
     Subject subject;
     for (const LoopVariant& loop : loops) subject.variants.push_back(describe(access, loop));
     subject.candidate = [rig, loops](Choice choice) {
@@ -70,7 +64,7 @@ Case streaming_case(const Access& access, const std::optional<Isa>& forced) {
     };
     return subject;
   };
-  return {access.name, "B/s", access.arrays(), open};
+  return {access.name, "B/s", layout, open};
 }
 
 }  // namespace cubeprobe

@@ -25,17 +25,22 @@ struct Access {
   // Whether what the loop returned over these ranges, summed, is right.
   bool (*adds_up)(std::uint64_t checksum, std::span<const Range> ranges) = nullptr;
   std::string libc_routine;
+  Filler second = nullptr;  // For a second source that doesn't hold the pattern.
+  bool in_place = false;    // The destination is an alias of the source, which the loop multiplies.
 
   [[nodiscard]] bool stores() const { return reference != nullptr; }
-  [[nodiscard]] unsigned arrays() const { return sources + (stores() ? 1 : 0); }
+  // The loads and stores that each element takes.
+  [[nodiscard]] unsigned transfers() const { return sources + (stores() ? 1 : 0); }
+  [[nodiscard]] unsigned arrays() const { return transfers() - (in_place ? 1 : 0); }
 };
 
 // Every way to run the access on these ISAs, the likeliest first.
 std::vector<LoopVariant> loop_variants(const Access& access, std::span<const Isa> isas);
-// Such as "avx512/nt/4s/pf-l2". Caches store it.
-std::string variant_name(const Access& access, const LoopVariant& variant);
+// Named like "avx512/nt/4s/pf-l2". Caches store the name.
+Variant describe_loop(const LoopVariant& loop);
+Variant describe(const Access& access, const LoopVariant& loop);
 
-// Searches the widest ISAs and libc, or only `forced`.
-Case streaming_case(const Access& access, const std::optional<Isa>& forced);
+// Searches the widest ISAs and libc, or only the ISA that is forced.
+Case streaming_case(const Access& access, const Scope& scope);
 
 }  // namespace cubeprobe

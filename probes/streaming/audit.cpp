@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include <fmt/format.h>
 
 namespace cubeprobe {
 namespace {
+
+constexpr std::uint32_t signalling_nan = 0x7fa00000;
+constexpr std::uint32_t quiet_nan_bits = 0x7fc00000;
 
 // `count` elements of a lane from cursor position `start`, wrapping around at its end.
 std::array<Range, 3> ranges_of(const Lane& lane, std::uint64_t start, std::uint64_t count) {
@@ -28,7 +32,8 @@ Audit::Audit(const Arena& arena, const Access& access, std::span<const Arrays> a
     const Watched watched{lane, cursors[lane.cursor], random() % (reach + 1)};
     by_cursor_[lane.cursor] = watched;
     if (access.stores()) {
-      arena.buffer(lane.share).upload<float>(hidden_offset(watched), std::array{poison});
+      const auto bits = access.in_place ? signalling_nan : std::bit_cast<std::uint32_t>(poison);
+      arena.buffer(lane.share).upload<std::uint32_t>(hidden_offset(watched), std::array{bits});
     }
   }
 }
@@ -52,6 +57,10 @@ std::optional<std::string> Audit::fault(std::span<const Tally> tallies) const {
     if (!access_.stores() || count <= watched.hidden) continue;
     std::array<float, 1> found{};
     arena_.buffer(watched.lane.share).download<float>(hidden_offset(watched), found);
+    if (access_.in_place) {
+      if ((std::bit_cast<std::uint32_t>(found[0]) & quiet_nan_bits) == quiet_nan_bits) continue;
+      return "left an element as it was";
+    }
     const float expected = expected_value(access_.reference, watched.lane, hidden_index(watched));
     if (found[0] != expected) return fmt::format("left {} where {} belongs", found[0], expected);
   }

@@ -1,7 +1,8 @@
 // Holds one launch of a streaming kernel to account: the work that it counted must have been done.
 //
 // A kernel that reads must return the known sum of exactly the elements that it claimed. One that
-// stores must overwrite a poisoned element, hidden in its way, with the right value.
+// stores must overwrite a poisoned element, hidden in its way, with the right value. For one that
+// works in place, the poison is a signalling NaN: any number of multiplications leave a quiet one.
 #pragma once
 
 #include <map>

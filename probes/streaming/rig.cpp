@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/stream/pattern.hpp"
 #include "lib/core/error.hpp"
 #include "lib/core/text.hpp"
 #include "lib/pool/pool.hpp"
@@ -24,12 +25,14 @@ Rig::Rig(Arena& arena, const Layout& layout, Access access)
     : arena_(arena),
       access_(std::move(access)),
       exceeds_cache_(layout.exceeds_cache()),
-      arrays_(arena.arrange(layout, access_.sources)),
-      random_(std::random_device{}()) {}
+      arrays_(arena.arrange(layout, access_.sources, access_.in_place)),
+      random_(std::random_device{}()) {
+  if (access_.second != nullptr) arena.overwrite_source(arrays_, 1, access_.second);
+}
 
 Candidate Rig::candidate(std::size_t workers, const LoopVariant& variant) {
   const auto setup = std::make_shared<Setup>();
-  setup->name = variant_name(access_, variant);
+  setup->name = describe(access_, variant).name;
   setup->stores = variant.stores;
   setup->kernel = stream_kernel(access_.loop(variant), access_.sources, access_.stores());
   setup->lanes = arena_.shared_lanes(arrays_, workers);
@@ -56,11 +59,13 @@ std::vector<Tally> Rig::stream(const Setup& setup, std::span<const Lane> lanes, 
 Sample Rig::sample(Setup& setup, Seconds about) {
   const std::vector<Tally> tallies = stream(setup, setup.lanes, about);
   Sample sample;
+  Seconds cpu_time{};
   for (const Tally& tally : tallies) {
-    sample.work += static_cast<double>(tally.elements * sizeof(float) * access_.arrays());
+    sample.work += static_cast<double>(tally.elements * sizeof(float) * access_.transfers());
     sample.elapsed = std::max<Seconds>(sample.elapsed, std::chrono::nanoseconds(tally.elapsed_ns));
-    sample.cpu_time += std::chrono::nanoseconds(tally.cpu_ns);
+    cpu_time += std::chrono::nanoseconds(tally.cpu_ns);
   }
+  sample.cpu_time = cpu_time;
   setup.reach = tallies.front().elements;
   return sample;
 }
@@ -87,8 +92,7 @@ void Rig::warm_up(const Setup& setup) {
       arena_.launch(*stream_kernel(read_loop({supported_isas().front()}), 1, false), loaded,
                     through_caches(setup.lanes, 1), no_deadline);
     } else {
-      const unsigned cached =
-          access_.sources + (setup.stores == Stores::ordinary && dirties ? 1 : 0);
+      const unsigned cached = setup.stores == Stores::ordinary ? access_.arrays() : access_.sources;
       stream(setup, through_caches(setup.lanes, std::max(1U, cached)), no_deadline);
     }
   }
@@ -103,13 +107,15 @@ void Rig::verify(const Setup& setup) {
     window.quota = window.length;
   }
   last_sampled_.reset();
-  if (access_.stores()) {
-    // Without the poison, a variant would inherit the last one's right answer.
-    arena_.launch(*poison_kernel(), arrays_, windows);
-    residue_.reset();
+  if (!access_.stores()) {
+    stream(setup, windows, no_deadline);
+    return;
   }
-  stream(setup, windows, no_deadline);
-  if (!access_.stores()) return;
+  residue_.reset();
+  // Without this, a variant would inherit the last one's right answer.
+  arena_.launch(access_.in_place ? *fill_kernel(fill_pattern) : *poison_kernel(), arrays_, windows);
+  // With no audit, whose poison an update would keep.
+  arena_.launch(*setup.kernel, arrays_, windows, no_deadline, access_.scalar);
   for (const Tally& tally : arena_.launch(*check_kernel(access_.reference), arrays_, windows)) {
     if (tally.wrong == 0) continue;
     throw WrongResult("{} on {} stored {} of {} elements wrongly", setup.name,

@@ -63,7 +63,8 @@ TEST_CASE("a plain sweep runs four accesses and the sum, and accesses alone run 
   CHECK(configured("{}").request.accesses == Names{"read", "write", "copy", "triad"});
   CHECK(configured("{}", {flag("access", "copy")}).request.probes == Names{"bandwidth"});
   CHECK(configured("{}", {flag("access", "copy"), flag("probe", "reduce")}).request.probes ==
-        Names{"bandwidth", "reduce"});
+        Names{"reduce", "bandwidth"});
+  CHECK(configured("{}", {flag("op", "max")}).request.probes == Names{"reduce"});
 }
 
 TEST_CASE("a report's config, saved as a file, gives the same settings") {

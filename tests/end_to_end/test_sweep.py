@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from harness import CPUS, ROOT, TINY, Cubeprobe, validate
+from harness import BASE_ISA, CPUS, FOREIGN_ISA, ROOT, TINY, Cubeprobe, validate
 
 ACCESSES = ["read", "write", "copy", "triad"]
 IDS = [f"cpu/bandwidth/{access}" for access in ACCESSES] + ["cpu/reduce/sum"]
@@ -91,19 +91,41 @@ def test_logs_go_to_standard_error_as_the_verbosity_says(cubeprobe: Cubeprobe) -
 def test_help_has_examples_and_the_version_is_the_reports(cubeprobe: Cubeprobe) -> None:
     for command in ([], ["sweep"], ["topology"], ["cache"]):
         text = cubeprobe.run(*command, "--help")[0]
-        assert "Examples:" in text
+        assert "Examples:\n  cubeprobe " + "".join(command) in text
         assert max(map(len, text.splitlines())) <= 80
     version = cubeprobe.json(*TINY)["tool"]["version"]
     assert cubeprobe.run("--version")[0] == f"cubeprobe {version}\n"
 
 
-@pytest.mark.parametrize("preset", ["quick", "default", "full"])
+@pytest.mark.parametrize("preset", ["quick", "default", "full", "stream"])
 def test_a_preset_is_its_file(cubeprobe: Cubeprobe, preset: str) -> None:
     file = ROOT / "configs" / f"{preset}.json"
     validate(json.loads(file.read_text()), "config")
     built_in = cubeprobe.json("sweep", "--dry-run", "--config", preset.title())
     assert built_in == cubeprobe.json("sweep", "--dry-run", "--config", str(file))
-    assert [step["id"] for step in built_in["plan"]] == IDS
+    ids = [step["id"] for step in built_in["plan"]]
+    if preset == "full":
+        assert {each.split("/")[1] for each in ids} == {"bandwidth", "reduce", "tiled", "launch"}
+    elif preset == "stream":
+        assert [each.split("/")[2] for each in ids] == ["copy", "scale", "add", "triad", "dot"]
+    else:
+        assert ids == IDS
+
+
+def test_a_report_sent_to_a_redirected_stream_is_added_to_it(cubeprobe: Cubeprobe) -> None:
+    log = cubeprobe.home / "log"
+    log.write_text("earlier\n")
+    with log.open("a") as stream:
+        cubeprobe.run(*TINY, "--output", "/dev/stdout", stdout=stream)
+    assert log.read_text().startswith("earlier\n{")
+    assert "Rate against workers" in log.read_text()
+
+
+def test_a_flag_overrides_what_this_machine_lacks(cubeprobe: Cubeprobe) -> None:
+    (cubeprobe.home / "c.json").write_text(json.dumps({"isa": FOREIGN_ISA, "device": "cuda:0"}))
+    cubeprobe.run("topology", "--config", "c.json")
+    cubeprobe.refusal("sweep", "--config", "c.json", "--device", "cpu", status=5)
+    cubeprobe.run("sweep", "--dry-run", "--config", "c.json", "--device", "cpu", "--isa", BASE_ISA)
 
 
 def test_another_machine_is_planned_for_but_never_measured(cubeprobe: Cubeprobe) -> None:

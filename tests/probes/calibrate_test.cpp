@@ -62,6 +62,30 @@ TEST_CASE_METHOD(SimulatedSweep,
   CHECK(simulation.verified == simulation.sampled);
 }
 
+TEST_CASE_METHOD(SimulatedSweep, "a brief measurement is flagged, and replaces no cached figure") {
+  const CacheEntry entry = entry_of(run());
+  plan.steps.at(0).allowance.measure = {Seconds(0.01), Seconds(0.02)};
+  const Result again = run(entry).result;
+  CHECK_THAT(again.warnings.at(0), mentions("brief"));
+  CHECK_FALSE(updated_entry(entry, again, {}, "now"));
+  CHECK(present(run().result.figures).provisional);
+}
+
+TEST_CASE_METHOD(SimulatedSweep, "a cached knee gives way to what is clearly measured now") {
+  CacheEntry entry = entry_of(run());
+  entry.saturating = entry.fastest;
+  const Figures figures = present(run(entry).result.figures);
+  CHECK(figures.saturating.cpus.size() == 3);
+  CHECK(figures.saturation_reached);
+}
+
+TEST_CASE_METHOD(SimulatedSweep, "a result in seconds is the time for one piece of work") {
+  plan.steps.at(0).what.unit = "s";
+  const Figures figures = present(run().result.figures);
+  CHECK(figures.fastest.value == Approx(1.0 / 6));
+  CHECK(figures.peak == Approx(1.0 / 6));
+}
+
 TEST_CASE_METHOD(SimulatedSweep, "a cached variant that this build lacks is searched for again") {
   CacheEntry entry = entry_of(run());
   entry.fastest.variant = "gone";

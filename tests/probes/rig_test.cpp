@@ -6,9 +6,9 @@
 
 #include "kernels/reduce/sum.hpp"
 #include "lib/core/error.hpp"
-#include "lib/devices/cpu/cpu_device.hpp"
 #include "probes/bandwidth.hpp"
 #include "probes/reduce.hpp"
+#include "probes/workbench.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 
@@ -17,9 +17,8 @@ namespace {
 
 constexpr Seconds brief = std::chrono::microseconds(200);
 
-// Two imagined NUMA nodes with two workers each, run on whatever CPUs there are.
-struct TwoNodes {
-  explicit TwoNodes(Bytes size = 6 * mib) : footprint(size) {}
+struct TwoNodes : TestCpu {
+  explicit TwoNodes(Bytes size = 6 * mib) : TestCpu(4), footprint(size) {}
 
   [[nodiscard]] Layout layout(unsigned arrays) const {
     return plan_layout(machine, 4, arrays, footprint);
@@ -29,11 +28,9 @@ struct TwoNodes {
         ->candidate(workers, {supported_isas().front(), 2});
   }
 
-  Pool pool{some_cpus(4), {}};
   Bytes footprint;
-  Machine machine = imagined_machine("numa:2 l3:1(size=65536) core:2 pu:1");
-  CpuDevice device{pool};
-  Arena arena{device, machine.topology.cpus, std::vector{layout(1), layout(2), layout(3)}};
+  Workbench workbench{pool, machine.topology.cpus, {layout(1), layout(2), layout(3)}};
+  Arena& arena = workbench.arena();
 };
 
 std::vector<Access> every_access() {
@@ -84,7 +81,7 @@ TEST_CASE("every variant that is searched passes its checks, and has a name of i
   TwoNodes bench;
   for (const Access& access : every_access()) {
     const Subject subject =
-        streaming_case(access, std::nullopt).open(bench.arena, bench.layout(access.arrays()));
+        streaming_case(access, {{.size = bench.footprint}, bench.machine, 4}).open(bench.workbench);
     for (std::size_t index = 0; index < subject.variants.size(); ++index) {
       CAPTURE(access.name, subject.variants[index].name);
       CHECK_NOTHROW(subject.candidate({1, index}).verify());
@@ -95,8 +92,9 @@ TEST_CASE("every variant that is searched passes its checks, and has a name of i
 }
 
 TEST_CASE_METHOD(TwoNodes, "a sample counts the bytes that the program names, on its own nodes") {
-  const std::map<std::string, double> bytes_per_element{
-      {"read", 4}, {"write", 4}, {"copy", 8}, {"triad", 12}, {"sum", 4}};
+  const std::map<std::string, double> bytes_per_element{{"read", 4},   {"write", 4}, {"copy", 8},
+                                                        {"triad", 12}, {"sum", 4},   {"scale", 8},
+                                                        {"add", 12},   {"dot", 8},   {"update", 8}};
   for (const Access& access : every_access()) {
     for (const std::size_t workers : {1U, 4U}) {
       const Candidate subject = candidate(access, workers);

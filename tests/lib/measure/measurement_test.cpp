@@ -74,20 +74,20 @@ TEST_CASE("a budget covers every result, and a quota stretches the measuring to 
   const Seconds period(0.1);
   for (const double seconds : {0.01, 2.0, 600.0}) {
     for (const auto quota : {std::optional<Seconds>(), std::optional(period)}) {
-      const Allowance each = allot(Seconds(seconds), 5, 384, quota);
+      const Allowance each = allot(Seconds(seconds / 5), 1, 384, quota);
       CHECK((each.search + each.measure.most) * 5 <= Seconds(seconds));
       CHECK(each.search > Seconds::zero());
       CHECK(each.measure.least <= each.measure.most);
     }
   }
-  CHECK(allot(std::nullopt, 5, 2, period).measure.least.count() == Approx(1));
+  CHECK(allot(std::nullopt, 1, 2, period).measure.least.count() == Approx(1));
 }
 
 TEST_CASE("a search makes up for earlier overruns, and gains only some of what was left") {
   const Allowance each{Seconds(2), {Seconds(1), Seconds(1)}};
-  CHECK(search_time(each, 1, Seconds(3.5)) == Seconds(1.5));
-  CHECK(search_time(each, 1, Seconds(9)) == Seconds(0));
-  CHECK(search_time(each, 4, Seconds(4)) == Seconds(3));
+  CHECK(search_time(each, Seconds(-0.5)) == Seconds(1.5));
+  CHECK(search_time(each, Seconds(-6)) == Seconds(0));
+  CHECK(search_time(each, Seconds(8)) == Seconds(3));
 }
 
 }  // namespace

@@ -95,6 +95,12 @@ TEST_CASE("a peak between two halvings is found") {
   CHECK(found.fastest.workers == 20);
 }
 
+TEST_CASE("a rate that falls at the full launch has saturated") {
+  CHECK(search_curve(16, [](double workers) {
+          return std::min(workers, 42 - 2 * workers);
+        }).saturation_reached());
+}
+
 TEST_CASE("a rate that is still rising has not saturated") {
   const std::size_t cpus = GENERATE(1U, 2U, 16U, 384U);
   const Selection found = search_curve(cpus, [](double workers) { return workers; });

@@ -32,7 +32,11 @@ struct CacheFixture {
         .created_at = "then",
         .results = {{.id = id, .unit = "B/s", .exceeds_cache = exceeds_cache, .figures = figures}}};
   }
-  void store(const Report& report) const { REQUIRE(cache.store(report, cpu)); }
+  void store(const Report& report) const {
+    const std::string before = read_system_file(cache.file_of(cpu));
+    const bool stored = cache.store(report, cpu);
+    REQUIRE((stored || read_system_file(cache.file_of(cpu)) == before));
+  }
   [[nodiscard]] CacheEntry entry() const { return cache.load(cpu).at("read"); }
   [[nodiscard]] std::string text() const { return read_file(cache.file_of(cpu), mib); }
   void replace(const std::string& content) const { folder.write(cache.file_of(cpu), content); }

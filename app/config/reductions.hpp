@@ -1,0 +1,22 @@
+// The reduce probe's options, from text and back. The parsers throw UsageError.
+#pragma once
+
+#include "lib/results/report.hpp"
+#include "probes/request.hpp"
+
+namespace cubeprobe {
+
+// Each of these four takes a list.
+std::vector<ReduceOp> parse_ops(std::string_view text);
+std::vector<ElementType> parse_types(std::string_view text);
+std::vector<Dims> parse_shapes(std::string_view text);
+std::vector<int> parse_axes(std::string_view text);
+// Nothing for "auto".
+std::optional<Routine> parse_routine(std::string_view text);
+// KEY=VALUE, or several with commas.
+void force_field(Reductions& reductions, std::string_view text);
+
+// The options that differ from their defaults.
+EffectiveConfig reductions_config(const Reductions& reductions);
+
+}  // namespace cubeprobe

@@ -1,0 +1,176 @@
+#include "app/terminal/results_view.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "lib/core/number_list.hpp"
+#include "lib/core/text.hpp"
+
+namespace cubeprobe {
+namespace {
+
+constexpr std::size_t name_width = 7;
+constexpr std::size_t cpus_width = 11;
+
+std::string spread_text(const Figures& figures) {
+  return figures.spread ? fmt::format("±{:.1f}%", *figures.spread * 100) : "";
+}
+
+std::string share_text(const Figures& figures) {
+  if (!figures.read_ceiling) return {};
+  return fmt::format("{:.0f}%", figures.fastest.value / *figures.read_ceiling * 100);
+}
+
+// Reductions have longer variants, and their share of the read ceiling takes the place of the CPUs.
+std::string summary(std::span<const Result> results, const std::string& heading,
+                    const Style& style) {
+  const bool reductions = heading == "reduce";
+  Rows rows;
+  std::string caption;
+  std::map<std::size_t, std::string> long_lists;
+  for (const Result& result : results) {
+    std::string name = short_name(result.id);
+    if (reductions) {
+      // The op, and under a caption the rest of the name.
+      const std::size_t dash =
+          std::min(name.find('-', name.starts_with("max-abs") ? 4 : 0), name.size());
+      const std::string rest = dash < name.size() ? name.substr(dash + 1) : "f32";
+      if (std::exchange(caption, rest) != rest)
+        rows.push_back({fmt::format("{}:", fmt::join(split(rest, '-'), " "))});
+      name.resize(dash);
+    }
+    if (!result.figures) {
+      rows.push_back({name, std::string(name_of(result.status))});
+      continue;
+    }
+    const Figures& figures = *result.figures;
+    const std::string cpus = format_number_list(figures.fastest.cpus);
+    if (cpus.size() > cpus_width) long_lists[figures.fastest.cpus.size()] = cpus;
+    rows.push_back({name, format_rate(figures.fastest.value, result.unit), spread_text(figures),
+                    std::to_string(figures.fastest.cpus.size()),
+                    reductions ? share_text(figures) : shortened_list(cpus, cpus_width),
+                    figures.fastest.variant,
+                    saturation_text(figures.saturation_reached, figures.saturating.cpus.size(),
+                                    figures.shapes.size())});
+  }
+  std::string text = table(style,
+                           {{heading},
+                            {"rate", true, Ink::bold},
+                            {"spread", true},
+                            {"workers", true},
+                            {reductions ? "of read" : "CPUs", reductions},
+                            {"variant"},
+                            {"saturates"}},
+                           rows);
+  for (const auto& [workers, cpus] : long_lists) {
+    text += paragraph(fmt::format("{} workers: CPUs ", workers), cpus);
+  }
+  return text;
+}
+
+// A row for each cost, and a column for each scheduler.
+std::string launch_costs(std::span<const Result> results, const Style& style) {
+  std::vector<Column> columns{{"launch"}};
+  Rows rows;
+  for (const Result& result : results) {
+    const std::string name = short_name(result.id);
+    const std::size_t dash = name.rfind('-');
+    if (rows.empty() || rows.back().front() != name.substr(0, dash))
+      rows.push_back({name.substr(0, dash)});
+    if (rows.size() == 1) {
+      columns.insert(columns.end(), {{name.substr(dash + 1), true, Ink::bold}, {"", true}});
+    }
+    const auto& figures = result.figures;
+    rows.back().push_back(figures ? format_rate(figures->fastest.value, result.unit)
+                                  : std::string(name_of(result.status)));
+    rows.back().push_back(figures ? spread_text(*figures) : "");
+    if (figures) columns.front().heading = counted(figures->fastest.cpus.size(), "worker");
+  }
+  return table(style, columns, rows);
+}
+
+// All the bars share one scale, so results can be compared too.
+std::string chart(std::span<const Result> results, const Style& style) {
+  constexpr std::size_t bar_width = 32;
+  struct Line {
+    std::string name;
+    Point point;
+    std::string note;
+  };
+  std::vector<Line> lines;
+  for (const Result& result : results) {
+    if (!result.figures || result.unit != "B/s") continue;
+    const Figures& figures = *result.figures;
+    std::vector<Point> points = figures.shapes;
+    std::ranges::sort(points, {}, [](const Point& point) { return point.cpus.size(); });
+    for (const Point& point : points) {
+      const bool knee = figures.saturation_reached && point.cpus == figures.saturating.cpus;
+      std::string note = knee ? "saturates" : "";
+      if (figures.read_ceiling && point.cpus == figures.fastest.cpus)
+        note = share_text(figures) + " of read";
+      lines.push_back({&point == points.data() ? short_name(result.id) : "", point, note});
+    }
+    if (const auto& ordinary = figures.ordinary_stores)
+      lines.push_back({"", *ordinary, "with ordinary stores"});
+  }
+  if (lines.empty()) return {};
+  double top = 0;
+  for (const Line& line : lines) top = std::max(top, line.point.value);
+  Rows rows;
+  for (const auto& [name, point, note] : lines) {
+    add_named_row(rows, name,
+                  {std::to_string(point.cpus.size()), bar(point.value / top, bar_width),
+                   format_rate(point.value, "B/s"), note});
+  }
+  return "\n" + style.paint(Ink::faint, "Rate against workers") + "\n" +
+         table(style, {{}, {"", true}, {"", false, Ink::bars}, {"", true}, {"", false, Ink::faint}},
+               rows);
+}
+
+}  // namespace
+
+std::string probe_of(const std::string& id) {
+  return split(id, '/').at(1);
+}
+
+std::string short_name(const std::string& id) {
+  return id.substr(id.rfind('/') + 1);
+}
+
+std::string saturation_text(bool reached, std::size_t workers, std::size_t shapes) {
+  if (!reached && shapes == 1) return "-";
+  return reached ? fmt::format("at {}", workers) : "not yet";
+}
+
+void add_named_row(Rows& rows, const std::string& name, std::vector<std::string> cells) {
+  const bool fits = name.size() <= name_width;
+  if (!fits) rows.push_back({name});
+  cells.insert(cells.begin(), fits ? name : "");
+  rows.push_back(std::move(cells));
+}
+
+std::string render_results(std::span<const Result> results, const Style& style) {
+  // The one reduction of a plain sweep reads as one more access.
+  const auto count_of = [&](const char* probe) {
+    return std::ranges::count(results, probe,
+                              [](const Result& result) { return probe_of(result.id); });
+  };
+  const bool lone_reduction = count_of("reduce") == 1 && count_of("bandwidth") > 0;
+  std::vector<std::pair<std::string, std::vector<Result>>> groups;
+  for (const Result& result : results) {
+    std::string probe = probe_of(result.id);
+    if (probe == "bandwidth" || (lone_reduction && result.id.ends_with("/reduce/sum")))
+      probe = "access";
+    if (groups.empty() || groups.back().first != probe)
+      groups.emplace_back(probe, std::vector<Result>{});
+    groups.back().second.push_back(result);
+  }
+  std::vector<std::string> tables;
+  for (const auto& [probe, group] : groups) {
+    tables.push_back(probe == "launch" ? launch_costs(group, style) : summary(group, probe, style));
+  }
+  return fmt::format("{}{}", fmt::join(tables, "\n"), chart(results, style));
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,211 @@
+#include "probes/passes/known_tensor.hpp"
+
+#include <bit>
+#include <cmath>
+#include <mutex>
+
+#include <fmt/format.h>
+
+#include "probes/passes/passes.hpp"
+
+namespace cubeprobe {
+namespace {
+
+// A prime, so no power-of-two mistake in an address finds the same data.
+constexpr std::uint64_t run_period = 251;
+
+// -125 to 125, shuffled, with 1 for 0. A run adds up to 1, so a sum stays exact in f32 and still
+// shows each run that was skipped. A product gets only the signs.
+int element_at(ReduceOp op, std::uint64_t index) {
+  const int value = static_cast<int>(index % run_period * 97 % run_period) - 125;
+  if (op == ReduceOp::product || value == 0) return value < 0 ? -1 : 1;
+  return value;
+}
+
+bool seeks_least(ReduceOp op) {
+  return op == ReduceOp::min || op == ReduceOp::argmin;
+}
+
+int needle_value(ReduceOp op) {
+  return seeks_least(op) || op == ReduceOp::max_abs ? -127 : 127;
+}
+
+// For whole numbers of 1 to 8 bits, which need no rounding.
+std::vector<std::byte> encoded(int value, ElementType type) {
+  const auto bytes_of = [](auto number) {
+    const auto bytes = std::as_bytes(std::span(&number, 1));
+    return std::vector(bytes.begin(), bytes.end());
+  };
+  const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(value));
+  switch (type) {
+    case ElementType::f64:
+      return bytes_of(static_cast<double>(value));
+    case ElementType::f32:
+      return bytes_of(bits);
+    case ElementType::bf16:
+      return bytes_of(static_cast<std::uint16_t>(bits >> 16U));
+    case ElementType::f16:  // The exponents' biases are 127 and 15.
+      return bytes_of(static_cast<std::uint16_t>((bits >> 16U & 0x8000U) |
+                                                 (((bits & 0x7fffffffU) >> 13U) - (112U << 10U))));
+    case ElementType::i8:
+      return bytes_of(static_cast<std::int8_t>(value));
+    default:
+      return bytes_of(std::int32_t{value});
+  }
+}
+
+template <typename T>
+std::vector<double> as_doubles(const Buffer& buffer, std::uint64_t offset, std::size_t count) {
+  std::vector<T> values(count);
+  buffer.download<T>(offset, values);
+  return {values.begin(), values.end()};
+}
+
+Bytes input_bytes(const Problem& problem) {
+  return problem.outputs() * problem.length() * element_bytes(problem.type);
+}
+
+Bytes output_bytes(const Problem& problem) {
+  return problem.outputs() * element_bytes(output_type(problem.op, problem.type));
+}
+
+std::string mismatch(std::uint64_t output, double found, double expected) {
+  return fmt::format("gave {} for output {}, where {} belongs", found, output, expected);
+}
+
+}  // namespace
+
+Bytes KnownTensor::traffic(const Problem& problem) {
+  return input_bytes(problem) + output_bytes(problem);
+}
+
+Bytes KnownTensor::buffer_bytes(const Problem& problem) {
+  return staggered(input_bytes(problem)) + output_bytes(problem);
+}
+
+KnownTensor::KnownTensor(Problem problem, Buffer& buffer, NestedPools pools)
+    : problem_(std::move(problem)),
+      buffer_(buffer),
+      pools_(std::move(pools)),
+      inner_(problem_.input.strides[problem_.axis]),
+      output_type_(output_type(problem_.op, problem_.type)) {
+  std::vector<std::byte> run;
+  for (std::uint64_t index = 0; index < run_period; ++index) {
+    std::ranges::copy(encoded(element_at(problem_.op, index), problem_.type),
+                      std::back_inserter(run));
+    answers_.push_back(answer(index, std::nullopt));
+  }
+  fill_periodic(pools_, buffer_, {0, input_bytes(problem_)}, run);
+  poison_outputs();
+}
+
+std::uint64_t KnownTensor::output_offset() const {
+  return staggered(input_bytes(problem_)) / element_bytes(output_type_);
+}
+
+std::uint64_t KnownTensor::index_of(std::uint64_t output, std::uint64_t position) const {
+  return (output / inner_ * problem_.length() + position) * inner_ + output % inner_;
+}
+
+double KnownTensor::answer(std::uint64_t first, std::optional<std::uint64_t> needle) const {
+  const ReduceOp op = problem_.op;
+  const std::uint64_t length = problem_.length();
+  const auto merit = [&](double value) {
+    if (op == ReduceOp::max_abs) return std::abs(value);
+    return seeks_least(op) ? -value : value;
+  };
+  double sum = 0;
+  double product = 1;
+  double best = element_at(op, first);
+  std::uint64_t best_at = 0;
+  const auto take = [&](double value, std::uint64_t position, std::uint64_t times) {
+    sum += value * static_cast<double>(times);
+    if (times % 2 == 1) product *= value;
+    if (merit(value) <= merit(best)) return;
+    best = value;
+    best_at = position;
+  };
+  for (std::uint64_t position = 0; position < std::min(length, run_period); ++position) {
+    const bool replaced = needle && *needle % run_period == position;
+    take(element_at(op, first + position * inner_), position,
+         divide_up(length - position, run_period) - (replaced ? 1 : 0));
+  }
+  if (needle) take(needle_value(op), *needle, 1);
+
+  if (gives_index(op)) return static_cast<double>(best_at);
+  if (picks(op)) return op == ReduceOp::max_abs ? std::abs(best) : best;
+  if (op == ReduceOp::mean) return sum / static_cast<double>(length);
+  return op == ReduceOp::sum ? sum : product;
+}
+
+std::vector<double> KnownTensor::outputs(IndexRange range) const {
+  const std::uint64_t offset = output_offset() + range.begin;
+  switch (output_type_) {
+    case ElementType::f32:
+      return as_doubles<float>(buffer_, offset, range.size());
+    case ElementType::f64:
+      return as_doubles<double>(buffer_, offset, range.size());
+    case ElementType::i32:
+      return as_doubles<std::int32_t>(buffer_, offset, range.size());
+    default:
+      return as_doubles<std::int64_t>(buffer_, offset, range.size());
+  }
+}
+
+// Everything is exact until the output is rounded, which a mean of f64 may be twice.
+bool KnownTensor::agree(double found, double expected) const {
+  if (output_type_ == ElementType::f32) return found == static_cast<float>(expected);
+  return found == expected ||
+         (problem_.op == ReduceOp::mean && std::nextafter(found, expected) == expected);
+}
+
+void KnownTensor::poison_outputs() {
+  fill_periodic(pools_, buffer_, {staggered(input_bytes(problem_)), buffer_bytes(problem_)},
+                std::array{poison_byte});
+}
+
+std::optional<std::string> KnownTensor::fault() const {
+  constexpr std::uint64_t piece = 8192;
+  std::mutex mutex;
+  std::optional<std::string> found;
+  // A part has several rows only if it has whole ones, so its outputs are contiguous.
+  const auto check = [&](IndexRange rows, IndexRange columns) {
+    const std::vector<double> values =
+        outputs({rows.begin * inner_ + columns.begin, (rows.end - 1) * inner_ + columns.end});
+    auto value = values.begin();
+    for (std::uint64_t row = rows.begin; row < rows.end; ++row) {
+      for (std::uint64_t column = columns.begin; column < columns.end; ++column, ++value) {
+        const double expected = answers_[(row * problem_.length() * inner_ + column) % run_period];
+        if (agree(*value, expected)) continue;
+        const std::scoped_lock lock(mutex);
+        found = mismatch(row * inner_ + column, *value, expected);
+        return;
+      }
+    }
+  };
+  pools_.parallel_for(split_by_size({0, problem_.outputs() / inner_}, piece / inner_),
+                      split_by_size({0, inner_}, piece), check);
+  return found;
+}
+
+void KnownTensor::store(std::uint64_t index, int value) {
+  buffer_.upload<std::byte>(index * element_bytes(problem_.type), encoded(value, problem_.type));
+}
+
+void KnownTensor::plant(Needle needle) {
+  store(index_of(needle.output, needle.position), needle_value(problem_.op));
+  const Bytes size = element_bytes(output_type_);
+  buffer_.upload<std::byte>((output_offset() + needle.output) * size,
+                            std::vector(size, poison_byte));
+}
+
+std::optional<std::string> KnownTensor::remove(Needle needle) {
+  const std::uint64_t index = index_of(needle.output, needle.position);
+  store(index, element_at(problem_.op, index));
+  const double found = outputs({needle.output, needle.output + 1}).front();
+  const double expected = answer(index_of(needle.output, 0), needle.position);
+  if (agree(found, expected)) return std::nullopt;
+  return mismatch(needle.output, found, expected);
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,58 @@
+// A row-major tensor whose reduction is known in advance, and its outputs.
+//
+// Its elements repeat a short run of whole numbers that every type holds exactly, so an output
+// depends only on where in that run it starts. A needle is one element changed so that the answer
+// changes too: a kernel that skips it is found out, whatever the op.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kernels/reduce/problem.hpp"
+#include "lib/launch/device.hpp"
+#include "lib/pool/nested_pools.hpp"
+
+namespace cubeprobe {
+
+class KnownTensor {
+ public:
+  struct Needle {
+    std::uint64_t output = 0;
+    std::uint64_t position = 0;  // Along the axis.
+  };
+
+  // The bytes that a pass reads and writes, and those that the buffer needs.
+  static Bytes traffic(const Problem& problem);
+  static Bytes buffer_bytes(const Problem& problem);
+
+  // Fills the buffer, whose start is the input's.
+  KnownTensor(Problem problem, Buffer& buffer, NestedPools pools);
+
+  [[nodiscard]] Buffer& buffer() const { return buffer_; }
+  // In elements of the output's type.
+  [[nodiscard]] std::uint64_t output_offset() const;
+
+  void poison_outputs();
+  // What is wrong with the outputs, if anything.
+  [[nodiscard]] std::optional<std::string> fault() const;
+
+  // Also poisons the needle's output. `remove` takes it out again, and checks that output.
+  void plant(Needle needle);
+  [[nodiscard]] std::optional<std::string> remove(Needle needle);
+
+ private:
+  [[nodiscard]] std::uint64_t index_of(std::uint64_t output, std::uint64_t position) const;
+  [[nodiscard]] double answer(std::uint64_t first, std::optional<std::uint64_t> needle) const;
+  [[nodiscard]] std::vector<double> outputs(IndexRange range) const;
+  [[nodiscard]] bool agree(double found, double expected) const;
+  void store(std::uint64_t index, int value);
+
+  Problem problem_;
+  Buffer& buffer_;
+  NestedPools pools_;
+  std::uint64_t inner_;  // The axis's stride, and the outputs that lie side by side.
+  ElementType output_type_;
+  std::vector<double> answers_;  // By where in the run the first element is.
+};
+
+}  // namespace cubeprobe

@@ -1,0 +1,24 @@
+#include "probes/passes/passes.hpp"
+
+namespace cubeprobe {
+
+double effort_of_passes(Bytes footprint) {
+  return std::clamp(static_cast<double>(footprint) / (128 * mib), 1.0, 16.0);
+}
+
+void fill_periodic(const NestedPools& pools, Buffer& buffer, IndexRange bytes,
+                   std::span<const std::byte> period) {
+  constexpr Bytes huge_page = 2 * mib;  // One worker touches each.
+  constexpr Bytes piece = 64 * kib;
+  std::vector<std::byte> copies;
+  while (copies.size() < piece + period.size())
+    copies.insert(copies.end(), period.begin(), period.end());
+  pools.parallel_for(split_by_size(bytes, huge_page, huge_page), [&](IndexRange part) {
+    for (Bytes at = part.begin; at < part.end; at += piece) {
+      buffer.upload(at, std::span<const std::byte>(copies).subspan(
+                            (at - bytes.begin) % period.size(), std::min(piece, part.end - at)));
+    }
+  });
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,143 @@
+#include "probes/passes/reduction_case.hpp"
+
+#include <random>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "kernels/reduce/reduction.hpp"
+#include "lib/core/text.hpp"
+#include "probes/passes/known_tensor.hpp"
+#include "probes/passes/passes.hpp"
+#include "probes/streaming/access.hpp"
+#include "probes/workbench.hpp"
+
+namespace cubeprobe {
+namespace {
+
+struct ReduceVariant {
+  Variant description;
+  Strategy strategy;
+  FoldVariant fold;
+};
+
+// The likeliest first. With few outputs only a cube can keep every worker busy.
+std::vector<Routine> routines_for(const Scope& scope, const Problem& problem) {
+  if (const auto forced = scope.request.reductions.routine) return {*forced};
+  const ReducePlan alone = plan_reduction(problem, cpu_properties(scope.workers), {});
+  const bool few = alone.work.items() < 4 * scope.workers && problem.length() > 1024;
+  return few ? std::vector{Routine::cube, Routine::unit}
+             : std::vector{Routine::unit, Routine::cube};
+}
+
+std::vector<ReduceVariant> reduce_variants(const Scope& scope, const Problem& problem) {
+  const bool across = geometry_of(problem).vectorization == Vectorization::perpendicular;
+  std::vector<ReduceVariant> variants;
+  for (const Routine routine : routines_for(scope, problem)) {
+    for (const Isa& isa : isas_to_search(scope.request)) {
+      for (const unsigned streams : across ? std::vector{4U, 8U} : std::vector{1U}) {
+        for (const Prefetch prefetch : {Prefetch::off, Prefetch::l1, Prefetch::l2}) {
+          Variant description = describe_loop({isa, streams, prefetch});
+          description.name = fmt::format("{}/{}", name_of(routine), description.name);
+          description.traits.push_back(static_cast<int>(routine));
+          variants.push_back(
+              {description, {routine, scope.request.reductions.forced}, {isa, streams, prefetch}});
+        }
+      }
+    }
+  }
+  return variants;
+}
+
+class ReductionRig : public std::enable_shared_from_this<ReductionRig> {
+ public:
+  ReductionRig(Workbench& bench, const Problem& problem, bool exceeds_cache)
+      : device_(bench.device()),
+        problem_(problem),
+        exceeds_cache_(exceeds_cache),
+        tensor_(problem, bench.block(KnownTensor::buffer_bytes(problem)), bench.pools()) {}
+
+  Candidate candidate(std::size_t workers, const ReduceVariant& variant) {
+    const ReducePlan plan = plan_reduction(problem_, cpu_properties(workers), variant.strategy);
+    const auto setup = std::make_shared<Setup>(
+        Setup{fmt::format("{} on {}", variant.description.name, counted(workers, "worker")),
+              reduce_kernel(plan, variant.fold), plan.shape(), Launcher(device_)});
+    bind_reduction(setup->launcher, plan, tensor_.buffer(), 0, tensor_.buffer(),
+                   tensor_.output_offset());
+    return {[rig = shared_from_this(), setup](Seconds about) { return rig->sample(*setup, about); },
+            [rig = shared_from_this(), setup] { rig->verify(*setup); }};
+  }
+
+ private:
+  struct Setup {
+    std::string name;
+    std::unique_ptr<Kernel> kernel;
+    Shape shape;
+    Launcher launcher;
+  };
+
+  static void require_none(const Setup& setup, const std::optional<std::string>& fault) {
+    if (fault) throw WrongResult("{} {}", setup.name, *fault);
+  }
+
+  void verify(Setup& setup) {
+    last_ = nullptr;
+    tensor_.poison_outputs();
+    setup.launcher.launch(*setup.kernel, setup.shape);
+    require_none(setup, tensor_.fault());
+  }
+
+  Sample sample(Setup& setup, Seconds about) {
+    // A tensor that fits in cache must first move to this candidate's cores.
+    if (std::exchange(last_, &setup) != &setup && !exceeds_cache_)
+      setup.launcher.launch_unchecked();
+    const KnownTensor::Needle needle{random_() % problem_.outputs(), random_() % problem_.length()};
+    tensor_.plant(needle);
+    const Sample sample = time_passes(about, static_cast<double>(KnownTensor::traffic(problem_)),
+                                      [&] { setup.launcher.launch_unchecked(); });
+    require_none(setup, tensor_.remove(needle));
+    return sample;
+  }
+
+  Device& device_;
+  Problem problem_;
+  bool exceeds_cache_;
+  KnownTensor tensor_;
+  std::mt19937_64 random_{std::random_device{}()};
+  const Setup* last_ = nullptr;
+};
+
+}  // namespace
+
+Case reduction_case(const Scope& scope, std::string name, const Problem& problem) {
+  validate(problem);
+  const Reductions& asked = scope.request.reductions;
+  Case made{.name = std::move(name),
+            .unit = "B/s",
+            .layout = block_layout(scope.machine, scope.workers, KnownTensor::traffic(problem)),
+            .forced = asked.routine.has_value(),
+            .against_read = true};
+  made.effort = effort_of_passes(made.layout.footprint());
+  const std::vector<ReduceVariant> variants = reduce_variants(scope, problem);
+  const ReducePlan plan =
+      plan_reduction(problem, cpu_properties(scope.workers), variants.front().strategy);
+  spdlog::debug("{} starts from the {} routine: {} cubes of {} units, {} outputs to a tile",
+                made.name, name_of(plan.blueprint.routine), plan.blueprint.cube_count.volume(),
+                plan.blueprint.cube_size.volume(), plan.work.tile);
+  // A blueprint holds for one cube size.
+  if (asked.forced != Forced{})
+    made.workers = std::min(plan.blueprint.cube_size.volume(), scope.workers);
+
+  made.open = [problem, variants, exceeds = made.layout.exceeds_cache()](Workbench& bench) {
+    const auto rig = std::make_shared<ReductionRig>(bench, problem, exceeds);
+    Subject subject;
+    for (const ReduceVariant& variant : variants) subject.variants.push_back(variant.description);
+    subject.candidate = [rig, variants](Choice choice) {
+      return rig->candidate(choice.workers, variants.at(choice.variant));
+    };
+    return subject;
+  };
+  return made;
+}
+
+}  // namespace cubeprobe

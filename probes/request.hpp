@@ -1,0 +1,39 @@
+// What the user asked to have measured.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/isa.hpp"
+#include "kernels/reduce/blueprint.hpp"
+#include "kernels/reduce/problem.hpp"
+
+namespace cubeprobe {
+
+// Every combination of the four lists is a case.
+struct Reductions {
+  std::vector<ReduceOp> ops{ReduceOp::sum};
+  std::vector<ElementType> types{ElementType::f32};
+  std::vector<Dims> shapes;   // With none, one axis of the size that a streaming array has.
+  std::vector<int> axes{-1};  // A negative one counts from the end.
+  std::optional<Routine> routine;
+  Forced forced;
+};
+
+struct Request {
+  std::vector<std::string> probes;
+  std::vector<std::string> accesses;
+  std::optional<Seconds> budget;
+  std::optional<std::vector<std::size_t>> workers;
+  std::optional<Bytes> size;
+  std::optional<Isa> isa;
+  Reductions reductions;
+
+  // Such a run answers another question than the cache does.
+  [[nodiscard]] bool forces_anything() const {
+    return workers || size || isa || reductions.routine;
+  }
+};
+
+}  // namespace cubeprobe

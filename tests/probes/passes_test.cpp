@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include "kernels/reduce/reduction.hpp"
+#include "probes/passes/known_tensor.hpp"
+#include "probes/plan.hpp"
+#include "probes/workbench.hpp"
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+
+namespace cubeprobe {
+namespace {
+
+TEST_CASE("a known tensor accepts the right outputs, and finds stale ones and a skipped element") {
+  TestCpu cpu(2);
+  const auto op = static_cast<ReduceOp>(GENERATE(range(0, 8)));
+  for (const ElementType type : reducible_types) {
+    for (const std::size_t axis : {0U, 1U, 2U}) {
+      CAPTURE(name_of(op), name_of(type), axis);
+      const Problem problem{op, type, contiguous({3, 1100, 9}), axis};
+      const auto buffer = cpu.device.allocate(KnownTensor::buffer_bytes(problem), std::nullopt);
+      KnownTensor tensor(problem, *buffer, cpu.pools);
+      const auto reduce = [&](std::uint64_t left_out) {
+        Problem done = problem;
+        done.input.shape[axis] -= left_out;
+        const ReducePlan plan = plan_reduction(done, cpu.device.properties(), {});
+        Launcher launcher(cpu.device);
+        bind_reduction(launcher, plan, *buffer, 0, *buffer, tensor.output_offset());
+        launcher.launch(*reduce_kernel(plan, {supported_isas().front()}), plan.shape());
+      };
+      CHECK(tensor.fault());
+      const KnownTensor::Needle last{problem.outputs() - 2, problem.length() - 1};
+      for (const std::uint64_t left_out : {0U, 1U}) {
+        tensor.plant(last);
+        reduce(left_out);
+        CHECK(tensor.remove(last).has_value() == (left_out == 1));
+      }
+      reduce(0);
+      CHECK(tensor.fault() == std::nullopt);
+      tensor.plant(last);
+      CHECK(tensor.remove(last));
+      CHECK(tensor.fault());
+    }
+  }
+}
+
+TEST_CASE("every candidate of the tensor, tiled and launch probes passes its checks") {
+  TestCpu cpu(4);
+  Request request{.probes = {"reduce", "tiled", "launch"}};
+  request.reductions = {.ops = {ReduceOp::mean, ReduceOp::argmax}};
+  SECTION("flat") {
+    request.size = 300 * kib;
+  }
+  SECTION("shaped") {
+    request.probes = {"reduce"};
+    request.reductions.shapes = {{1}, {251, 2, 502}};
+    request.reductions.axes = {0, -1};
+  }
+  const Plan plan = make_plan(cpu.machine, request);
+  Workbench bench(cpu.pool, cpu.machine.topology.cpus, {});
+  for (const Step& step : plan.steps) {
+    if (step.yardstick) continue;
+    const Subject subject = step.what.open(bench);
+    for (std::size_t variant = 0; variant < subject.variants.size(); ++variant) {
+      CAPTURE(step.id, subject.variants[variant].name);
+      const Candidate candidate =
+          subject.candidate({step.what.workers.value_or(1 + variant % 4), variant});
+      CHECK_NOTHROW(candidate.verify());
+      const double work = candidate.run(Seconds::zero()).work;
+      if (step.id.starts_with("cpu/reduce"))
+        CHECK(work == static_cast<double>(step.what.layout.footprint()));
+      CHECK(std::ranges::count(subject.variants, subject.variants[variant].name, &Variant::name) ==
+            1);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cubeprobe
