@@ -2,9 +2,22 @@
 
 import argparse
 import sys
+from collections.abc import Callable, Iterator
 from dataclasses import astuple
 
-from .targets import TARGETS, Options
+from . import launches, reductions, sweeps
+from .table import Options, Row
+
+TARGETS: dict[str, Callable[[Options], Iterator[Row]]] = {
+    "bandwidth": sweeps.bandwidth,
+    "sum": sweeps.sum_over_read,
+    "time": sweeps.first_sweep_time,
+    "cache": sweeps.cached_sweep,
+    "memory": sweeps.peak_memory,
+    "launch": launches.empty_launch,
+    "reduce": reductions.over_read,
+    "libraries": reductions.over_libraries,
+}
 
 
 def main() -> int:

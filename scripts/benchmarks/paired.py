@@ -4,6 +4,10 @@ import math
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
+
+A = TypeVar("A")
+B = TypeVar("B")
 
 
 def student_t(freedom: int) -> float:
@@ -49,7 +53,7 @@ def summarize(pairs: Sequence[tuple[float, float]]) -> Comparison:
     )
 
 
-def compare(ours: Callable[[], float], theirs: Callable[[], float], count: int) -> Comparison:
+def take_turns(ours: Callable[[], A], theirs: Callable[[], B], count: int) -> list[tuple[A, B]]:
     pairs = []
     for index in range(count):
         if index % 2 == 0:
@@ -57,4 +61,8 @@ def compare(ours: Callable[[], float], theirs: Callable[[], float], count: int) 
         else:
             first = theirs()
             pairs.append((ours(), first))
-    return summarize(pairs)
+    return pairs
+
+
+def compare(ours: Callable[[], float], theirs: Callable[[], float], count: int) -> Comparison:
+    return summarize(take_turns(ours, theirs, count))

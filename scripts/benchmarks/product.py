@@ -1,4 +1,4 @@
-"""Runs the cubeprobe that scripts/build made."""
+"""Runs the cubeprobe and the peers' programs that scripts/bench built."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-BINARY = Path(__file__).parents[2] / "build" / "cubeprobe"
+BUILD = Path(os.environ["CUBEPROBE_BUILD"])  # A preset's folder. scripts/bench sets it.
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,13 @@ class Sweep:
     def result(self, name: str) -> dict[str, Any]:
         return next(each for each in self.report["results"] if each["id"].endswith("/" + name))
 
-    def rate(self, name: str) -> float:
+    def value(self, name: str) -> float:
         return float(self.result(name)["value"])
 
 
 def sweep(*arguments: str) -> Sweep:
     start = time.monotonic()
-    command = [str(BINARY), "sweep", "--json", "--quiet", *arguments]
+    command = [str(BUILD / "cubeprobe"), "sweep", "--json", "--quiet", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout
         output = process.stdout.read()
@@ -39,3 +39,12 @@ def sweep(*arguments: str) -> Sweep:
 def default_plan() -> dict[str, dict[str, Any]]:
     """The steps of a default sweep, by the last part of their ids."""
     return {step["id"].split("/")[-1]: step for step in sweep("--dry-run").report["plan"]}
+
+
+def one_and_all() -> list[int]:
+    return sorted({1, default_plan()["read"]["shapes"][0]["workers"]})
+
+
+def run_peer(program: str, *arguments: str) -> list[float]:
+    command = [str(BUILD / "scripts" / "benchmarks" / "peers" / program), *arguments]
+    return [float(word) for word in subprocess.check_output(command, text=True).split()]

@@ -1,53 +1,18 @@
-"""One function for each target. Each gives rows of the table."""
+"""The targets of a plain sweep: its rates beside likwid-bench, its time and its memory."""
 
 import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from .likwid import KernelFailed, Workload, kernels
-from .paired import Comparison, compare, summarize
-from .product import default_plan, sweep
+from .paired import compare, summarize
+from .product import default_plan, one_and_all, sweep
+from .table import Options, Row, interval, rate_row
 
 MIB = 2**20
 ACCESSES = ("read", "write", "copy", "triad")
-
-
-@dataclass(frozen=True)
-class Options:
-    pairs: int
-    peer_huge_pages: bool
-
-
-@dataclass(frozen=True)
-class Row:
-    what: str
-    ours: str
-    theirs: str
-    ratio: str
-    target: str
-    verdict: str
-
-
-def interval(found: Comparison, digits: int = 2) -> str:
-    return f"{found.ratio:.{digits}f} ({found.low:.{digits}f}-{found.high:.{digits}f})"
-
-
-def rate_row(what: str, found: Comparison, least: float, ours: str, theirs: str) -> Row:
-    return Row(
-        what,
-        f"{found.ours / 1e9:.1f} GB/s{ours}",
-        f"{found.theirs / 1e9:.1f} GB/s{theirs}",
-        interval(found),
-        f">= {least:.2f}",
-        found.against(least=least),
-    )
-
-
-def one_and_all() -> list[int]:
-    return sorted({1, default_plan()["read"]["shapes"][0]["workers"]})
 
 
 def one_bandwidth(access: str, workers: int, options: Options) -> Row:
@@ -55,11 +20,11 @@ def one_bandwidth(access: str, workers: int, options: Options) -> Row:
     flags = ["--access", access, "--workers", str(workers), "--size", str(footprint)]
     trial = sweep(*flags)
     peer = Workload(footprint, workers, options.peer_huge_pages)
-    kernel = peer.best_kernel(access, trial.rate(access))
+    kernel = peer.best_kernel(access, trial.value(access))
     flags += ["--cpus", ",".join(map(str, peer.run(kernel, 1).cpus))]
-    passes = peer.passes_for(trial.report["seconds"]["measure"], trial.rate(access))
+    passes = peer.passes_for(trial.report["seconds"]["measure"], trial.value(access))
     found = compare(
-        lambda: sweep(*flags).rate(access), lambda: peer.run(kernel, passes).rate, options.pairs
+        lambda: sweep(*flags).value(access), lambda: peer.run(kernel, passes).rate, options.pairs
     )
     return rate_row(
         f"{access}, workers: {workers}",
@@ -80,8 +45,8 @@ def sum_over_read(options: Options) -> Iterator[Row]:
     for workers in one_and_all():
         flags = ["--workers", str(workers)]
         found = compare(
-            lambda: sweep("--probe", "reduce", *flags).rate("sum"),
-            lambda: sweep("--access", "read", *flags).rate("read"),
+            lambda: sweep("--probe", "reduce", *flags).value("sum"),
+            lambda: sweep("--access", "read", *flags).value("read"),
             options.pairs,
         )
         yield rate_row(f"sum over read, workers: {workers}", found, 0.95, "", ", our read")
@@ -160,12 +125,3 @@ def peak_memory(_: Options) -> Iterator[Row]:
     verdict = "met" if excess <= 64 else "missed"
     ours = f"{footprint / MIB:.0f} MiB + {excess:.1f} MiB"
     yield Row("peak resident memory", ours, "", "", "footprint + 64 MiB", verdict)
-
-
-TARGETS: dict[str, Callable[[Options], Iterator[Row]]] = {
-    "bandwidth": bandwidth,
-    "sum": sum_over_read,
-    "time": first_sweep_time,
-    "cache": cached_sweep,
-    "memory": peak_memory,
-}
