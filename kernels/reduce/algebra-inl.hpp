@@ -104,6 +104,11 @@ struct Algebra {
     return load(copy.data());
   }
 
+  // For numbers only.
+  HWY_INLINE static V extreme(V one, V rival) {
+    return least_wins ? hn::Min(one, rival) : hn::Max(one, rival);
+  }
+
   // Strictly, so a NaN beats all but a NaN.
   HWY_INLINE static hn::Mask<D> beats(V one, V rival) {
     if constexpr (floating) {
@@ -124,7 +129,7 @@ struct Algebra {
       value = hn::IfThenElse(wins, later, value);
       index = hn::IfThenElse(hn::RebindMask(DI(), wins), position, index);
     } else {
-      value = least_wins ? hn::Min(value, later) : hn::Max(value, later);
+      value = extreme(value, later);
     }
   }
 

@@ -67,12 +67,13 @@ struct Columns {
   HWY_INLINE static bool settled_quickly(const Block& block, const Band& band, const In* data,
                                          std::size_t at, V value) {
     const typename A::D d;
-    if (A::indexed && band.first == 0) return false;
+    // Among the first rows, some column nearly always has a new winner.
+    if (A::indexed && band.first < 32) return false;
     V extreme = value;
     V sum = A::load(data);
     for (std::size_t row = 0; row < Depth; ++row) {
       const V later = A::load(data + row * block.row_stride);
-      extreme = A::least_wins ? hn::Min(extreme, later) : hn::Max(extreme, later);
+      extreme = A::extreme(extreme, later);
       sum = hn::Add(sum, row == 0 ? value : later);
     }
     const auto sound = hn::Eq(sum, sum);

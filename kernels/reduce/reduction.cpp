@@ -60,6 +60,7 @@ class Reducer {
     std::uint64_t input = 0;  // The first element of its first output.
     Outputs outputs;
     std::size_t count = 0;
+    std::uint64_t input_stride = 0;  // From one output to the next.
   };
 
   [[nodiscard]] Tile tile(std::uint64_t index) const {
@@ -69,7 +70,8 @@ class Reducer {
     const std::uint64_t stride = output_.record.stride(across_);
     Tile found{column * input_.record.stride(across_),
                {output_.data, column * stride, stride},
-               std::min(work_.tile, width - column)};
+               std::min(work_.tile, width - column),
+               input_.record.stride(across_)};
     std::uint64_t rest = index / per_row;
     for (std::size_t dim = across_; dim-- > 0; rest /= output_.record.shape(dim)) {
       const std::uint64_t at = rest % output_.record.shape(dim);
@@ -85,10 +87,9 @@ class Reducer {
 
   Results<Lane, Index> fold(const Tile& tile, IndexRange along, Lane* values) {
     const std::uint64_t axis_stride = input_.record.stride(across_ + 1);
-    const std::uint64_t output_stride = input_.record.stride(across_);
     Block block{input_.data + (tile.input + along.begin * axis_stride) * element_bytes_,
                 input_.data + input_.record.buffer_length() * element_bytes_,
-                output_stride,
+                tile.input_stride,
                 tile.count,
                 along.size(),
                 values,
@@ -122,6 +123,18 @@ class Reducer {
   }
 
   void accumulate(const Tile& tile, IndexRange along, Totals<Total> totals) {
+    // Each pause between folds makes the prefetchers start anew, so the blocks of a long row are
+    // folded in one go, as if they were rows.
+    while (recipe_.vectorization == Vectorization::parallel && tile.count == 1 &&
+           along.size() > longest_row) {
+      const Tile blocks{
+          tile.input, {}, std::min(along.size() / longest_row, widest_tile), longest_row};
+      const auto results =
+          fold(blocks, {along.begin, along.begin + longest_row}, scratch_.values.data());
+      for (std::size_t block = 0; block < blocks.count; ++block, along.begin += longest_row) {
+        join(recipe_.op, totals, results.from(block), along.begin, 1);
+      }
+    }
     for (std::uint64_t at = along.begin; at < along.end; at += block_length()) {
       join(recipe_.op, totals,
            fold(tile, {at, std::min(at + block_length(), along.end)}, scratch_.values.data()), at,

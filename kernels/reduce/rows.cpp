@@ -17,29 +17,68 @@ struct Rows {
   using V = A::V;
   using VI = A::VI;
 
-  // Whole groups of four vectors, into four results that hide the latency of combining.
-  HWY_INLINE static std::size_t fold_groups(const Block& block, const In* row, V& value,
-                                            VI& index) {
+  // These two take the row's whole groups of four vectors, and say where they got to.
+
+  // Into four totals, which hide the latency of combining.
+  HWY_INLINE static std::size_t combine_groups(const Block& block, const In* row, V& value,
+                                               VI& unused) {
     const std::size_t lanes = hn::Lanes(typename A::D());
     V value1 = value;
     V value2 = value;
     V value3 = value;
-    VI index1 = index;
-    VI index2 = index;
-    VI index3 = index;
-    VI position = index;
     std::size_t at = 0;
     for (; at + 4 * lanes <= block.columns; at += 4 * lanes) {
       A::prefetch(block.prefetch, row + at, 4, prefetch_distance(block.prefetch));
-      A::absorb(value, index, A::load(row + at), position);
-      A::absorb(value1, index1, A::load(row + at + lanes), position);
-      A::absorb(value2, index2, A::load(row + at + 2 * lanes), position);
-      A::absorb(value3, index3, A::load(row + at + 3 * lanes), position);
+      A::absorb(value, unused, A::load(row + at), unused);
+      A::absorb(value1, unused, A::load(row + at + lanes), unused);
+      A::absorb(value2, unused, A::load(row + at + 2 * lanes), unused);
+      A::absorb(value3, unused, A::load(row + at + 3 * lanes), unused);
+    }
+    A::absorb(value, unused, value1, unused);
+    A::absorb(value2, unused, value3, unused);
+    A::absorb(value, unused, value2, unused);
+    return at;
+  }
+
+  // Minding NaNs and indices at every element would keep too few loads in flight. This finds the
+  // first group with the extreme, and looks closely only at that. It gives up if a sum of the
+  // elements shows that there might be a NaN.
+  HWY_INLINE static std::size_t search_groups(const Block& block, const In* row, V& value,
+                                              VI& index) {
+    const typename A::D d;
+    const typename A::DI di;
+    const std::size_t lanes = hn::Lanes(d);
+    V best = A::identity();
+    V sum = hn::Zero(d);
+    VI best_at = hn::Zero(di);
+    VI position = hn::Zero(di);
+    std::size_t at = 0;
+    for (; at + 4 * lanes <= block.columns; at += 4 * lanes) {
+      A::prefetch(block.prefetch, row + at, 4, prefetch_distance(block.prefetch));
+      const V first = A::load(row + at);
+      const V second = A::load(row + at + lanes);
+      const V third = A::load(row + at + 2 * lanes);
+      const V fourth = A::load(row + at + 3 * lanes);
+      const V next =
+          A::extreme(best, A::extreme(A::extreme(first, second), A::extreme(third, fourth)));
+      if constexpr (A::floating)
+        sum = hn::Add(sum, hn::Add(hn::Add(first, second), hn::Add(third, fourth)));
+      best_at = hn::IfThenElse(hn::RebindMask(di, hn::Eq(next, best)), best_at, position);
+      best = next;
       position = hn::Add(position, A::position(4 * lanes));
     }
-    A::join(value, index, value1, hn::Add(index1, A::position(lanes)));
-    A::join(value2, index2, value3, hn::Add(index3, A::position(lanes)));
-    A::join(value, index, value2, hn::Add(index2, A::position(2 * lanes)));
+    if (!hn::AllTrue(d, hn::Eq(sum, sum))) return 0;
+    if constexpr (A::indexed) {
+      const auto holders =
+          hn::Eq(best, A::least_wins ? hn::MinOfLanes(d, best) : hn::MaxOfLanes(d, best));
+      const auto group = static_cast<std::size_t>(hn::GetLane(
+          hn::MinOfLanes(di, hn::IfThenElse(hn::RebindMask(di, holders), best_at, position))));
+      for (std::size_t each = group; each < group + 4 * lanes; each += lanes) {
+        A::absorb(value, index, A::load(row + each), hn::Add(hn::Iota(di, 0), A::position(each)));
+      }
+    } else {
+      value = best;
+    }
     return at;
   }
 
@@ -50,8 +89,12 @@ struct Rows {
     value = A::identity();
     index = first;
     std::size_t at = 0;
-    if (block.columns >= 8 * lanes) {
-      at = fold_groups(block, row, value, index);
+    if (block.columns >= (A::indexed ? 32 : 8) * lanes) {
+      if constexpr (A::picking) {
+        at = search_groups(block, row, value, index);
+      } else {
+        at = combine_groups(block, row, value, index);
+      }
     } else if (block.columns >= lanes) {
       A::prefetch(block.prefetch, row, 1, prefetch_distance(block.prefetch));
       value = A::load(row);
