@@ -105,16 +105,14 @@ struct Algebra {
   }
 
   // For numbers only.
-  HWY_INLINE static V extreme(V one, V rival) {
-    return least_wins ? hn::Min(one, rival) : hn::Max(one, rival);
-  }
+  HWY_INLINE static V extreme(V a, V b) { return least_wins ? hn::Min(a, b) : hn::Max(a, b); }
 
   // Strictly, so a NaN beats all but a NaN.
-  HWY_INLINE static hn::Mask<D> beats(V one, V rival) {
+  HWY_INLINE static hn::Mask<D> beats(V a, V b) {
     if constexpr (floating) {
-      return hn::AndNot(least_wins ? hn::Ge(one, rival) : hn::Le(one, rival), hn::Eq(rival, rival));
+      return hn::AndNot(least_wins ? hn::Ge(a, b) : hn::Le(a, b), hn::Eq(b, b));
     } else {
-      return least_wins ? hn::Lt(one, rival) : hn::Gt(one, rival);
+      return least_wins ? hn::Lt(a, b) : hn::Gt(a, b);
     }
   }
 

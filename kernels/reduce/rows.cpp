@@ -61,8 +61,7 @@ struct Rows {
       const V fourth = A::load(row + at + 3 * lanes);
       const V next =
           A::extreme(best, A::extreme(A::extreme(first, second), A::extreme(third, fourth)));
-      if constexpr (A::floating)
-        sum = hn::Add(sum, hn::Add(hn::Add(first, second), hn::Add(third, fourth)));
+      if (A::floating) sum = hn::Add(sum, hn::Add(hn::Add(first, second), hn::Add(third, fourth)));
       best_at = hn::IfThenElse(hn::RebindMask(di, hn::Eq(next, best)), best_at, position);
       best = next;
       position = hn::Add(position, A::position(4 * lanes));
