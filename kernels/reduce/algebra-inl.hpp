@@ -150,6 +150,9 @@ struct Algebra {
     Lane* values;
     Index* indices;
 
+    [[nodiscard]] HWY_INLINE Results from(std::size_t at) const {
+      return {values + at, indices + at};
+    }
     HWY_INLINE void get(std::size_t at, V& value, VI& index) const {
       value = hn::LoadU(D(), values + at);
       index = indexed ? hn::LoadU(DI(), indices + at) : hn::Zero(DI());

@@ -19,7 +19,7 @@ inline constexpr std::size_t fold_padding = 16;
 
 struct FoldVariant {
   Isa isa;
-  unsigned streams = 4;               // The rows that a fold of columns reads side by side.
+  unsigned streams = 4;               // The rows read side by side; along rows, two at most.
   Prefetch prefetch = Prefetch::off;  // Or l1 or l2.
 };
 

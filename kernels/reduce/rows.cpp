@@ -17,88 +17,62 @@ struct Rows {
   using V = A::V;
   using VI = A::VI;
 
-  // These two take the row's whole groups of four vectors, and say where they got to.
-
-  // Into four totals, which hide the latency of combining.
-  HWY_INLINE static std::size_t combine_groups(const Block& block, const In* row, V& value,
-                                               VI& unused) {
+  // Takes in four vectors. An op that combines keeps two totals, which hide its latency.
+  //
+  // For one that picks, minding NaNs and indices at every element would keep too few loads in
+  // flight. So `lead` is the extreme, `lead_at` the first group to have it, and `other` a sum of
+  // the elements, which shows whether there might be a NaN.
+  HWY_INLINE static void take_group(const Block& block, const In* group, VI position, V& lead,
+                                    V& other, VI& lead_at) {
     const std::size_t lanes = hn::Lanes(typename A::D());
-    V value1 = value;
-    V value2 = value;
-    V value3 = value;
-    std::size_t at = 0;
-    for (; at + 4 * lanes <= block.columns; at += 4 * lanes) {
-      A::prefetch(block.prefetch, row + at, 4, prefetch_distance(block.prefetch));
-      A::absorb(value, unused, A::load(row + at), unused);
-      A::absorb(value1, unused, A::load(row + at + lanes), unused);
-      A::absorb(value2, unused, A::load(row + at + 2 * lanes), unused);
-      A::absorb(value3, unused, A::load(row + at + 3 * lanes), unused);
+    A::prefetch(block.prefetch, group, 4, prefetch_distance(block.prefetch));
+    V first = A::load(group);
+    const V second = A::load(group + lanes);
+    V third = A::load(group + 2 * lanes);
+    const V fourth = A::load(group + 3 * lanes);
+    if constexpr (A::picking) {
+      const V next =
+          A::extreme(lead, A::extreme(A::extreme(first, second), A::extreme(third, fourth)));
+      if (A::floating) {
+        other = hn::Add(other, hn::Add(hn::Add(first, second), hn::Add(third, fourth)));
+      }
+      lead_at =
+          hn::IfThenElse(hn::RebindMask(typename A::DI(), hn::Eq(next, lead)), lead_at, position);
+      lead = next;
+    } else {
+      A::absorb(first, lead_at, second, position);
+      A::absorb(third, lead_at, fourth, position);
+      A::absorb(lead, lead_at, first, position);
+      A::absorb(other, lead_at, third, position);
     }
-    A::absorb(value, unused, value1, unused);
-    A::absorb(value2, unused, value3, unused);
-    A::absorb(value, unused, value2, unused);
-    return at;
   }
 
-  // Minding NaNs and indices at every element would keep too few loads in flight. This finds the
-  // first group with the extreme, and looks closely only at that. It gives up if a sum of the
-  // elements shows that there might be a NaN.
-  HWY_INLINE static std::size_t search_groups(const Block& block, const In* row, V& value,
-                                              VI& index) {
+  // Turns what the groups left into a result. False if there might be a NaN among them.
+  HWY_INLINE static bool close_groups(const In* row, VI end, V lead, V other, VI lead_at, V& value,
+                                      VI& index) {
     const typename A::D d;
     const typename A::DI di;
-    const std::size_t lanes = hn::Lanes(d);
-    V best = A::identity();
-    V sum = hn::Zero(d);
-    VI best_at = hn::Zero(di);
-    VI position = hn::Zero(di);
-    std::size_t at = 0;
-    for (; at + 4 * lanes <= block.columns; at += 4 * lanes) {
-      A::prefetch(block.prefetch, row + at, 4, prefetch_distance(block.prefetch));
-      const V first = A::load(row + at);
-      const V second = A::load(row + at + lanes);
-      const V third = A::load(row + at + 2 * lanes);
-      const V fourth = A::load(row + at + 3 * lanes);
-      const V next =
-          A::extreme(best, A::extreme(A::extreme(first, second), A::extreme(third, fourth)));
-      if (A::floating) sum = hn::Add(sum, hn::Add(hn::Add(first, second), hn::Add(third, fourth)));
-      best_at = hn::IfThenElse(hn::RebindMask(di, hn::Eq(next, best)), best_at, position);
-      best = next;
-      position = hn::Add(position, A::position(4 * lanes));
-    }
-    if (!hn::AllTrue(d, hn::Eq(sum, sum))) return 0;
+    if (A::picking && !hn::AllTrue(d, hn::Eq(other, other))) return false;
     if constexpr (A::indexed) {
       const auto holders =
-          hn::Eq(best, A::least_wins ? hn::MinOfLanes(d, best) : hn::MaxOfLanes(d, best));
+          hn::Eq(lead, A::least_wins ? hn::MinOfLanes(d, lead) : hn::MaxOfLanes(d, lead));
       const auto group = static_cast<std::size_t>(hn::GetLane(
-          hn::MinOfLanes(di, hn::IfThenElse(hn::RebindMask(di, holders), best_at, position))));
-      for (std::size_t each = group; each < group + 4 * lanes; each += lanes) {
+          hn::MinOfLanes(di, hn::IfThenElse(hn::RebindMask(di, holders), lead_at, end))));
+      for (std::size_t each = group; each < group + 4 * hn::Lanes(d); each += hn::Lanes(d)) {
         A::absorb(value, index, A::load(row + each), hn::Add(hn::Iota(di, 0), A::position(each)));
       }
     } else {
-      value = best;
+      value = lead;
+      if constexpr (!A::picking) A::absorb(value, index, other, index);
     }
-    return at;
+    return true;
   }
 
-  // Into one vector. A lane that never beats the identity keeps a position no lower than its first.
-  HWY_INLINE static void fold_row(const Block& block, const In* row, V& value, VI& index) {
+  // From `at` on. A lane that never beats the identity keeps a position no lower than its first.
+  HWY_INLINE static void fold_rest(const Block& block, const In* row, std::size_t at, V& value,
+                                   VI& index) {
     const std::size_t lanes = hn::Lanes(typename A::D());
     const VI first = hn::Iota(typename A::DI(), 0);
-    value = A::identity();
-    index = first;
-    std::size_t at = 0;
-    if (block.columns >= (A::indexed ? 32 : 8) * lanes) {
-      if constexpr (A::picking) {
-        at = search_groups(block, row, value, index);
-      } else {
-        at = combine_groups(block, row, value, index);
-      }
-    } else if (block.columns >= lanes) {
-      A::prefetch(block.prefetch, row, 1, prefetch_distance(block.prefetch));
-      value = A::load(row);
-      at = lanes;
-    }
     for (; at + lanes <= block.columns; at += lanes) {
       A::prefetch(block.prefetch, row + at, 1, prefetch_distance(block.prefetch));
       A::absorb(value, index, A::load(row + at), hn::Add(first, A::position(at)));
@@ -107,6 +81,73 @@ struct Rows {
       A::prefetch(block.prefetch, row + at, 1, prefetch_distance(block.prefetch));
       A::absorb(value, index, A::load_first(row + at, block.columns - at, block.limit),
                 hn::Add(first, A::position(at)));
+    }
+  }
+
+  // Each of these folds rows into one vector each.
+
+  HWY_INLINE static void fold_short(const Block& block, const In* row, const A::Results& results) {
+    const std::size_t lanes = hn::Lanes(typename A::D());
+    const bool whole = block.columns >= lanes;
+    if (whole) A::prefetch(block.prefetch, row, 1, prefetch_distance(block.prefetch));
+    V value = whole ? A::load(row) : A::identity();
+    VI index = hn::Iota(typename A::DI(), 0);
+    fold_rest(block, row, whole ? lanes : 0, value, index);
+    results.put(0, value, index);
+  }
+
+  // With it the row `apart` rows on, unless that is 0. On some CPUs one stream can't keep memory
+  // busy.
+  HWY_INLINE static void fold_long(const Block& block, const In* row, std::size_t apart,
+                                   const A::Results& results) {
+    const std::size_t lanes = hn::Lanes(typename A::D());
+    const In* const twin = row + apart * block.row_stride;
+    V lead = A::identity();
+    V other = A::picking ? hn::Zero(typename A::D()) : lead;
+    VI position = A::position(0);
+    VI lead_at = position;
+    V twin_lead = lead;
+    V twin_other = other;
+    VI twin_lead_at = position;
+    std::size_t at = 0;
+    for (; at + 4 * lanes <= block.columns; at += 4 * lanes) {
+      take_group(block, row + at, position, lead, other, lead_at);
+      if (apart > 0) take_group(block, twin + at, position, twin_lead, twin_other, twin_lead_at);
+      position = hn::Add(position, A::position(4 * lanes));
+    }
+    for (std::size_t slot = 0; slot <= apart; slot += std::max<std::size_t>(apart, 1)) {
+      V value = A::identity();
+      VI index = hn::Iota(typename A::DI(), 0);
+      const bool closed = close_groups(row, position, lead, other, lead_at, value, index);
+      fold_rest(block, row, closed ? at : 0, value, index);
+      results.put(slot * lanes, value, index);
+      row = twin;
+      lead = twin_lead;
+      other = twin_other;
+      lead_at = twin_lead_at;
+    }
+  }
+
+  HWY_INLINE static void fold_rows(const Block& block, const In* rows, std::size_t count,
+                                   const A::Results& results) {
+    const std::size_t lanes = hn::Lanes(typename A::D());
+    if (block.columns == lanes) {
+      // The loops below would spend longer deciding what to do with such a row than doing it.
+      for (std::size_t row = 0; row < count; ++row) {
+        const In* const from = rows + row * block.row_stride;
+        A::prefetch(block.prefetch, from, 1, prefetch_distance(block.prefetch));
+        results.put(row * lanes, A::load(from), hn::Iota(typename A::DI(), 0));
+      }
+    } else if (block.columns < (A::indexed ? 32 : 8) * lanes) {
+      for (std::size_t row = 0; row < count; ++row) {
+        fold_short(block, rows + row * block.row_stride, results.from(row * lanes));
+      }
+    } else {
+      const std::size_t apart = block.streams > 1 ? divide_up(count, 2) : count;
+      for (std::size_t row = 0; row < apart; ++row) {
+        fold_long(block, rows + row * block.row_stride, row + apart < count ? apart : 0,
+                  results.from(row * lanes));
+      }
     }
   }
 
@@ -151,23 +192,11 @@ struct Rows {
     const In* const data = reinterpret_cast<const In*>(block.data);
     for (std::size_t first = 0; first < block.rows; first += lanes) {
       const std::size_t count = std::min(lanes, block.rows - first);
-      V value;
-      VI index;
-      if (block.columns == lanes) {
-        // The loop below would spend longer deciding what to do with such a row than doing it.
-        for (std::size_t row = 0; row < count; ++row) {
-          const In* const from = data + (first + row) * block.row_stride;
-          A::prefetch(block.prefetch, from, 1, prefetch_distance(block.prefetch));
-          rows.put(row * lanes, A::load(from), hn::Iota(typename A::DI(), 0));
-        }
-      } else {
-        for (std::size_t row = 0; row < count; ++row) {
-          fold_row(block, data + (first + row) * block.row_stride, value, index);
-          rows.put(row * lanes, value, index);
-        }
-      }
+      fold_rows(block, data + first * block.row_stride, count, rows);
       for (std::size_t row = count; row < lanes; ++row)
         rows.put(row * lanes, A::identity(), A::position(0));
+      V value;
+      VI index;
       fold_lanes<hn::MaxLanes(typename A::D())>(rows, 0, value, index);
       A::results_of(block).put(first, value, index);
     }

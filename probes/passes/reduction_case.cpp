@@ -38,7 +38,7 @@ std::vector<ReduceVariant> reduce_variants(const Scope& scope, const Problem& pr
   std::vector<ReduceVariant> variants;
   for (const Routine routine : routines_for(scope, problem)) {
     for (const Isa& isa : isas) {
-      for (const unsigned streams : across ? std::vector{4U, 8U} : std::vector{1U}) {
+      for (const unsigned streams : across ? std::vector{4U, 8U} : std::vector{2U, 1U}) {
         for (const Prefetch prefetch : {Prefetch::off, Prefetch::l1, Prefetch::l2}) {
           Variant description = describe_loop({isa, streams, prefetch});
           description.name = fmt::format("{}/{}", name_of(routine), description.name);

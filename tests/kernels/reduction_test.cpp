@@ -119,7 +119,7 @@ TEST_CASE_METHOD(Reducing, "every op, type, routine and SIMD target agrees with 
     const auto input = buffer_of(bytes);
     for (const Isa& isa : supported_isas()) {
       const Strategy strategy{random() % 2 == 0 ? Routine::unit : Routine::cube};
-      const FoldVariant variant{isa, random() % 2 == 0 ? 4U : 8U,
+      const FoldVariant variant{isa, std::array{1U, 4U, 8U}.at(random() % 3),
                                 static_cast<Prefetch>(random() % 3)};
       CAPTURE(seed, name_of(problem.op), name_of(problem.type), problem.input.shape,
               problem.input.strides, problem.axis, isa.name, strategy.routine);
