@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/commands.hpp"
+#include "app/lookup.hpp"
 #include "app/terminal/console.hpp"
 #include "app/terminal/machine_view.hpp"
 #include "app/terminal/report_view.hpp"
@@ -10,24 +11,17 @@
 #include "lib/core/number_list.hpp"
 #include "lib/core/text.hpp"
 #include "lib/results/cache_format.hpp"
-#include "probes/engine.hpp"
 
 namespace cubeprobe {
 namespace {
-
-std::filesystem::path folder_of(const Settings& settings) {
-  const auto folder = chosen_cache_folder(settings);
-  if (!folder) throw Unavailable("there is no cache folder, since HOME is not set; use --cache");
-  return *folder;
-}
 
 // The file's own form, with this process's CPU ids added to each chosen configuration.
 Json calibration_to_json(const Calibration& calibration, const DeviceReport& cpu) {
   Json json = empty_cache_document(cpu.id, cpu.name, cpu.fingerprint);
   for (const auto& [id, entry] : calibration) {
     Json& shown = json["entries"][id] = entry_to_json(entry);
-    shown["fastest"]["cpus"] = cpu_ids(first_cpus(cpu.machine, entry.fastest.workers));
-    shown["saturating"]["cpus"] = cpu_ids(first_cpus(cpu.machine, entry.saturating.workers));
+    shown["fastest"]["cpus"] = entry.fastest.cpus(cpu.machine);
+    shown["saturating"]["cpus"] = entry.saturating.cpus(cpu.machine);
   }
   return json;
 }
@@ -38,7 +32,7 @@ std::string render_entries(const Calibration& calibration, const DeviceReport& c
   std::vector<std::vector<std::string>> rows;
   std::vector<Result> doubts;
   for (const auto& [id, entry] : calibration) {
-    const auto cpus = cpu_ids(first_cpus(cpu.machine, entry.fastest.workers));
+    const auto cpus = entry.fastest.cpus(cpu.machine);
     add_named_row(
         rows, short_name(id),
         {format_rate(entry.fastest.value, entry.unit),
@@ -47,15 +41,13 @@ std::string render_entries(const Calibration& calibration, const DeviceReport& c
          entry.fastest.variant,
          saturation_text(entry.saturation_reached, entry.saturating.workers, entry.shapes.size())});
     Result& doubt = doubts.emplace_back(Result{.id = id});
-    const Circumstances now{cpu.conditions.power_source, cpu.conditions.governor,
-                            entry.circumstances.exceeds_cache};
-    if (!reusable(entry, now)) {
+    if (!trusted(entry, cpu.conditions)) {
       doubt.warnings.emplace_back(
           entry.provisional ? "Provisional: the next sweep searches again."
                             : "Found under another governor or power source: the next sweep "
                               "searches again.");
     }
-    if (!now.exceeds_cache) {
+    if (!entry.circumstances.exceeds_cache && is_access(id)) {
       doubt.warnings.emplace_back("The arrays were too small to show memory's ceiling.");
     }
   }
@@ -74,9 +66,10 @@ std::string render_entries(const Calibration& calibration, const DeviceReport& c
 }  // namespace
 
 ExitCode cache_show_command(const Settings& settings) {
-  const CacheFolder cache(folder_of(settings), log_warning);
-  const DeviceReport cpu = describe_cpu(chosen_machine(settings));
-  const Calibration calibration = cache.load(cpu);
+  const CacheFolder cache(required_cache_folder(settings), log_warning);
+  const Lookup lookup(settings);
+  const DeviceReport& cpu = lookup.cpu();
+  const Calibration& calibration = lookup.calibration();
   if (settings.json) {
     print(dump_json(calibration_to_json(calibration, cpu)));
     return ExitCode::ok;
@@ -93,13 +86,13 @@ ExitCode cache_show_command(const Settings& settings) {
 }
 
 ExitCode cache_path_command(const Settings& settings) {
-  const std::string path = folder_of(settings).string();
+  const std::string path = required_cache_folder(settings).string();
   print(settings.json ? dump_json({{"path", path}}) : path + "\n");
   return ExitCode::ok;
 }
 
 ExitCode cache_clear_command(const Settings& settings) {
-  const std::filesystem::path folder = folder_of(settings);
+  const std::filesystem::path folder = required_cache_folder(settings);
   const std::size_t removed = CacheFolder(folder, log_warning).clear();
   print(settings.json
             ? dump_json({{"removed", removed}})

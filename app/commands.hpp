@@ -9,6 +9,10 @@ namespace cubeprobe {
 ExitCode sweep_command(const Settings& settings);
 // `sweep --dry-run`.
 ExitCode dry_run_command(const Settings& settings);
+ExitCode get_command(const Settings& settings);
+// It returns only if the program could not be started.
+ExitCode run_command(const Settings& settings);
+ExitCode ceiling_command(const Settings& settings);
 ExitCode topology_command(const Settings& settings);
 ExitCode cache_show_command(const Settings& settings);
 ExitCode cache_path_command(const Settings& settings);

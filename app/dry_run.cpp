@@ -7,7 +7,7 @@
 #include "lib/core/number_list.hpp"
 #include "lib/core/text.hpp"
 #include "lib/export/json.hpp"
-#include "probes/calibrate.hpp"
+#include "probes/outcome.hpp"
 
 namespace cubeprobe {
 namespace {
@@ -18,14 +18,16 @@ Json plan_to_json(const Plan& plan, const Settings& settings) {
     if (step.yardstick) continue;
     Json shapes = Json::array();
     for (const std::size_t workers : step.space.shapes) {
-      shapes.push_back(
-          {{"workers", workers}, {"cpus", cpu_ids(first_cpus(plan.machine, workers))}});
+      shapes.push_back({{"workers", workers}, {"cpus", step.cpus(plan.machine, workers)}});
     }
-    steps.push_back({{"id", step.id},
-                     {"footprint_bytes", step.what.layout.footprint()},
-                     {"exceeds_cache", step.what.layout.exceeds_cache()},
-                     {"shapes", shapes},
-                     {"warnings", step.warnings}});
+    for (const Result& result : unmeasured(step)) {
+      steps.push_back({{"id", result.id},
+                       {"skip_reason", or_null(result.reason)},
+                       {"footprint_bytes", result.footprint_bytes},
+                       {"exceeds_cache", result.exceeds_cache},
+                       {"shapes", shapes},
+                       {"warnings", result.warnings}});
+    }
   }
   return {{"plan", steps}, {"config", config_to_json(effective_config(settings))}};
 }
@@ -38,10 +40,12 @@ std::string render_plan(const Plan& plan, const Style& style) {
   for (const Step& step : plan.steps) {
     time += step.allowance.search + step.allowance.measure.most;
     if (step.yardstick) continue;
-    counts.insert(step.space.shapes.begin(), step.space.shapes.end());
-    rows.push_back({step.id, std::to_string(step.what.layout.arrays),
-                    format_size(step.what.layout.footprint())});
-    results.push_back(unmeasured(step));
+    if (step.what.crew.empty()) counts.insert(step.space.shapes.begin(), step.space.shapes.end());
+    for (const Result& result : unmeasured(step)) {
+      results.push_back(result);
+      rows.push_back({result.id, std::to_string(step.what.layout.arrays),
+                      format_size(result.footprint_bytes)});
+    }
   }
   std::string text = machine_headline(plan.machine, style) + "\n" +
                      table(style, {{"result"}, {"arrays", true}, {"footprint", true}}, rows) + "\n";

@@ -10,37 +10,13 @@
 #include "app/commands.hpp"
 #include "app/config/layers.hpp"
 #include "app/config/options.hpp"
+#include "app/config/values.hpp"
+#include "app/examples.hpp"
 #include "app/terminal/console.hpp"
 #include "lib/core/text.hpp"
 
 namespace cubeprobe {
 namespace {
-
-constexpr const char* main_footer = R"(Examples:
-  cubeprobe sweep               calibrate this machine
-  cubeprobe sweep --help        see a command's options
-  cubeprobe topology            show the CPUs and the order they are used in
-  cubeprobe cache show          show what has been calibrated
-
-Exit status:
-  0  done                       2  bad usage or a bad input file
-  1  a kernel computed wrongly  5  it can't be done here)";
-
-constexpr const char* sweep_footer = R"(Examples:
-  cubeprobe sweep --config quick --output node.json --label rack=b4
-  cubeprobe sweep --access read,triad --max-packages 1 --json
-  cubeprobe sweep --workers 1,4 --size 2GiB --isa avx2
-  cubeprobe sweep --probe reduce --op max,argmax --shape 8192x8192 --axis 0
-  cubeprobe sweep --probe tiled,launch
-  cubeprobe sweep --dry-run --topology other.xml)";
-
-constexpr const char* topology_footer = R"(Examples:
-  cubeprobe topology --core-kind fast
-  cubeprobe topology --topology other.xml --json)";
-
-constexpr const char* cache_footer = R"(Examples:
-  cubeprobe cache show --json
-  cubeprobe cache clear --cache /shared/cubeprobe)";
 
 using Handler = ExitCode (*)(const Settings&);
 
@@ -51,9 +27,8 @@ struct Command {
 
 // CLI11 would print these too, but its newer versions reflow them.
 std::string footer_of(const CLI::App& app) {
-  if (app.got_subcommand("sweep")) return sweep_footer;
-  if (app.got_subcommand("topology")) return topology_footer;
-  return app.got_subcommand("cache") ? cache_footer : main_footer;
+  return help_footer(app.get_subcommands().empty() ? ""
+                                                   : app.get_subcommands().front()->get_name());
 }
 
 void add_options(CLI::App& parser, std::initializer_list<OptionGroup> groups) {
@@ -80,10 +55,30 @@ std::vector<Command> add_commands(CLI::App& app) {
         ->option_text("FILE|PRESET");
     add_options(*parser, groups);
     commands.push_back({parser, handler});
+    return parser;
   };
   add(app, "sweep", "Find and measure the best configurations", sweep_command,
-      {workload, reductions, slices, workers, cache_folder, cache_use, report, other_machine,
-       output});
+      {workload, device, reductions, slices, workers, cache_folder, cache_use, report,
+       other_machine, output});
+  constexpr const char* workloads = "An access (read by default), sum or compute";
+  add(app, "get", "Print a calibrated worker count, CPU list or rate", get_command,
+      {field, choice, device, slices, cache_folder, output})
+      ->add_option("access,--access")
+      ->description(workloads)
+      ->option_text("ACCESS")
+      ->take_last();
+  add(app, "run", "Run a program, after --, on the calibrated CPUs", run_command,
+      {choice, slices, cache_folder, output})
+      ->add_option("--access")
+      ->description(workloads)
+      ->option_text("ACCESS")
+      ->take_last();
+  add(app, "ceiling", "Give the least time that a kernel can take here", ceiling_command,
+      {roofline, slices, cache_folder, output})
+      ->add_option("--access")
+      ->description("Its traffic: read (the default), triad, ...")
+      ->option_text("ACCESS")
+      ->take_last();
   add(app, "topology", "Show the usable CPUs and their placement order", topology_command,
       {slices, other_machine, output});
   CLI::App& cache = *app.add_subcommand("cache", "Show, locate or clear the cache");
@@ -121,7 +116,9 @@ void reject_leftovers(const CLI::App& parser) {
     if (parser.get_subcommands().empty() && !subcommand_names(parser).empty()) {
       pick_name(word, subcommand_names(parser), "command");
     }
-    throw UsageError("unexpected argument {:?}; lists take commas, as in --access read,copy", word);
+    throw UsageError("unexpected argument {:?}; {}", word,
+                     parser.get_name() == "run" ? "put -- before the program"
+                                                : "lists take commas, as in --access read,copy");
   }
   std::vector<std::string> known;
   for (const CLI::Option* option : parser.get_options()) known.push_back(option->get_name());
@@ -145,14 +142,31 @@ Layer flag_layer(std::span<const CLI::App* const> parsers) {
   return layer;
 }
 
-ExitCode run(int argc, char** argv) {
-  CLI::App app("Benchmarks this machine's memory and finds the best workers for each access.",
+Settings settings_of(const Command& command, std::span<const CLI::App* const> parsers) {
+  Layer flags = flag_layer(parsers);
+  // Only a sweep takes a list of accesses. The others take one, by default the config's first.
+  const auto asked =
+      command.handler == sweep_command ? Layer::node_type{} : flags.extract("access");
+  const CLI::Option* config = command.parser->get_option("--config");
+  Settings settings = resolve_settings(
+      flags, config->empty() ? std::nullopt : std::optional(config->results().back()));
+  settings.query.access =
+      parse_workload(asked ? asked.mapped().texts.back() : settings.request.accesses.front());
+  return settings;
+}
+
+ExitCode run(std::span<char*> words) {
+  // What follows belongs to the program that `run` starts, whatever it looks like.
+  const auto divider = std::ranges::find(words, std::string_view("--"));
+  const std::vector<std::string> program(std::ranges::next(divider, 1, words.end()), words.end());
+
+  CLI::App app("Benchmarks this machine and finds the best workers for each kind of work.",
                "cubeprobe");
   app.allow_extras()->require_subcommand(0, 1)->ignore_case();
   app.set_version_flag("--version", "cubeprobe " CUBEPROBE_VERSION);
   const std::vector<Command> commands = add_commands(app);
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(divider - words.begin()), words.data());
   } catch (const CLI::Success& request) {  // For --help or --version.
     std::ostringstream text;
     app.exit(request, text);
@@ -170,18 +184,21 @@ ExitCode run(int argc, char** argv) {
     throw UsageError("{} needs a command: {}; see --help", parsers.back()->get_name(),
                      fmt::join(subcommand_names(*parsers.back()), ", "));
   }
-  const CLI::Option* config = command->parser->get_option("--config");
-  const Settings settings =
-      resolve_settings(flag_layer(parsers),
-                       config->empty() ? std::nullopt : std::optional(config->results().back()));
+  if (!program.empty() && command->handler != run_command) {
+    throw UsageError("unexpected argument {:?}; only run takes a program", program.front());
+  }
+  Settings settings = settings_of(*command, parsers);
+  settings.query.program = program;
   set_verbosity(settings.verbosity);
+  // A program that was to ignore a signal must still do so.
+  if (command->handler != run_command) exit_on_stop_signals();
   return command->handler(settings);
 }
 
 ExitCode run_reporting_errors(int argc, char** argv) {
   try {
     start_console();
-    return run(argc, argv);
+    return run({argv, static_cast<std::size_t>(argc)});
   } catch (const Error& error) {
     spdlog::error("{}", error.what());
     return error.code();

@@ -3,13 +3,25 @@
 #pragma once
 
 // These targets add no instruction that a kernel here uses, so each would only repeat another.
-// The bits below AVX3 are its extensions, of which each version of Highway names more.
+// The bits below AVX3 are its extensions, of which each version of Highway names more. They have
+// the narrow multiplications, for the one source that asks.
+#ifdef CUBEPROBE_NARROW_TARGETS
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE2 | HWY_SVE2_128 | HWY_SVE_256)
+#else
 #define HWY_DISABLED_TARGETS ((HWY_AVX3 - 1) | HWY_SSSE3 | HWY_SVE2 | HWY_SVE2_128 | HWY_SVE_256)
+#endif
 
 #include <hwy/cache_control.h>
 #include <hwy/targets.h>
 
 #include "kernels/isa.hpp"
+
+// Whether Highway has arithmetic on f16 and dot products of bf16 and i8, and says which are native.
+#if defined(HWY_MINOR) && HWY_MAJOR * 100 + HWY_MINOR >= 103
+#define CUBEPROBE_NARROW_ARITHMETIC 1
+#else
+#define CUBEPROBE_NARROW_ARITHMETIC 0
+#endif
 
 namespace cubeprobe {
 

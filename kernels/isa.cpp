@@ -17,20 +17,22 @@ namespace {
 // Highway's names, in the words that people use.
 std::string common_name(std::string_view highway_name) {
   const std::string name = lower_case(trim(highway_name));
-  if (name == "avx3") return "avx512";
+  if (name.starts_with("avx3") || name == "avx10_2") return "avx512";
   if (name.starts_with("neon")) return "neon";
   return name == "emu128" ? "scalar" : name;
 }
 
 }  // namespace
 
+Isa isa_of(std::int64_t target) {
+  return {common_name(hwy::TargetName(target)), target, streams_past_cache(target)};
+}
+
 std::vector<Isa> supported_isas() {
   std::vector<Isa> isas;
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    const std::string name = common_name(hwy::TargetName(target));
-    if (std::ranges::count(isas, name, &Isa::name) == 0) {
-      isas.push_back({name, target, streams_past_cache(target)});
-    }
+    const Isa isa = isa_of(target);
+    if (std::ranges::count(isas, isa.name, &Isa::name) == 0) isas.push_back(isa);
   }
   return isas;
 }

@@ -14,6 +14,8 @@ struct Isa {
   bool has_nontemporal_stores = false;
 };
 
+// Targets that only extend another have its name.
+Isa isa_of(std::int64_t target);
 // Widest first.
 std::vector<Isa> supported_isas();
 // The usual spelling. Throws UsageError for a name that is no ISA's.

@@ -5,6 +5,7 @@
 
 #include "kernels/stream/pattern.hpp"
 #include "lib/pool/index_range.hpp"
+#include "probes/stopwatch.hpp"
 
 namespace cubeprobe {
 namespace {
@@ -17,19 +18,17 @@ std::uint64_t floats_in(const Buffer& buffer) {
   return buffer.size() / sizeof(float);
 }
 
-Binding all_words(Buffer& buffer) {
-  return array_of<std::uint64_t>(buffer, 0, buffer.size() / sizeof(std::uint64_t));
-}
-
 }  // namespace
 
-Arena::Arena(Device& device, std::span<const Cpu> cpus, std::span<const Layout> layouts)
-    : device_(device), cpus_(cpus.begin(), cpus.end()) {
+Arena::Arena(CpuDevice& device, std::span<const Layout> layouts) : device_(device) {
+  const std::span<const Cpu> cpus = device.cpus();
   const std::vector<Share>& nodes = layouts.front().shares;
   for (const Cpu& cpu : cpus) {
     const auto share = std::ranges::find(nodes, cpu.node, &Share::node);
-    share_of_worker_.push_back(static_cast<std::uint64_t>(share - nodes.begin()));
+    if (share != nodes.end()) fillers_.push_back(share_of_worker_.size());
+    share_of_worker_.push_back(static_cast<std::uint64_t>(share - nodes.begin()) % nodes.size());
   }
+  if (fillers_.empty()) fillers_ = first_workers(cpus.size());
   std::vector<std::uint64_t> ends(nodes.size());
   for (std::size_t share = 0; share < nodes.size(); ++share) {
     for (const Layout& layout : layouts) {
@@ -49,7 +48,7 @@ void Arena::fill_up_to(std::span<const std::uint64_t> ends) {
   for (const Memory& share : shares_) {
     whole.push_back({.length = floats_in(*share.buffer), .destination = 0});
   }
-  std::vector<Lane> lanes = shared_lanes(whole, cpus_.size());
+  std::vector<Lane> lanes = shared_lanes(whole, fillers_);
   for (Lane& lane : lanes) {
     lane.begin = shares_[lane.share].intact;
     lane.length = std::max(ends[lane.share], lane.begin) - lane.begin;
@@ -88,16 +87,18 @@ void Arena::overwrite_source(std::span<const Arrays> arrays, unsigned source, Fi
     share.intact = std::min(share.intact, source * placed.stride);
     targets.push_back({.length = placed.length, .destination = source * placed.stride});
   }
-  launch(*fill_kernel(fill), targets, divided(shared_lanes(targets, cpus_.size())));
+  launch(*fill_kernel(fill), targets, divided(shared_lanes(targets, fillers_)));
 }
 
-std::vector<Lane> Arena::shared_lanes(std::span<const Arrays> arrays, std::size_t workers) const {
+std::vector<Lane> Arena::shared_lanes(std::span<const Arrays> arrays, const Crew& crew) const {
   std::vector<Lane> lanes;
-  for (const std::uint64_t share : std::span(share_of_worker_).first(workers)) {
+  for (const std::size_t worker : crew) {
+    const std::uint64_t share = share_of_worker_.at(worker);
     lanes.push_back({.share = share,
                      .length = arrays[share].length,
                      .cursor = share,
-                     .source_stride = arrays[share].stride});
+                     .source_stride = arrays[share].stride,
+                     .worker = worker});
   }
   return lanes;
 }
@@ -106,22 +107,25 @@ std::vector<Lane> Arena::divided(std::vector<Lane> lanes) const {
   std::vector<std::uint64_t> parts(shares_.size());
   for (const Lane& lane : lanes) ++parts[lane.share];
   std::vector<std::uint64_t> dealt(shares_.size());
-  std::uint64_t cursor = shares_.size();
   for (Lane& lane : lanes) {
     const IndexRange part = split_evenly({lane.begin, lane.begin + lane.length}, parts[lane.share],
                                          line_floats)[dealt[lane.share]++];
     lane.begin = part.begin;
     lane.length = part.size();
-    lane.cursor = cursor++;
+    lane.cursor = shares_.size() + lane.worker;
   }
   return lanes;
 }
 
 std::vector<Tally> Arena::launch(const Kernel& kernel, std::span<const Arrays> arrays,
-                                 std::span<const Lane> lanes, Seconds duration, float scalar) {
+                                 std::span<const Lane> lanes, Seconds duration, float scalar,
+                                 const std::function<void(Launcher&)>& bind_more) {
   lanes_->upload(0, lanes);
   cursors_->upload<std::uint64_t>(0, std::array<std::uint64_t, 1>{});
-  Launcher launcher(device_);
+  Crew crew;
+  for (const Lane& lane : lanes) crew.push_back(lane.worker);
+  const auto stream = device_.open_stream_on(crew);
+  Launcher launcher(*stream);
   launcher.input(all_words(*lanes_)).output(all_words(*cursors_)).output(all_words(*tallies_));
   for (std::size_t share = 0; share < arrays.size(); ++share) {
     const auto& [length, stride, sources, destination, in_place] = arrays[share];
@@ -134,8 +138,10 @@ std::vector<Tally> Arena::launch(const Kernel& kernel, std::span<const Arrays> a
       launcher.output(array_of<float>(buffer(share), *destination, length));
     }
   }
-  launcher.scalar(static_cast<std::uint64_t>(duration.count() * 1e9)).scalar(scalar);
+  launcher.scalar(nanoseconds(duration)).scalar(scalar);
+  if (bind_more) bind_more(launcher);
   launcher.launch(kernel, one_cube_of(lanes.size()));
+  stream->wait();
 
   std::vector<Tally> tallies(lanes.size());
   tallies_->download<Tally>(0, tallies);
@@ -143,7 +149,7 @@ std::vector<Tally> Arena::launch(const Kernel& kernel, std::span<const Arrays> a
 }
 
 std::vector<std::uint64_t> Arena::cursors() const {
-  std::vector<std::uint64_t> positions(shares_.size() + cpus_.size());
+  std::vector<std::uint64_t> positions(shares_.size() + cpus().size());
   for (std::size_t cursor = 0; cursor < positions.size(); ++cursor) {
     cursors_->download((cursor + 1) * cursor_words, std::span(positions).subspan(cursor, 1));
   }

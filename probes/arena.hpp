@@ -3,10 +3,12 @@
 // what another has just brought into cache.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "kernels/stream/lanes.hpp"
+#include "lib/devices/cpu/cpu_device.hpp"
 #include "lib/launch/launcher.hpp"
 #include "probes/layout.hpp"
 
@@ -30,9 +32,9 @@ constexpr Bytes staggered(Bytes array_bytes) {
 
 class Arena {
  public:
-  // With room for each of `layouts`, for launches on the first of `cpus`. Fills every page with the
-  // pattern, from its own node's workers.
-  Arena(Device& device, std::span<const Cpu> cpus, std::span<const Layout> layouts);
+  // With room for each of `layouts`. Fills every page with the pattern, from its own node's workers
+  // if it has any. A worker whose node has no share uses the first.
+  Arena(CpuDevice& device, std::span<const Layout> layouts);
 
   // Places a case's arrays, and puts back the pattern where an earlier case stored over its
   // sources.
@@ -40,20 +42,21 @@ class Arena {
   // Puts other data than the pattern in one source, counting from index 0.
   void overwrite_source(std::span<const Arrays> arrays, unsigned source, Filler fill);
 
-  // A lane for each of the first `workers`: all of its share's arrays, with the share's cursor.
+  // A lane for each worker: all of its share's arrays, with the share's cursor.
   [[nodiscard]] std::vector<Lane> shared_lanes(std::span<const Arrays> arrays,
-                                               std::size_t workers) const;
+                                               const Crew& crew) const;
   // The same range dealt out in equal parts among the lanes of each share, with a cursor each.
   [[nodiscard]] std::vector<Lane> divided(std::vector<Lane> lanes) const;
 
   // Launches one of the kernels in kernels/stream/lanes.hpp, with a unit for each lane.
   std::vector<Tally> launch(const Kernel& kernel, std::span<const Arrays> arrays,
-                            std::span<const Lane> lanes, Seconds duration = {}, float scalar = 0);
+                            std::span<const Lane> lanes, Seconds duration = {}, float scalar = 0,
+                            const std::function<void(Launcher&)>& bind_more = {});
 
   // Elements claimed through each cursor so far.
   [[nodiscard]] std::vector<std::uint64_t> cursors() const;
   [[nodiscard]] Buffer& buffer(std::size_t share) const { return *shares_.at(share).buffer; }
-  [[nodiscard]] std::span<const Cpu> cpus() const { return cpus_; }
+  [[nodiscard]] std::span<const Cpu> cpus() const { return device_.cpus(); }
   // Over all the shares.
   [[nodiscard]] Residency residency() const;
 
@@ -65,8 +68,8 @@ class Arena {
 
   void fill_up_to(std::span<const std::uint64_t> ends);
 
-  Device& device_;
-  std::vector<Cpu> cpus_;
+  CpuDevice& device_;
+  Crew fillers_;
   std::vector<std::uint64_t> share_of_worker_;
   std::vector<Memory> shares_;
   std::unique_ptr<Buffer> lanes_;

@@ -69,6 +69,12 @@ const std::vector<Access>& bandwidth_accesses() {
   return accesses;
 }
 
+const Access& access_named(std::string_view name) {
+  const std::vector<Access>& all = bandwidth_accesses();
+  return all.at(
+      static_cast<std::size_t>(std::ranges::find(all, name, &Access::name) - all.begin()));
+}
+
 std::vector<Case> bandwidth_cases(const Scope& scope) {
   std::vector<Case> cases;
   for (const Access& access : bandwidth_accesses()) {

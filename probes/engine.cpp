@@ -8,6 +8,7 @@
 #include "lib/core/number_list.hpp"
 #include "lib/results/fingerprint.hpp"
 #include "probes/calibrate.hpp"
+#include "probes/take_survey.hpp"
 #include "probes/workbench.hpp"
 
 namespace cubeprobe {
@@ -33,28 +34,121 @@ std::vector<std::string> placement_warnings(const Pool& pool, const Residency& r
   return warnings;
 }
 
-std::optional<CacheEntry> reusable_entry(const Calibration& cached, const Step& step,
-                                         const Conditions& conditions) {
-  const auto entry = cached.find(step.id);
-  const Circumstances now{conditions.power_source, conditions.governor,
-                          step.what.layout.exceeds_cache()};
-  if (entry == cached.end() || !reusable(entry->second, now)) return std::nullopt;
-  return entry->second;
-}
+// Runs a plan's steps in order.
+class Sweep {
+ public:
+  Sweep(const Plan& plan, DeviceReport& cpu, Workbench& bench, const Calibration& cached,
+        const Progress& progress)
+      : plan_(plan), cpu_(cpu), bench_(bench), cached_(cached), progress_(progress) {}
 
-// Gives each result its share of the read ceiling, and sets apart what only served as that.
-void file_results(Report& report, const Plan& plan, std::span<const Result> results) {
-  for (std::size_t index = 0; index < results.size(); ++index) {
-    const Step& step = plan.steps[index];
-    Result result = results[index];
-    if (step.ceiling && result.figures) {
-      if (const auto& read = results[*step.ceiling].figures)
-        result.figures->read_ceiling = read->fastest.value;
+  Report run() {
+    Report report;
+    for (const Step& planned : plan_.steps) {
+      const Step step = readied(planned);
+      Outcome outcome = step.what.skip_reason ? Outcome{unmeasured(step)} : measure(step);
+      report.search_time += outcome.search_time;
+      report.measure_time += outcome.measure_time;
+      left_ += step.allowance.search + step.allowance.measure.most - outcome.search_time -
+               outcome.measure_time;
+      for (Result& result : outcome.results) {
+        const Point* const read = fastest_of(step.ceiling);
+        if (read != nullptr) set_against_read(result, read->value);
+        const bool apart = step.yardstick && result.status != Status::failed;
+        (apart ? report.yardsticks : report.results).push_back(result);
+        results_.push_back(std::move(result));
+      }
+      effort_done_ += planned.what.effort;
     }
-    const bool apart = step.yardstick && result.status != Status::failed;
-    (apart ? report.yardsticks : report.results).push_back(std::move(result));
+    return report;
   }
-}
+
+ private:
+  // Null if there is no such step, or it gave no figures.
+  [[nodiscard]] const Point* fastest_of(std::optional<std::size_t> step) const {
+    if (!step) return nullptr;
+    const auto& figures = std::ranges::find(results_, plan_.steps[*step].id, &Result::id)->figures;
+    return figures ? &figures->fastest : nullptr;
+  }
+
+  [[nodiscard]] Step readied(Step step) const {
+    if (step.what.skip_reason) return step;
+    if (step.what.needs_pins && !cpu_.pinned) {
+      step.what.skip_reason = "the workers are not pinned to their CPUs";
+    } else if (const Point* const basis = fastest_of(step.basis)) {
+      return completed(std::move(step), {*basis, results_});
+    } else if (step.basis) {
+      step.what.skip_reason = fmt::format("it builds on {}, which failed", step.what.builds_on);
+    }
+    return step;
+  }
+
+  [[nodiscard]] Calibration reusable_entries(const Step& step) const {
+    Calibration found;
+    for (const std::string& id : step.ids()) {
+      const auto entry = cached_.find(id);
+      if (entry == cached_.end()) continue;
+      // Which of a survey's further results are of a cache is only known afterwards.
+      const bool exceeds_cache =
+          id == step.id ? step.what.exceeds_cache() : entry->second.circumstances.exceeds_cache;
+      const Conditions& now = cpu_.conditions;
+      if (reusable(entry->second, {now.power_source, now.governor, exceeds_cache}))
+        found.insert(*entry);
+    }
+    return found;
+  }
+
+  [[nodiscard]] Instruments instruments(const Step& step, Seconds expected) const {
+    double total = 0;
+    for (const Step& each : plan_.steps) total += each.what.effort;
+    const auto show_progress = [this, &step, expected, total, start = steady_time()] {
+      const double part = std::min(1.0, (steady_time() - start) / expected);
+      progress_(step.id.substr(step.id.find('/') + 1),
+                (effort_done_ + part * step.what.effort) / total);
+    };
+    return {steady_time, [this] { return read_activity(plan_.machine); }, show_progress,
+            std::random_device{}()};
+  }
+
+  Outcome measure(const Step& step) {
+    const Calibration entries = reusable_entries(step);
+    const Seconds opened = steady_time();
+    const Survey survey = step.what.survey ? step.what.survey(bench_) : Survey{};
+    Subject subject = step.what.survey ? Subject{} : step.what.open(bench_);
+    const Residency residency = step.what.layout.shares.empty() ? Residency{} : bench_.residency();
+    if (const auto share = residency.huge_page_share) {
+      cpu_.huge_page_share = std::min(*share, cpu_.huge_page_share.value_or(1));
+    }
+    spdlog::debug("{}: filled {} in {}", step.id, format_size(step.what.layout.footprint()),
+                  format_time(steady_time() - opened));
+
+    const auto entry = entries.empty() ? std::nullopt : std::optional(entries.begin()->second);
+    const Seconds search = search_time(step.allowance, left_);
+    const Instruments used =
+        instruments(step, step.allowance.measure.most + (entry ? Seconds{} : search));
+    Outcome outcome = step.what.survey
+                          ? take_survey(plan_, step, survey, entries, used)
+                          : calibrate(plan_, step, std::move(subject), entry, search, used);
+    const std::vector<std::string> misplaced = placement_warnings(bench_.pools().pool(), residency);
+    for (Result& result : outcome.results) {
+      std::ranges::copy(misplaced, std::back_inserter(result.warnings));
+      if (result.figures && result.figures->source != Source::cache && !misplaced.empty()) {
+        result.figures->provisional = true;
+      }
+    }
+    spdlog::debug("{}: searched for {}, measured for {}", step.id, format_time(outcome.search_time),
+                  format_time(outcome.measure_time));
+    return outcome;
+  }
+
+  const Plan& plan_;
+  DeviceReport& cpu_;
+  Workbench& bench_;
+  const Calibration& cached_;
+  const Progress& progress_;
+  std::vector<Result> results_;  // Yardsticks too.
+  Seconds left_{};               // Of the allowances so far.
+  double effort_done_ = 0;
+};
 
 }  // namespace
 
@@ -87,50 +181,7 @@ Report run_plan(const Plan& plan, DeviceReport cpu, PoolOptions pool_options,
                 format_number_list(cpu_ids(cpus)), cpu.pinned, cpu.spinning,
                 format_size(pool_options.stack_bytes), name_of(pool_options.scheduler));
 
-  Report report;
-  std::vector<Result> results;
-  Seconds left{};
-  for (const Step& step : plan.steps) {
-    if (step.what.skip_reason) {
-      results.push_back(unmeasured(step));
-      continue;
-    }
-    const auto entry = reusable_entry(cached, step, cpu.conditions);
-    const Seconds search = search_time(step.allowance, left);
-    const Seconds expected = step.allowance.measure.most + (entry ? Seconds{} : search);
-    const Seconds opened = steady_time();
-    Subject subject = step.what.open(bench);
-    const Residency residency = step.what.layout.shares.empty() ? Residency{} : bench.residency();
-    if (const auto share = residency.huge_page_share) {
-      cpu.huge_page_share = std::min(*share, cpu.huge_page_share.value_or(1));
-    }
-
-    const Seconds step_start = steady_time();
-    spdlog::debug("{}: filled {} in {}, {:.0f}% on huge pages", step.id,
-                  format_size(step.what.layout.footprint()), format_time(step_start - opened),
-                  residency.huge_page_share.value_or(0) * 100);
-    const auto show_progress = [&] {
-      const double part = std::min(1.0, (steady_time() - step_start) / expected);
-      progress(step.what.name, (static_cast<double>(results.size()) + part) /
-                                   static_cast<double>(plan.steps.size()));
-    };
-    auto [result, searched, measured] =
-        calibrate(plan, step, std::move(subject), entry, search,
-                  {steady_time, [&] { return read_activity(plan.machine); }, show_progress,
-                   std::random_device{}()});
-    const std::vector<std::string> misplaced = placement_warnings(pool, residency);
-    std::ranges::copy(misplaced, std::back_inserter(result.warnings));
-    if (result.figures && result.figures->source != Source::cache && !misplaced.empty()) {
-      result.figures->provisional = true;
-    }
-    spdlog::debug("{}: searched for {}, measured for {}", step.id, format_time(searched),
-                  format_time(measured));
-    results.push_back(std::move(result));
-    report.search_time += searched;
-    report.measure_time += measured;
-    left += step.allowance.search + step.allowance.measure.most - searched - measured;
-  }
-  file_results(report, plan, results);
+  Report report = Sweep(plan, cpu, bench, cached, progress).run();
   report.setup_time = steady_time() - start - report.search_time - report.measure_time;
   report.devices.push_back(std::move(cpu));
   return report;

@@ -1,7 +1,6 @@
 #include "probes/layout.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 
 #include "lib/core/error.hpp"
@@ -20,7 +19,7 @@ Bytes or_unlimited(Bytes known_or_zero) {
 
 // Half of it, to five binary digits, so that twins that report a few MiB apart run one workload.
 Bytes half_of(Bytes memory) {
-  return round_down(memory / 2, std::max<Bytes>(std::bit_floor(memory) / 32, 1));
+  return leading_bits(memory / 2, 5);
 }
 
 Bytes node_memory(const Topology& topology, std::optional<NodeId> id) {
@@ -82,7 +81,7 @@ Layout plan_layout(const Machine& machine, std::size_t workers, unsigned arrays,
   const auto crews = group_by(first_cpus(machine, workers), &Cpu::node);
   // The same nodes in the same order, followed by any that have no worker.
   const auto nodes = group_by(machine.topology.cpus, &Cpu::node);
-  Layout layout{.arrays = arrays, .per_node = true};
+  Layout layout{.arrays = arrays, .in_arena = true};
   for (const std::vector<Cpu>& cpus : std::span(nodes).first(crews.size())) {
     const Bytes caches = cache_bytes_or_guess(cpus);
     const Bytes least = round_up(least_array_bytes, crews.size()) / crews.size();
@@ -90,24 +89,32 @@ Layout plan_layout(const Machine& machine, std::size_t workers, unsigned arrays,
     layout.shares.push_back({cpus.front().node, round_up(bytes, line_bytes), caches});
   }
 
-  if (size) require_room(machine, *size, "--size");
-  size ? scale_to(layout, *size) : cap(layout, machine.topology, usable_memory(machine));
+  const std::size_t most_workers = std::ranges::max(crews, {}, &std::vector<Cpu>::size).size();
+  return fitted(layout, machine, size, most_workers * line_bytes);
+}
 
-  for (std::size_t share = 0; share < crews.size(); ++share) {
-    const Share& placed = layout.shares[share];
-    if (const Bytes room = node_memory(machine.topology, placed.node);
-        placed.array_bytes * arrays > room) {
+Share memory_share(std::optional<NodeId> node, Bytes cache_bytes) {
+  return {node, round_up(std::max(cache_multiple * cache_bytes, least_array_bytes), line_bytes),
+          cache_bytes};
+}
+
+Layout fitted(Layout wanted, const Machine& machine, std::optional<Bytes> size, Bytes least) {
+  if (size) require_room(machine, *size, "--size");
+  size ? scale_to(wanted, *size) : cap(wanted, machine.topology, usable_memory(machine));
+  for (const Share& share : wanted.shares) {
+    const Bytes placed = share.array_bytes * wanted.arrays;
+    if (const Bytes room = node_memory(machine.topology, share.node); placed > room) {
       throw Unavailable("--size {} can't fit: it puts {} on NUMA node {}, which has {}",
-                        format_size(layout.footprint()), format_size(placed.array_bytes * arrays),
-                        placed.node.value_or(0), format_size(room));
+                        format_size(wanted.footprint()), format_size(placed),
+                        share.node.value_or(0), format_size(room));
     }
-    if (placed.array_bytes < crews[share].size() * line_bytes) {
-      throw UsageError("--size {} is too small: {} each need {} bytes of {}",
-                       format_size(size.value_or(layout.footprint())), counted(workers, "worker"),
-                       line_bytes, counted(arrays, "array"));
+    if (share.array_bytes < least) {
+      throw UsageError("--size {} is too small: it makes {} of less than {}",
+                       format_size(size.value_or(wanted.footprint())),
+                       counted(wanted.arrays * wanted.shares.size(), "array"), format_size(least));
     }
   }
-  return layout;
+  return wanted;
 }
 
 Layout block_layout(const Machine& machine, std::size_t workers, Bytes array_bytes,

@@ -22,9 +22,10 @@ struct Share {
 
 struct Layout {
   unsigned arrays = 0;
-  std::vector<Share> shares;  // One for each node that has a worker, in placement order.
-  bool per_node = false;      // If not, there is one share for all the nodes, or none.
-  bool capped = false;        // Memory is too small for the default size.
+  std::vector<Share> shares;
+  // Whether it is in the arena that cases share, with a share for each node that has a worker.
+  bool in_arena = false;
+  bool capped = false;  // Memory is too small for the default size.
 
   [[nodiscard]] Bytes footprint() const;
   [[nodiscard]] bool exceeds_cache() const;
@@ -38,6 +39,12 @@ Bytes cache_bytes_or_guess(std::span<const Cpu> cpus);
 // has.
 Layout plan_layout(const Machine& machine, std::size_t workers, unsigned arrays,
                    std::optional<Bytes> size);
+
+// What an array needs to show memory's rate to CPUs with this much cache.
+Share memory_share(std::optional<NodeId> node, Bytes cache_bytes);
+// The layout at `size`, or with none capped to suit the memory. Throws UsageError if a share gets
+// less than `least`, and Unavailable if it gets more than there is.
+Layout fitted(Layout wanted, const Machine& machine, std::optional<Bytes> size, Bytes least);
 
 // Arrays of a given size in one block, which spans the nodes. Throws Unavailable if that is more
 // than the machine has.

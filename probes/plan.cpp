@@ -1,7 +1,6 @@
 #include "probes/plan.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "lib/core/error.hpp"
 #include "lib/core/text.hpp"
@@ -39,20 +38,37 @@ std::vector<std::string> size_warnings(const Layout& layout) {
   return warnings;
 }
 
+// Where the case fixes its workers.
+void narrow(Step& step) {
+  const Case& what = step.what;
+  if (what.whole_shapes) step.space.refine = false;
+  if (what.workers || !what.crew.empty()) {
+    step.space = {.shapes = {what.workers.value_or(what.crew.size())}, .refine = false};
+  }
+}
+
 Step step_of(std::string_view probe, Case what, const SearchSpace& space) {
   Step step{fmt::format("cpu/{}/{}", probe, what.name), std::move(what), space};
-  step.warnings = size_warnings(step.what.layout);
-  if (const auto workers = step.what.workers) {
-    step.space = {.shapes = {*workers}, .refine = false};
-    if (!space.refine && space.shapes != step.space.shapes) {
-      step.warnings.push_back(fmt::format("It runs on {} only, whatever --workers lists.",
-                                          counted(*workers, "worker")));
-    }
+  if (!step.what.working_set) step.warnings = size_warnings(step.what.layout);
+  narrow(step);
+  if (step.what.workers && !space.refine && space.shapes != step.space.shapes) {
+    step.warnings.push_back(fmt::format("It runs on {} only, whatever --workers lists.",
+                                        counted(step.space.shapes.front(), "worker")));
   }
   return step;
 }
 
-// The step that reads memory, or as much cache as `layout` takes. It is added if there is none.
+// The step that measures an access, which is added if there is none.
+std::size_t access_step(Plan& plan, const Case& access, const SearchSpace& space) {
+  Step step = step_of("bandwidth", access, space);
+  step.yardstick = true;
+  const auto found = std::ranges::find(plan.steps, step.id, &Step::id);
+  const auto index = static_cast<std::size_t>(found - plan.steps.begin());
+  if (found == plan.steps.end()) plan.steps.push_back(step);
+  return index;
+}
+
+// The step that reads memory, or as much cache as `layout` takes.
 std::size_t read_step(Plan& plan, const Scope& scope, const SearchSpace& space,
                       const Layout& layout) {
   Request request = scope.request;
@@ -60,16 +76,11 @@ std::size_t read_step(Plan& plan, const Scope& scope, const SearchSpace& space,
   if (own_size) {
     // Rounded, so that the ops on one tensor share it. Each worker needs some lines of its own.
     const Bytes size = std::max(layout.footprint(), 4 * kib * scope.workers);
-    request.size = round_down(size, std::bit_floor(size) / 8);
+    request.size = leading_bits(size, 4);
   }
-  Case read = streaming_case(bandwidth_accesses().front(), {request, scope.machine, scope.workers});
+  Case read = streaming_case(access_named("read"), {request, scope.machine, scope.workers});
   if (own_size) read.name += fmt::format("-{}", read.layout.footprint());
-  Step step = step_of("bandwidth", read, space);
-  step.yardstick = true;
-  const auto found = std::ranges::find(plan.steps, step.id, &Step::id);
-  const auto index = static_cast<std::size_t>(found - plan.steps.begin());
-  if (found == plan.steps.end()) plan.steps.push_back(step);
-  return index;
+  return access_step(plan, read, space);
 }
 
 void allot_time(Plan& plan, std::optional<Seconds> budget) {
@@ -82,11 +93,33 @@ void allot_time(Plan& plan, std::optional<Seconds> budget) {
     step.allowance =
         allot(budget ? std::optional(*budget * effort(step) / total) : std::nullopt, effort(step),
               plan.most_workers, quota ? std::optional(quota->period) : std::nullopt);
-    if (budget && !step.what.has_variants) step.allowance = mostly_measuring(step.allowance);
+    const bool searches = step.what.has_variants && !step.what.survey;
+    if (!searches && (budget || !step.what.open)) {
+      step.allowance = mostly_measuring(step.allowance);
+    }
   }
 }
 
 }  // namespace
+
+std::vector<std::string> Step::ids() const {
+  std::vector<std::string> all{id};
+  for (const std::string& name : what.further)
+    all.push_back(id.substr(0, id.rfind('/') + 1) + name);
+  return all;
+}
+
+std::vector<CpuId> Step::cpus(const Machine& machine, std::size_t workers) const {
+  return cpu_ids(
+      cpus_of(machine.topology.cpus, what.crew.empty() ? first_workers(workers) : what.crew));
+}
+
+Step completed(Step step, const Earlier& earlier) {
+  const auto complete = step.what.complete;
+  complete(step.what, earlier);
+  narrow(step);
+  return step;
+}
 
 Bytes Plan::footprint() const {
   Bytes largest = 0;
@@ -96,13 +129,17 @@ Bytes Plan::footprint() const {
 
 Plan make_plan(const Machine& machine, const Request& request) {
   const SearchSpace space = search_space(machine, request);
-  Plan plan{machine, std::ranges::max(space.shapes)};
+  Plan plan{machine, std::ranges::max(space.shapes), {}, request.memory_spec};
   const Scope scope{request, machine, plan.most_workers};
   for (const Probe& probe : all_probes()) {
     if (std::ranges::count(request.probes, probe.name) == 0) continue;
     for (Case& what : probe.cases(scope)) {
       Step step = step_of(probe.name, std::move(what), space);
       if (step.what.against_read) step.ceiling = read_step(plan, scope, space, step.what.layout);
+      if (!step.what.builds_on.empty()) {
+        step.basis =
+            access_step(plan, streaming_case(access_named(step.what.builds_on), scope), space);
+      }
       plan.steps.push_back(std::move(step));
     }
   }

@@ -17,13 +17,23 @@ struct Step {
   std::vector<std::string> warnings;
   Allowance allowance;
   std::optional<std::size_t> ceiling;  // The earlier step whose rate this one's is a share of.
-  bool yardstick = false;              // It runs only as another's ceiling, and is no result.
+  std::optional<std::size_t> basis;    // The earlier step that this one builds on.
+  bool yardstick = false;              // It runs only for another's sake, and is no result.
+
+  // Its own, and then its case's further ones.
+  [[nodiscard]] std::vector<std::string> ids() const;
+  // Of a shape.
+  [[nodiscard]] std::vector<CpuId> cpus(const Machine& machine, std::size_t workers) const;
 };
+
+// The step, once the one that it builds on has its result.
+Step completed(Step step, const Earlier& earlier);
 
 struct Plan {
   Machine machine;
   std::size_t most_workers = 0;
   std::vector<Step> steps;
+  std::optional<MemorySpec> memory_spec;
 
   // The steps share their memory, so this is the largest one's.
   [[nodiscard]] Bytes footprint() const;

@@ -3,7 +3,13 @@
 #include <algorithm>
 
 #include "probes/bandwidth.hpp"
+#include "probes/compute.hpp"
+#include "probes/core_to_core.hpp"
+#include "probes/curve.hpp"
+#include "probes/latency.hpp"
 #include "probes/launch.hpp"
+#include "probes/loaded_latency.hpp"
+#include "probes/numa.hpp"
 #include "probes/reduce.hpp"
 #include "probes/tiled.hpp"
 
@@ -11,12 +17,17 @@ namespace cubeprobe {
 
 const std::vector<Probe>& all_probes() {
   static const std::vector<Probe> probes{
-      {"bandwidth", bandwidth_cases},
-      {"reduce", reduce_cases},
-      {"tiled", tiled_cases},
-      {"launch", launch_cases},
+      {"bandwidth", bandwidth_cases}, {"reduce", reduce_cases},
+      {"curve", curve_cases},         {"tiled", tiled_cases},
+      {"latency", latency_cases},     {"loaded-latency", loaded_latency_cases},
+      {"numa", numa_cases},           {"core-to-core", core_to_core_cases},
+      {"compute", compute_cases},     {"launch", launch_cases},
   };
   return probes;
+}
+
+bool takes_accesses(std::string_view probe) {
+  return probe == "bandwidth" || probe == "curve";
 }
 
 std::vector<Isa> isas_to_search(const Request& request) {

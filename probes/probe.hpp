@@ -4,8 +4,10 @@
 #include <functional>
 
 #include "lib/measure/subject.hpp"
+#include "lib/results/report.hpp"
 #include "probes/layout.hpp"
 #include "probes/request.hpp"
+#include "probes/survey.hpp"
 
 namespace cubeprobe {
 
@@ -16,6 +18,14 @@ struct Scope {
   const Request& request;
   const Machine& machine;
   std::size_t workers;  // The most that a launch may have.
+
+  [[nodiscard]] std::span<const Cpu> cpus() const { return first_cpus(machine, workers); }
+};
+
+// What the sweep has found before a case opens.
+struct Earlier {
+  const Point& basis;  // The fastest configuration of the access that the case builds on.
+  std::span<const Result> results;
 };
 
 // One result to be.
@@ -25,13 +35,29 @@ struct Case {
   Layout layout;
   // Readies the workbench. The subject has it to itself until the next case opens.
   std::function<Subject(Workbench&)> open;
+  // In place of `open`, where nothing is searched.
+  std::function<Survey(Workbench&)> survey;
+  std::vector<std::string> further;  // The names of the other results that the survey gives.
+
+  // An access that must be calibrated first, and what fills in the case once it has been.
+  std::string builds_on;
+  std::function<void(Case&, const Earlier&)> complete;
 
   double effort = 1;                   // Its time, as a multiple of a streaming access's.
   std::optional<std::size_t> workers;  // The only count to try, if it isn't swept.
+  Crew crew;                  // The only workers to use, wherever they are in the placement order.
+  bool whole_shapes = false;  // Only the halvings and landmarks are tried, and no count between.
   bool has_variants = true;
-  bool forced = false;        // The user fixed what would have been searched.
-  bool against_read = false;  // Its rate is also given as a share of the read ceiling.
+  bool needs_pins = false;  // It says which CPU did what.
+  bool hot = false;         // Its rate is not memory's, even if the layout exceeds the caches.
+  std::optional<Bytes> working_set;  // If it uses only a part of the layout, which a cache holds.
+  bool forced = false;               // The user fixed what would have been searched.
+  bool against_read = false;         // Its rate is also given as a share of the read ceiling.
+  std::vector<std::string> warnings;
   std::optional<std::string> skip_reason;
+
+  [[nodiscard]] Bytes footprint() const { return working_set.value_or(layout.footprint()); }
+  [[nodiscard]] bool exceeds_cache() const { return !working_set && layout.exceeds_cache(); }
 };
 
 struct Probe {
@@ -42,6 +68,9 @@ struct Probe {
 
 // In the order that they run.
 const std::vector<Probe>& all_probes();
+
+// Whether the request's accesses say what the probe of this name measures.
+bool takes_accesses(std::string_view probe);
 
 // The ISAs worth racing, widest first, or only the one that is forced.
 std::vector<Isa> isas_to_search(const Request& request);

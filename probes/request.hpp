@@ -21,6 +21,12 @@ struct Reductions {
   Forced forced;
 };
 
+// The memory that the user says is installed.
+struct MemorySpec {
+  std::string name;
+  double rate = 0;  // The theoretical one of all its channels, in B/s.
+};
+
 struct Request {
   std::vector<std::string> probes;
   std::vector<std::string> accesses;
@@ -29,6 +35,7 @@ struct Request {
   std::optional<Bytes> size;
   std::optional<Isa> isa;
   Reductions reductions;
+  std::optional<MemorySpec> memory_spec;
 
   // Such a run answers another question than the cache does.
   [[nodiscard]] bool forces_anything() const {

@@ -198,7 +198,7 @@ std::vector<Case> tiled_cases(const Scope& scope) {
          .layout = layout,
          .open = [matrices, exceeds = layout.exceeds_cache(), isas = isas_to_search(scope.request)](
                      Workbench& bench) { return open_tiles(bench, matrices, exceeds, isas); },
-         .effort = effort_of_passes(layout.footprint())});
+         .effort = effort_of_passes(layout.footprint(), scope.workers)});
   }
   return cases;
 }

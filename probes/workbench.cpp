@@ -4,12 +4,12 @@ namespace cubeprobe {
 
 Workbench::Workbench(Pool& pool, std::span<const Cpu> cpus, std::vector<Layout> layouts)
     : pools_(pool, cpus), device_(pools_), layouts_(std::move(layouts)) {
-  std::erase_if(layouts_, [](const Layout& layout) { return !layout.per_node; });
+  std::erase_if(layouts_, [](const Layout& layout) { return !layout.in_arena; });
 }
 
 Arena& Workbench::arena() {
   block_.reset();
-  if (!arena_) arena_ = std::make_unique<Arena>(device_, pools_.cpus(), layouts_);
+  if (!arena_) arena_ = std::make_unique<Arena>(device_, layouts_);
   return *arena_;
 }
 
@@ -20,6 +20,11 @@ Buffer& Workbench::block(Bytes size) {
   block_.reset();
   block_ = device_.allocate(size, std::nullopt);
   return *block_;
+}
+
+void Workbench::release() {
+  arena_.reset();
+  block_.reset();
 }
 
 Residency Workbench::residency() const {

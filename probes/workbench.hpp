@@ -9,16 +9,18 @@ namespace cubeprobe {
 
 class Workbench : Immovable {
  public:
-  // The arena will have room for each of `layouts` that is shared between nodes.
+  // The arena will have room for each of `layouts` that is in it.
   Workbench(Pool& pool, std::span<const Cpu> cpus, std::vector<Layout> layouts);
 
   [[nodiscard]] const NestedPools& pools() const { return pools_; }
-  [[nodiscard]] Device& device() { return device_; }
+  [[nodiscard]] CpuDevice& device() { return device_; }
 
   // Each ends the life of the other, and a block that of the last block.
   Arena& arena();
   // With any contents. If it is new, its pages land with the workers that fill them.
   Buffer& block(Bytes size);
+  // For a case that allocates its own memory.
+  void release();
 
   // Of whichever it holds.
   [[nodiscard]] Residency residency() const;

@@ -28,10 +28,12 @@ void apply_option(Settings& settings, const Option& option, const Given& given) 
   }
 }
 
-// A probe's options alone mean just that probe. Beside a list of probes they add it to the list.
+// A probe's options alone mean just that probe. Beside a list of probes that has no use for them,
+// they add it to the list.
 void imply_probes(std::vector<std::string>& probes, const Layer& layer) {
   std::vector<std::string> implied;
-  if (layer.contains("access")) implied.emplace_back("bandwidth");
+  const bool accesses_used = layer.contains("probe") && std::ranges::any_of(probes, takes_accesses);
+  if (layer.contains("access") && !accesses_used) implied.emplace_back("bandwidth");
   if (std::ranges::any_of(all_options(), [&](const Option& option) {
         return option.group == OptionGroup::reductions && layer.contains(option.name);
       })) {

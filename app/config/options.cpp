@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "app/config/memory_spec.hpp"
 #include "app/config/reductions.hpp"
 #include "app/config/values.hpp"
 #include "lib/core/number_list.hpp"
@@ -44,7 +45,7 @@ std::vector<Option> make_options() {
   // clang-format off
   return {
       {"probe", Group::workload, Type::names, "LIST",
-       fmt::format("{} or all", fmt::join(names_of(all_probes()), ", ")),
+       "Any of those below, or all",
        [](Settings& s, Text t) {
          s.request.probes = parse_names(t, names_of(all_probes()), "probe");
        }},
@@ -53,7 +54,7 @@ std::vector<Option> make_options() {
        [](Settings& s, Text t) {
          s.request.accesses = parse_names(t, names_of(bandwidth_accesses()), "access");
        }},
-      {"device", Group::workload, Type::names, "LIST", "Devices: cpu or all",
+      {"device", Group::device, Type::names, "LIST", "Devices: cpu or all",
        [](Settings& s, Text t) { s.devices = parse_devices(t); }},
       {"budget", Group::workload, Type::text, "TIME", "Limit on searching and measuring: 500ms, 10s",
        [](Settings& s, Text t) { s.request.budget = parse_time(t); }},
@@ -63,6 +64,25 @@ std::vector<Option> make_options() {
        [](Settings& s, Text t) { s.request.size = parse_size(t); }},
       {"isa", Group::workload, Type::text, "NAME", "Use one SIMD target: avx2 (not cached)",
        [](Settings& s, Text t) { s.request.isa = Isa{isa_name(t)}; }},
+      {"memory-spec", Group::workload, Type::text, "SPEC", "Show shares of its bus rate: 8xDDR5-4800",
+       [](Settings& s, Text t) { s.request.memory_spec = parse_memory_spec(t); }},
+
+      {"field", Group::field, Type::text, "NAME", "workers (the default), cpus or value",
+       [](Settings& s, Text t) {
+         s.query.field = parse_choice<Field>(t, std::array<Text, 3>{"workers", "cpus", "value"}, "field");
+       }},
+      {"fastest", Group::choice, Type::flag, "", "The fastest workers, not the fewest that saturate",
+       [](Settings& s, Text t) { s.query.fastest = t == "true"; }},
+      {"bytes", Group::roofline, Type::size, "BYTES", "Its working set, all arrays together: 24MiB",
+       [](Settings& s, Text t) { s.query.bytes = parse_size(t); }},
+      {"flops", Group::roofline, Type::size, "N", "Its operations: 2e9, 2G",
+       [](Settings& s, Text t) {
+         s.query.flops = trim(t) == "0" ? std::nullopt : std::optional(parse_amount(t, "FLOP"));
+       }},
+      {"precision", Group::roofline, Type::text, "TYPE", "f32 (the default), f64, f16, bf16 or i8",
+       [](Settings& s, Text t) { s.query.precision = parse_precision(t); }},
+      {"cold", Group::roofline, Type::flag, "", "It sees its data once, so no cache helps",
+       [](Settings& s, Text t) { s.query.cold = t == "true"; }},
 
       {"op", Group::reductions, Type::names, "LIST",
        fmt::format("{}", fmt::join(reduce_op_names, ",")),
@@ -149,8 +169,9 @@ std::span<const Option> all_options() {
 }
 
 std::string heading(OptionGroup group) {
-  return std::array{"What to measure", "Reductions", "Which CPUs", "Workers", "Cache",
-                    "Cache",           "Report",     "Which CPUs", "Output"}
+  return std::array{"What to measure", "Which CPUs", "Answer",  "Answer", "The kernel",
+                    "Reductions",      "Which CPUs", "Workers", "Cache",  "Cache",
+                    "Report",          "Which CPUs", "Output"}
       .at(static_cast<std::size_t>(group));
 }
 

@@ -32,6 +32,10 @@ constexpr bool is_list(OptionType type) {
 // Its heading in --help. A command takes whole groups.
 enum class OptionGroup {
   workload,
+  device,
+  choice,
+  field,
+  roofline,
   reductions,
   slices,
   workers,

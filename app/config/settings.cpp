@@ -23,7 +23,8 @@ EffectiveConfig effective_config(const Settings& settings) {
                          {"pin", name(settings.pin)},
                          {"spin", name(settings.spin)},
                          {"scheduler", std::string(name_of(settings.scheduler))}};
-  if (std::ranges::count(request.probes, "bandwidth") > 0) config["access"] = request.accesses;
+  if (std::ranges::any_of(request.probes, takes_accesses)) config["access"] = request.accesses;
+  if (request.memory_spec) config["memory-spec"] = request.memory_spec->name;
   if (std::ranges::count(request.probes, "reduce") > 0)
     config.merge(reductions_config(request.reductions));
   if (request.workers) config["workers"] = fmt::format("{}", fmt::join(*request.workers, ","));
@@ -42,11 +43,15 @@ EffectiveConfig effective_config(const Settings& settings) {
   return config;
 }
 
-Request chosen_request(const Settings& settings) {
+void require_devices(const Settings& settings) {
   for (const std::string& device : settings.devices) {
     if (device == "cpu") continue;
     throw Unavailable("there is no device {:?}; this version measures only cpu", device);
   }
+}
+
+Request chosen_request(const Settings& settings) {
+  require_devices(settings);
   Request request = settings.request;
   if (request.isa && !settings.topology_file) request.isa = find_isa(request.isa->name);
   return request;
@@ -61,6 +66,12 @@ Machine chosen_machine(const Settings& settings) {
 
 std::optional<std::filesystem::path> chosen_cache_folder(const Settings& settings) {
   return settings.cache_folder ? settings.cache_folder : default_cache_folder();
+}
+
+std::filesystem::path required_cache_folder(const Settings& settings) {
+  const auto folder = chosen_cache_folder(settings);
+  if (!folder) throw Unavailable("there is no cache folder, since HOME is not set; use --cache");
+  return *folder;
 }
 
 }  // namespace cubeprobe

@@ -15,8 +15,23 @@ namespace cubeprobe {
 
 enum class Verbosity { quiet, normal, verbose };
 
+enum class Field { workers, cpus, value };
+
+// What `get`, `run` and `ceiling` ask of the cache.
+struct Query {
+  std::string access;  // One of the accesses, "sum" or "compute".
+  Field field = Field::workers;
+  bool fastest = false;
+  std::vector<std::string> program;
+  std::optional<Bytes> bytes;
+  std::optional<double> flops;
+  ElementType precision = ElementType::f32;
+  bool cold = false;
+};
+
 struct Settings {
   Request request;
+  Query query;
   std::vector<std::string> devices;
   Slices slices;
   std::optional<std::filesystem::path> topology_file;
@@ -39,6 +54,8 @@ struct Settings {
 // The settings that shape a measurement. Saved as a file, it is a config that repeats the run.
 EffectiveConfig effective_config(const Settings& settings);
 
+// Throws Unavailable for a device that this machine lacks.
+void require_devices(const Settings& settings);
 // Throws Unavailable for a device or an ISA that this machine lacks. Until then, the settings hold
 // only their names.
 Request chosen_request(const Settings& settings);
@@ -46,5 +63,7 @@ Request chosen_request(const Settings& settings);
 Machine chosen_machine(const Settings& settings);
 // The folder asked for, or else the default one, if there is any.
 std::optional<std::filesystem::path> chosen_cache_folder(const Settings& settings);
+// The same, but throws Unavailable if there is none.
+std::filesystem::path required_cache_folder(const Settings& settings);
 
 }  // namespace cubeprobe

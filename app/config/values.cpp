@@ -7,6 +7,8 @@
 #include "lib/core/json.hpp"
 #include "lib/core/number_list.hpp"
 #include "lib/core/text.hpp"
+#include "probes/bandwidth.hpp"
+#include "probes/compute.hpp"
 
 namespace cubeprobe {
 
@@ -34,6 +36,19 @@ std::vector<std::size_t> parse_workers(std::string_view text) {
   const std::vector<unsigned> counts = parse_number_list(text);
   if (std::ranges::count(counts, 0U) > 0) throw UsageError("a launch needs at least 1 worker");
   return {counts.begin(), counts.end()};
+}
+
+std::string parse_workload(std::string_view text) {
+  std::vector<std::string> known;
+  for (const Access& access : bandwidth_accesses()) known.push_back(access.name);
+  known.insert(known.end(), {"sum", "compute"});
+  return pick_name(text, known, "access");
+}
+
+ElementType parse_precision(std::string_view text) {
+  std::vector<std::string_view> names;
+  for (const ElementType type : computed_types) names.push_back(name_of(type));
+  return computed_types.at(parse_choice<std::size_t>(text, names, "type"));
 }
 
 Switch parse_switch(std::string_view text) {

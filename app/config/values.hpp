@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "lib/core/text.hpp"
+#include "lib/launch/element.hpp"
 #include "lib/pool/pool.hpp"
 
 namespace cubeprobe {
@@ -27,6 +28,9 @@ Enum parse_choice(std::string_view text, std::span<const std::string_view> names
 // Or only the first that is well named and can't be here.
 std::vector<std::string> parse_devices(std::string_view text);
 std::vector<std::size_t> parse_workers(std::string_view text);
+// What `get` and `run` answer for: an access, "sum" or "compute".
+std::string parse_workload(std::string_view text);
+ElementType parse_precision(std::string_view text);
 Switch parse_switch(std::string_view text);
 // Text for a report: not empty, and UTF-8.
 std::string parse_text(std::string_view text);

@@ -40,6 +40,9 @@ extern "C" void stop(int signal) {
 void start_console() {
   spdlog::set_default_logger(spdlog::stderr_logger_st("cubeprobe"));
   spdlog::set_pattern("%n: %l: %v");
+}
+
+void exit_on_stop_signals() {
   for (const int signal : {SIGINT, SIGTERM}) std::ignore = std::signal(signal, stop);
 }
 

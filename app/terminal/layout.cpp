@@ -15,12 +15,16 @@ std::size_t width_of(std::string_view text) {
       text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U; }));
 }
 
+}  // namespace
+
 std::string finished_line(std::string line) {
   line.erase(line.find_last_not_of(' ') + 1);
   return line + "\n";
 }
 
-}  // namespace
+std::string padded(const std::string& text, std::size_t width) {
+  return text + std::string(width - std::min(width, width_of(text)), ' ');
+}
 
 std::string Style::paint(Ink ink, std::string_view text) const {
   if (!colour || ink == Ink::plain || text.empty()) return std::string(text);

@@ -16,6 +16,11 @@ struct Style {
   [[nodiscard]] std::string paint(Ink ink, std::string_view text) const;
 };
 
+// With a newline, and no blanks before it.
+std::string finished_line(std::string line);
+// With blanks after it, up to `width` columns.
+std::string padded(const std::string& text, std::size_t width);
+
 struct Column {
   std::string heading;
   bool right_aligned = false;

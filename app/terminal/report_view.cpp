@@ -14,13 +14,17 @@ namespace {
 std::string legend(std::span<const Result> results) {
   bool streams = false;
   bool rising = false;
+  bool chains = false;
   for (const Result& result : results) {
-    if (!result.figures || probe_of(result.id) == "launch") continue;
+    chains = chains || (result.figures && probe_of(result.id) == "compute");
+    if (!result.figures || !is_access(result.id)) continue;
     streams = true;
     rising = rising || (!result.figures->saturation_reached && result.figures->shapes.size() > 1);
   }
   return fmt::format(
-      "{}{}",
+      "{}{}{}",
+      chains ? "Compute: kind0 = one core of the fastest kind, 12c = 12 chains of multiply-adds.\n"
+             : "",
       streams ? "Variants: nt = non-temporal stores, 4s = 4 streams per worker, pf = prefetch.\n"
               : "",
       rising ? "\"not yet\": the rate had not levelled off at the most workers tried.\n" : "");
@@ -42,9 +46,8 @@ std::string timing(const Report& report) {
   return paragraph("", text);
 }
 
-}  // namespace
-
-std::vector<std::string> grouped_warnings(std::span<const Result> results) {
+// Each warning once, after the names of those that have it unless they are `all`.
+std::vector<std::string> with_holders(std::span<const Result> results, std::size_t all) {
   std::vector<std::string> order;
   std::map<std::string, std::vector<std::string>> holders;
   for (const Result& result : results) {
@@ -55,21 +58,36 @@ std::vector<std::string> grouped_warnings(std::span<const Result> results) {
   }
   for (std::string& warning : order) {
     const std::vector<std::string>& names = holders.at(warning);
-    if (names.size() < results.size()) {
+    if (names.size() != all) {
       warning = fmt::format("({}) {}", fmt::join(names, ", "), warning);
     }
   }
   return order;
 }
 
+}  // namespace
+
+std::vector<std::string> grouped_warnings(std::span<const Result> results) {
+  const auto measured = std::ranges::count_if(
+      results, [](const Result& result) { return result.status != Status::skipped; });
+  return with_holders(results, static_cast<std::size_t>(measured));
+}
+
 std::string render_doubts(std::span<const Result> results, const Style& style) {
   std::string text;
   for (const Result& result : results) {
-    if (!result.reason) continue;
+    if (result.status != Status::failed) continue;
     text +=
-        style.paint(Ink::failure,
-                    paragraph(fmt::format("{} {}: ", short_name(result.id), name_of(result.status)),
-                              *result.reason));
+        style.paint(Ink::failure, paragraph("", fmt::format("{} failed: {}", short_name(result.id),
+                                                            result.reason.value_or(""))));
+  }
+  std::vector<Result> skipped;
+  for (const Result& result : results) {
+    if (result.status != Status::skipped) continue;
+    skipped.push_back({.id = result.id, .warnings = {result.reason.value_or("") + "."}});
+  }
+  for (const std::string& reason : with_holders(skipped, 0)) {
+    text += style.paint(Ink::faint, paragraph("Skipped: ", reason));
   }
   for (const std::string& warning : grouped_warnings(results)) {
     text += style.paint(Ink::warning, paragraph("Warning: ", warning));

@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "app/terminal/charts_view.hpp"
 #include "lib/core/number_list.hpp"
 #include "lib/core/text.hpp"
 
@@ -69,25 +70,89 @@ std::string summary(std::span<const Result> results, const std::string& heading,
   return text;
 }
 
+// Two cells: its value and its spread.
+void add_figure(std::vector<std::string>& row, const Result& result) {
+  const auto& figures = result.figures;
+  row.push_back(figures ? format_rate(figures->fastest.value, result.unit)
+                        : std::string(name_of(result.status)));
+  row.push_back(figures ? spread_text(*figures) : "");
+}
+
 // A row for each cost, and a column for each scheduler.
 std::string launch_costs(std::span<const Result> results, const Style& style) {
   std::vector<Column> columns{{"launch"}};
   Rows rows;
   for (const Result& result : results) {
-    const std::string name = short_name(result.id);
+    const std::string name = case_of(result.id);
     const std::size_t dash = name.rfind('-');
     if (rows.empty() || rows.back().front() != name.substr(0, dash))
       rows.push_back({name.substr(0, dash)});
     if (rows.size() == 1) {
       columns.insert(columns.end(), {{name.substr(dash + 1), true, Ink::bold}, {"", true}});
     }
-    const auto& figures = result.figures;
-    rows.back().push_back(figures ? format_rate(figures->fastest.value, result.unit)
-                                  : std::string(name_of(result.status)));
-    rows.back().push_back(figures ? spread_text(*figures) : "");
-    if (figures) columns.front().heading = counted(figures->fastest.cpus.size(), "worker");
+    add_figure(rows.back(), result);
+    if (result.figures)
+      columns.front().heading = counted(result.figures->fastest.cpus.size(), "worker");
   }
   return table(style, columns, rows);
+}
+
+// A row for each access, and a column for each level of cache.
+std::string level_rates(std::span<const Result> results, const Style& style) {
+  std::vector<Column> columns{{"curve"}, {"workers", true}};
+  Rows rows;
+  for (const Result& result : results) {
+    const std::vector<std::string> words = split(case_of(result.id), '-');
+    if (!words.back().starts_with('l')) continue;
+    if (rows.empty() || rows.back().front() != words.front()) rows.push_back({words.front(), ""});
+    if (rows.size() == 1) {
+      columns.insert(columns.end(), {{"L" + words.back().substr(1), true, Ink::bold}, {"", true}});
+    }
+    add_figure(rows.back(), result);
+    if (result.figures) rows.back()[1] = std::to_string(result.figures->fastest.cpus.size());
+  }
+  return table(style, columns, rows);
+}
+
+std::string plain_figures(std::span<const Result> results, const std::string& probe,
+                          const Style& style) {
+  const bool measured =
+      std::ranges::any_of(results, [](const Result& result) { return result.figures.has_value(); });
+  if (!measured) return {};
+  Rows rows;
+  for (const Result& result : results) {
+    add_figure(rows.emplace_back(1, case_of(result.id)), result);
+    if (!result.figures) continue;
+    const Point& point = result.figures->fastest;
+    rows.back().insert(rows.back().end(),
+                       {std::to_string(point.cpus.size()), point.variant,
+                        result.footprint_bytes > 0 ? format_size(result.footprint_bytes) : ""});
+  }
+  return table(style,
+               {{probe},
+                {"value", true, Ink::bold},
+                {"spread", true},
+                {"workers", true},
+                {"variant"},
+                {"", true, Ink::faint}},
+               rows);
+}
+
+std::string bus_shares(std::span<const Result> results, const Style& style) {
+  Rows rows;
+  double bus = 0;
+  for (const Result& result : results) {
+    if (!result.figures || !result.figures->bus_rate) continue;
+    bus = *result.figures->bus_rate;
+    const double share = result.figures->fastest.value / bus;
+    rows.push_back({short_name(result.id), fmt::format("{:.0f}%", share * 100), bar(share, 24),
+                    share > 1 ? "suspect" : ""});
+  }
+  if (rows.empty()) return {};
+  return style.paint(Ink::faint, "Share of the bus rate, " + format_rate(bus, "B/s")) + "\n" +
+         table(style,
+               {{}, {"", true, Ink::bold}, {"", false, Ink::bars}, {"", false, Ink::warning}},
+               rows);
 }
 
 // All the bars share one scale, so results can be compared too.
@@ -100,7 +165,7 @@ std::string chart(std::span<const Result> results, const Style& style) {
   };
   std::vector<Line> lines;
   for (const Result& result : results) {
-    if (!result.figures || result.unit != "B/s") continue;
+    if (!result.figures || !is_access(result.id)) continue;
     const Figures& figures = *result.figures;
     std::vector<Point> points = figures.shapes;
     std::ranges::sort(points, {}, [](const Point& point) { return point.cpus.size(); });
@@ -123,7 +188,7 @@ std::string chart(std::span<const Result> results, const Style& style) {
                   {std::to_string(point.cpus.size()), bar(point.value / top, bar_width),
                    format_rate(point.value, "B/s"), note});
   }
-  return "\n" + style.paint(Ink::faint, "Rate against workers") + "\n" +
+  return style.paint(Ink::faint, "Rate against workers") + "\n" +
          table(style, {{}, {"", true}, {"", false, Ink::bars}, {"", true}, {"", false, Ink::faint}},
                rows);
 }
@@ -134,8 +199,17 @@ std::string probe_of(const std::string& id) {
   return split(id, '/').at(1);
 }
 
-std::string short_name(const std::string& id) {
+std::string case_of(const std::string& id) {
   return id.substr(id.rfind('/') + 1);
+}
+
+bool is_access(const std::string& id) {
+  const std::string probe = probe_of(id);
+  return probe == "bandwidth" || probe == "reduce" || probe == "tiled";
+}
+
+std::string short_name(const std::string& id) {
+  return is_access(id) ? case_of(id) : id.substr(id.find('/') + 1);
 }
 
 std::string saturation_text(bool reached, std::size_t workers, std::size_t shapes) {
@@ -166,11 +240,22 @@ std::string render_results(std::span<const Result> results, const Style& style) 
       groups.emplace_back(probe, std::vector<Result>{});
     groups.back().second.push_back(result);
   }
-  std::vector<std::string> tables;
+  std::vector<std::string> parts;
   for (const auto& [probe, group] : groups) {
-    tables.push_back(probe == "launch" ? launch_costs(group, style) : summary(group, probe, style));
+    if (is_access(group.front().id)) parts.push_back(summary(group, probe, style));
   }
-  return fmt::format("{}{}", fmt::join(tables, "\n"), chart(results, style));
+  parts.insert(parts.end(), {chart(results, style), bus_shares(results, style)});
+  for (const auto& [probe, group] : groups) {
+    if (probe == "launch") {
+      parts.push_back(launch_costs(group, style));
+    } else if (!is_access(group.front().id)) {
+      parts.push_back(
+          (probe == "curve" ? level_rates(group, style) : plain_figures(group, probe, style)) +
+          render_charts(group, style));
+    }
+  }
+  std::erase(parts, "");
+  return fmt::format("{}", fmt::join(parts, "\n"));
 }
 
 }  // namespace cubeprobe

@@ -1,11 +1,11 @@
 // The kernels that run a streaming loop on every unit of a cube, and that prepare and check its
 // arrays. Each unit follows a lane.
 //
-// All are bound alike:
+// All are bound alike, as kernels/timed.hpp has it:
 //   inputs    the lanes, one per unit; then, for each share of memory, the loop's sources
-//   outputs   the cursors; the tallies, one per unit; then each share's destination, if any,
-//             which may be an alias of its source
-//   scalars   u64: how long to run, in ns. f32: the loop's scalar
+//   outputs   the cursors; the tallies; then each share's destination, if any, which may be an
+//             alias of its source
+//   scalars   u64: how long to run. f32: the loop's scalar
 #pragma once
 
 #include <cstdint>
@@ -13,9 +13,11 @@
 #include <memory>
 
 #include "kernels/stream/loop.hpp"
-#include "lib/launch/device.hpp"
+#include "kernels/timed.hpp"
 
 namespace cubeprobe {
+
+inline constexpr std::uint64_t full_duty = 64;
 
 // A range of one share's arrays, in elements and whole lines. Units whose lanes name one cursor
 // take turns at the next piece of the range, and wrap around at its end.
@@ -26,21 +28,21 @@ struct Lane {
   std::uint64_t cursor = 0;
   std::uint64_t source_stride = 0;  // Source k starts at index k * source_stride of the pattern.
   std::uint64_t quota = std::numeric_limits<std::uint64_t>::max();  // The unit stops at this many.
+  // If not 0, the range is whole windows of this length, which are taken from the last to the
+  // first. So no prefetcher runs on from one into the next.
+  std::uint64_t window = 0;
+  std::uint64_t duty = full_duty;  // The part of its time that the unit streams; it idles the rest.
+  std::uint64_t worker = 0;
+
+  [[nodiscard]] std::uint64_t window_length() const { return window == 0 ? length : window; }
+  // Where in the range a cursor's position lies.
+  [[nodiscard]] std::uint64_t place(std::uint64_t position) const {
+    const std::uint64_t each = window_length();
+    return length - each - round_down(position % length, each) + position % each;
+  }
 };
 
-struct Tally {
-  std::uint64_t elements = 0;
-  std::uint64_t checksum = 0;  // The sum of what the loop returned.
-  std::uint64_t elapsed_ns = 0;
-  std::uint64_t cpu_ns = 0;
-  std::uint64_t wrong = 0;  // Elements that a check found to differ.
-};
-
-template <typename Record>
-inline constexpr std::size_t words_in = sizeof(Record) / sizeof(std::uint64_t);
-
-// Cursor i is word (i + 1) * cursor_words, on cache lines of its own. Word 0 is where the units
-// agree on their start, and must be zero at launch.
+// Cursor i is word (i + 1) * cursor_words, on cache lines of its own.
 inline constexpr std::size_t cursor_words = 16;
 
 // No kernel stores this, and it is unequal even to itself.
@@ -54,6 +56,8 @@ using Filler = void (*)(std::span<float> data, std::uint64_t first);
 
 // The units start together and run to a common deadline, or to their quotas.
 std::unique_ptr<Kernel> stream_kernel(Loop loop, unsigned sources, bool stores);
+// The same for a loop that reads one source, but unit 0 does something else meanwhile.
+std::unique_ptr<Kernel> background_kernel(Loop loop, void (*foreground)(const Unit&));
 
 // These three cover each lane of the destination once.
 std::unique_ptr<Kernel> fill_kernel(Filler fill);

@@ -10,7 +10,15 @@
 
 namespace cubeprobe {
 
-enum class ExitCode { ok = 0, hardware_fault = 1, usage = 2, unavailable = 5 };
+enum class ExitCode {
+  ok = 0,
+  hardware_fault = 1,
+  usage = 2,
+  unavailable = 5,
+  // Of a program that `run` was to start, as shells have them.
+  not_executable = 126,
+  not_found = 127
+};
 
 class Error : public std::runtime_error {
  public:

@@ -83,6 +83,23 @@ Seconds parse_time(std::string_view text) {
   return time;
 }
 
+double parse_amount(std::string_view text, std::string_view unit) {
+  static const std::map<std::string_view, double> factors{{"", 1},    {"k", 1e3},  {"m", 1e6},
+                                                          {"g", 1e9}, {"t", 1e12}, {"p", 1e15}};
+  constexpr double most = 1e30;
+  auto [number, prefix] = parse_quantity(text, fmt::format("2e9 or 2 G{}", unit));
+  for (const std::string& ending : {lower_case(unit) + "s", lower_case(unit)}) {
+    if (prefix.ends_with(ending)) prefix.resize(prefix.size() - ending.size());
+  }
+  const auto factor = factors.find(prefix);
+  if (factor == factors.end()) {
+    throw UsageError("{:?} has an unknown unit; use k, M, G, T or P, with or without {}", text,
+                     unit);
+  }
+  if (number * factor->second > most) throw UsageError("{:?} is more than the limit of 1e30", text);
+  return number * factor->second;
+}
+
 std::uint64_t parse_count(std::string_view text) {
   const auto count = to_number(text);
   if (!count) throw UsageError("{:?} is not a whole number from 0 to 2^64 - 1", text);

@@ -1,6 +1,8 @@
 // Sizes, times and counts, as people type them and as they read them.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <chrono>
 #include <cstdint>
 #include <string>
@@ -24,10 +26,16 @@ constexpr std::uint64_t divide_up(std::uint64_t value, std::uint64_t step) {
 constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
   return round_down(value + step - 1, step);
 }
+// Rounds down to this many leading binary digits.
+constexpr std::uint64_t leading_bits(std::uint64_t value, unsigned digits) {
+  return round_down(value, std::max<std::uint64_t>(std::bit_floor(value) >> (digits - 1), 1));
+}
 
 // The parsers ignore letter case and the locale, and throw UsageError.
 Bytes parse_size(std::string_view text);
 Seconds parse_time(std::string_view text);
+// With a decimal prefix, and the unit if the user likes: "2e9", "2G" or "2 GFLOP".
+double parse_amount(std::string_view text, std::string_view unit);
 std::uint64_t parse_count(std::string_view text);
 
 std::string format_size(Bytes bytes);

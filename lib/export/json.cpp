@@ -1,5 +1,6 @@
 #include "lib/export/json.hpp"
 
+#include "lib/export/charts_json.hpp"
 #include "lib/export/machine_json.hpp"
 
 namespace cubeprobe {
@@ -28,6 +29,10 @@ void add_figures(Json& json, const Figures& figures) {
   if (const auto ceiling = figures.read_ceiling) {
     json["read_ceiling"] = {{"value", *ceiling}, {"share", figures.fastest.value / *ceiling}};
   }
+  if (const auto bus = figures.bus_rate) {
+    const double share = figures.fastest.value / *bus;
+    json["bus"] = {{"value", *bus}, {"share", share}, {"suspect", share > 1}};
+  }
   for (const Point& shape : figures.shapes) {
     json["shapes"].push_back(point_to_json(shape));
     json["shapes"].back().erase("cpus");
@@ -55,10 +60,12 @@ Json result_to_json(const Result& result) {
                {"saturation", nullptr},
                {"ordinary_stores", nullptr},
                {"read_ceiling", nullptr},
+               {"bus", nullptr},
                {"shapes", Json::array()},
                {"measurement", nullptr},
                {"warnings", result.warnings}};
   if (result.figures) add_figures(json, *result.figures);
+  json.update(charts_to_json(result.figures ? result.figures->charts : Charts{}));
   return json;
 }
 

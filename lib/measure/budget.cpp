@@ -18,7 +18,8 @@ Allowance allot(std::optional<Seconds> budget, double effort, std::size_t most_w
   if (budget) {
     // The rest is for the sample or check that is under way when time runs out.
     const Seconds each = *budget * 0.97;
-    measure = std::clamp(quota_time, each * 0.4, each * 0.75);
+    constexpr Seconds worth_keeping = least_kept_span * 1.6;
+    measure = std::clamp(std::max(quota_time, worth_keeping), each * 0.4, each * 0.75);
     search = each - measure;
   }
   const Seconds least = std::min(measure, std::max(longest_least_time, quota_time)) * least_share;

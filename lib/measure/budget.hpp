@@ -10,6 +10,9 @@ namespace cubeprobe {
 // A quota is enforced by the period, so a shorter measurement can fall between two throttlings.
 inline constexpr int quota_periods_to_span = 10;
 
+// A machine's speed wanders over tens of milliseconds, so a shorter measurement isn't cached.
+inline constexpr Seconds least_kept_span = std::chrono::milliseconds(100);
+
 // For each result. Measuring gets the same time whether or not there was a search.
 struct Allowance {
   Seconds search{};

@@ -9,9 +9,6 @@
 namespace cubeprobe {
 namespace {
 
-// Spread and peak depend on the length of a sample, so only a tiny budget changes it.
-constexpr Seconds usual_sample_time = std::chrono::milliseconds(5);
-constexpr Seconds shortest_sample_time = std::chrono::microseconds(200);
 constexpr std::size_t least_rounds = 5;
 constexpr double settled_error = 0.01;
 constexpr double least_lead = 1.02;
@@ -20,15 +17,6 @@ std::optional<double> relative_error(std::span<const double> values) {
   const auto spread = relative_spread(values);
   if (!spread) return std::nullopt;
   return *spread / std::sqrt(static_cast<double>(values.size()));
-}
-
-void summarize(Estimate& estimate, std::span<const Sample> samples) {
-  std::vector<double> rates(samples.size());
-  std::ranges::transform(samples, rates.begin(), rate);
-  estimate.rate = sustained_rate(samples);
-  estimate.peak = quantile(rates, 0.95);
-  estimate.samples = samples.size();
-  estimate.spread = relative_spread(rates);
 }
 
 // Whether `one` is above `factor` times `other` by more than noise could explain.
@@ -60,6 +48,15 @@ Selection with_knee(Selection selection, const Measurement& measured,
 }
 
 }  // namespace
+
+void Estimate::summarize(std::span<const Sample> taken) {
+  std::vector<double> rates(taken.size());
+  std::ranges::transform(taken, rates.begin(), cubeprobe::rate);
+  rate = sustained_rate(taken);
+  peak = quantile(rates, 0.95);
+  samples = taken.size();
+  spread = relative_spread(rates);
+}
 
 std::optional<double> Estimate::error() const {
   return relative_error(rounds);
@@ -98,7 +95,7 @@ Measurement measure(Sampler& sampler, const Selection& selection, MeasureTime ti
   } while (result.span + longest_round <= time.most &&
            (result.span < time.least || !result.estimates.at(selection.fastest).settled()));
 
-  for (auto& [choice, estimate] : result.estimates) summarize(estimate, samples.at(choice));
+  for (auto& [choice, estimate] : result.estimates) estimate.summarize(samples.at(choice));
   return result;
 }
 

@@ -8,6 +8,10 @@
 
 namespace cubeprobe {
 
+// Spread and peak depend on the length of a sample, so only a lack of time changes it.
+inline constexpr Seconds usual_sample_time = std::chrono::milliseconds(5);
+inline constexpr Seconds shortest_sample_time = std::chrono::microseconds(200);
+
 struct MeasureTime {
   Seconds least{};  // It goes on this long even if the estimate has settled.
   Seconds most{};   // It ends by then, though never before one round.
@@ -22,6 +26,8 @@ struct Estimate {
   // from these.
   std::vector<double> rounds;
 
+  // Sets all but the rounds.
+  void summarize(std::span<const Sample> taken);
   // The relative standard error of the rate.
   [[nodiscard]] std::optional<double> error() const;
   [[nodiscard]] bool settled() const;

@@ -142,7 +142,7 @@ class Search {
 
   void rank_shapes(const std::set<std::size_t>& variants, Seconds until) {
     std::vector<std::size_t> counts = space_.shapes;
-    if (space_.refine) std::ranges::copy(space_.landmarks, std::back_inserter(counts));
+    std::ranges::copy(space_.landmarks, std::back_inserter(counts));
     std::vector<Choice> entrants;
     for (const std::size_t workers : counts) {
       for (const std::size_t variant : variants) entrants.push_back({workers, variant});

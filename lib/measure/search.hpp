@@ -15,7 +15,7 @@ inline constexpr double saturation_share = 0.95;
 struct SearchSpace {
   std::vector<std::size_t> shapes;  // Worker counts. A tie stays with the earlier.
   std::vector<std::size_t> landmarks;
-  bool refine = true;  // Whether counts other than `shapes` may be tried.
+  bool refine = true;  // Whether counts between those may be tried.
 };
 
 struct Selection {

@@ -5,6 +5,7 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <span>
 
 #include "lib/pool/doorbell.hpp"
 
@@ -20,6 +21,7 @@ struct Job {
   std::size_t units = 1;
   Placement placement = Placement::pinned;
   std::function<void(std::size_t unit, std::size_t worker)> run;
+  std::span<const std::size_t> crew;  // If not empty, each unit's worker, ascending.
 };
 
 // The part of a stream that workers touch.

@@ -17,7 +17,8 @@ void TaskStream::submit(const Job& job) {
   // Worker 0's comes last. While this thread waits for room it runs that worker's tasks, and it
   // must not enter a barrier whose other units it has yet to send.
   for (task.unit = job.units; task.unit-- > 0;) {
-    pool_.scheduler_.send(task.unit < workers ? task.unit : task.unit % workers, task);
+    const std::size_t usual = task.unit < workers ? task.unit : task.unit % workers;
+    pool_.scheduler_.send(job.crew.empty() ? usual : job.crew[task.unit], task);
   }
   sent_ += job.units;
   pool_.scheduler_.flush();

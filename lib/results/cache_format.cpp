@@ -1,21 +1,39 @@
 #include "lib/results/cache_format.hpp"
 
+#include <algorithm>
+
 #include "lib/core/error.hpp"
+#include "lib/export/charts_json.hpp"
 
 namespace cubeprobe {
 namespace {
 
 Json point_to_json(const CachedPoint& point) {
-  return {{"workers", point.workers}, {"variant", point.variant}, {"value", point.value}};
+  Json json{{"workers", point.workers}, {"variant", point.variant}, {"value", point.value}};
+  if (!point.positions.empty()) json["positions"] = point.positions;
+  return json;
 }
 
 CachedPoint point_from_json(const Json& json, std::size_t cpus) {
   const Json& workers = json.at("workers");
   const auto value = json.at("value").get<double>();
-  if (!workers.is_number_unsigned() || workers == 0 || workers > cpus || value <= 0) {
+  const Crew positions = json.value("positions", Crew{});
+  if (!workers.is_number_unsigned() || workers == 0 || workers > cpus || value <= 0 ||
+      std::ranges::any_of(positions, [&](std::size_t position) { return position >= cpus; })) {
     throw UsageError("it holds an impossible worker count or rate");
   }
-  return {workers.get<std::size_t>(), json.at("variant").get<std::string>(), value};
+  return {workers.get<std::size_t>(), json.at("variant").get<std::string>(), value, positions};
+}
+
+// Ceilings are read off these, by the logarithm of the size.
+void require_sound(const Series& series) {
+  const auto& points = series.points;
+  const bool sizes = series.x.unit == "B";
+  if (points.empty() || std::ranges::min(points, {}, &Series::Point::y).y <= 0 ||
+      (sizes &&
+       (points.front().x <= 0 || !std::ranges::is_sorted(points, {}, &Series::Point::x)))) {
+    throw UsageError("it holds an impossible curve");
+  }
 }
 
 std::string text_or_empty(const Json& json) {
@@ -36,6 +54,9 @@ CacheEntry entry_from_json(const Json& json, std::size_t cpus) {
       .measured_at = json.at("measured_at").get<std::string>()};
   if (const Json& ordinary = json.at("ordinary_stores"); !ordinary.is_null()) {
     entry.ordinary_stores = point_from_json(ordinary, cpus);
+  }
+  if (const Json series = json.value("series", Json()); !series.is_null()) {
+    require_sound(entry.series.emplace(series_from_json(series)));
   }
   for (const Json& shape : json.at("shapes")) entry.shapes.push_back(point_from_json(shape, cpus));
   return entry;
@@ -59,6 +80,7 @@ Json entry_to_json(const CacheEntry& entry) {
       {"saturation_reached", entry.saturation_reached},
       {"ordinary_stores", entry.ordinary_stores ? point_to_json(*entry.ordinary_stores) : Json()},
       {"shapes", shapes},
+      {"series", entry.series ? series_to_json(*entry.series) : Json()},
       {"unit", entry.unit},
       {"footprint_bytes", entry.footprint_bytes},
       {"exceeds_cache", entry.circumstances.exceeds_cache},

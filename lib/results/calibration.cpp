@@ -3,18 +3,24 @@
 namespace cubeprobe {
 namespace {
 
-CachedPoint to_cached(const Point& point) {
-  return {point.cpus.size(), point.variant, point.value};
-}
-
 bool same_choice(const CachedPoint& one, const CachedPoint& other) {
   return one.workers == other.workers && one.variant == other.variant;
 }
 
 }  // namespace
 
+std::vector<CpuId> CachedPoint::cpus(const Machine& machine) const {
+  return cpu_ids(
+      cpus_of(machine.topology.cpus, positions.empty() ? first_workers(workers) : positions));
+}
+
 bool reusable(const CacheEntry& entry, const Circumstances& now) {
   return !entry.provisional && entry.circumstances == now;
+}
+
+bool trusted(const CacheEntry& entry, const Conditions& now) {
+  return reusable(entry,
+                  Circumstances{now.power_source, now.governor, entry.circumstances.exceeds_cache});
 }
 
 std::optional<CacheEntry> updated_entry(const std::optional<CacheEntry>& stored,
@@ -22,9 +28,15 @@ std::optional<CacheEntry> updated_entry(const std::optional<CacheEntry>& stored,
                                         const std::string& time) {
   if (!result.figures) return std::nullopt;
   const Figures& figures = *result.figures;
+  const auto to_cached = [&](const Point& point) {
+    Crew positions = crew_of(device.machine.topology.cpus, point.cpus);
+    if (positions == first_workers(positions.size())) positions.clear();
+    return CachedPoint{point.cpus.size(), point.variant, point.value, positions};
+  };
   CacheEntry entry{.fastest = to_cached(figures.fastest),
                    .saturating = to_cached(figures.saturating),
                    .saturation_reached = figures.saturation_reached,
+                   .series = figures.charts.series,
                    .unit = result.unit,
                    .footprint_bytes = result.footprint_bytes,
                    .circumstances = {device.conditions.power_source, device.conditions.governor,

@@ -7,14 +7,18 @@
 #include <vector>
 
 #include "lib/results/report.hpp"
+#include "lib/topology/crew.hpp"
 
 namespace cubeprobe {
 
-// A Point with no CPU ids: it takes positions 0 to workers - 1 of the placement order.
+// A Point with no CPU ids.
 struct CachedPoint {
   std::size_t workers = 0;
   std::string variant;
   double value = 0;
+  Crew positions;  // Empty for the start of the placement order.
+
+  [[nodiscard]] std::vector<CpuId> cpus(const Machine& machine) const;
 };
 
 // What a choice is only valid under, beyond the fingerprint.
@@ -31,6 +35,7 @@ struct CacheEntry {
   bool saturation_reached = false;
   std::optional<CachedPoint> ordinary_stores;
   std::vector<CachedPoint> shapes;
+  std::optional<Series> series;
   std::string unit;
   Bytes footprint_bytes = 0;
   Circumstances circumstances;
@@ -44,6 +49,8 @@ using Calibration = std::map<std::string, CacheEntry>;
 
 // Whether a sweep may skip its search.
 bool reusable(const CacheEntry& entry, const Circumstances& now);
+// The same at the size that it was found at.
+bool trusted(const CacheEntry& entry, const Conditions& now);
 
 // What the cache should hold after a result, given what it holds now. Nothing if that stays.
 std::optional<CacheEntry> updated_entry(const std::optional<CacheEntry>& stored,

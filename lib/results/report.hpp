@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "lib/results/charts.hpp"
 #include "lib/topology/conditions.hpp"
 #include "lib/topology/machine.hpp"
 
@@ -37,6 +38,8 @@ struct Figures {
   std::optional<Point> ordinary_stores;
   std::vector<Point> shapes;
   std::optional<double> read_ceiling;  // For a reduction: the rate of only reading.
+  std::optional<double> bus_rate;  // For a rate of memory: the most that the user's spec allows.
+  Charts charts;
   std::size_t samples = 0;
   Seconds span{};
   bool settled = false;

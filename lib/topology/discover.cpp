@@ -11,7 +11,6 @@
 #include "lib/core/files.hpp"
 #include "lib/core/system.hpp"
 #include "lib/core/text.hpp"
-#include "lib/topology/affinity.hpp"
 
 namespace cubeprobe {
 namespace {
@@ -181,6 +180,10 @@ Topology to_topology(hwloc_topology_t source) {
   for (hwloc_obj_t node : allowed_nodes(source)) {
     topology.nodes.push_back({node->os_index, node->attr->numanode.local_memory,
                               node->subtype != nullptr ? node->subtype : ""});
+    for (const Cpu& cpu : topology.cpus) {
+      if (hwloc_bitmap_isset(node->cpuset, cpu.id) != 0)
+        topology.nodes.back().near.push_back(cpu.id);
+    }
     topology.memory += topology.nodes.back().memory;
   }
   return topology;
@@ -188,7 +191,7 @@ Topology to_topology(hwloc_topology_t source) {
 
 }  // namespace
 
-Topology discover_topology() {
+Topology discover_topology(std::span<const CpuId> mask) {
   const Handle handle = new_handle();
   if (hwloc_topology_load(handle.get()) != 0) throw Unavailable("hwloc can't read this machine");
   if (hwloc_topology_is_thissystem(handle.get()) == 0) {
@@ -197,7 +200,6 @@ Topology discover_topology() {
         "set HWLOC_THISSYSTEM=1 if it describes this one");
   }
   Topology topology = to_topology(handle.get());
-  const std::vector<CpuId> mask = thread_affinity();
   std::erase_if(topology.cpus,
                 [&](const Cpu& cpu) { return !std::ranges::binary_search(mask, cpu.id); });
   if (topology.cpus.empty()) throw Unavailable("hwloc knows none of the affinity mask's CPUs");

@@ -12,6 +12,7 @@ namespace cubeprobe {
 struct Slice {
   std::size_t skip = 0;
   std::size_t max = 0;  // 0 means all.
+  bool operator==(const Slice&) const = default;
 };
 
 enum class CoreKind { all, fast };
@@ -24,6 +25,7 @@ struct Slices {
   Slice clusters;
   Slice cpus;                   // By ascending id.
   std::size_t max_workers = 0;  // The start of the placement order; 0 means all.
+  bool operator==(const Slices&) const = default;
 };
 
 struct Machine {

@@ -35,8 +35,9 @@ struct Cpu {
 
 struct NumaNode {
   NodeId id = 0;
-  Bytes memory = 0;  // 0 if unknown.
-  std::string kind;  // "DRAM", "HBM", ... or empty.
+  Bytes memory = 0;         // 0 if unknown.
+  std::string kind;         // "DRAM", "HBM", ... or empty.
+  std::vector<CpuId> near;  // The CPUs that it is attached to, whether or not it is their default.
 };
 
 struct Topology {

@@ -1,9 +1,14 @@
 #include "probes/passes/passes.hpp"
 
+#include "lib/topology/placement.hpp"
+
 namespace cubeprobe {
 
-double effort_of_passes(Bytes footprint) {
-  return std::clamp(static_cast<double>(footprint) / (128 * mib), 1.0, 16.0);
+double effort_of_passes(Bytes footprint, std::size_t workers) {
+  // The smallest shape has the longest passes.
+  const std::size_t fewest = halvings(workers).back();
+  return std::clamp(static_cast<double>(footprint) / static_cast<double>(fewest * 128 * mib), 1.0,
+                    16.0);
 }
 
 void fill_periodic(const NestedPools& pools, Buffer& buffer, IndexRange bytes,

@@ -29,7 +29,7 @@ Sample time_passes(Seconds about, double work, Pass pass) {
 }
 
 // A pass through memory is ten times a streaming sample or more, so its case needs more time.
-double effort_of_passes(Bytes footprint);
+double effort_of_passes(Bytes footprint, std::size_t workers);
 
 // Fills bytes of the buffer with copies of `period`, on all the workers. A copy starts at the
 // first.

@@ -120,7 +120,7 @@ Case reduction_case(const Scope& scope, std::string name, const Problem& problem
             .layout = block_layout(scope.machine, scope.workers, KnownTensor::traffic(problem)),
             .forced = asked.routine.has_value(),
             .against_read = true};
-  made.effort = effort_of_passes(made.layout.footprint());
+  made.effort = effort_of_passes(made.layout.footprint(), scope.workers);
   const std::vector<ReduceVariant> variants = reduce_variants(scope, problem);
   const ReducePlan plan =
       plan_reduction(problem, cpu_properties(scope.workers), variants.front().strategy);

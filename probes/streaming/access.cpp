@@ -48,11 +48,22 @@ Variant describe(const Access& access, const LoopVariant& loop) {
   return variant;
 }
 
-Case streaming_case(const Access& access, const Scope& scope) {
-  std::vector<LoopVariant> loops = loop_variants(access, isas_to_search(scope.request));
+std::vector<LoopVariant> searched_loops(const Access& access, const Request& request) {
+  std::vector<LoopVariant> loops = loop_variants(access, isas_to_search(request));
   // libc picks its own instructions.
-  if (!scope.request.isa && !access.libc_routine.empty()) loops.push_back({.stores = Stores::libc});
+  if (!request.isa && !access.libc_routine.empty()) loops.push_back({.stores = Stores::libc});
+  return loops;
+}
 
+LoopVariant loop_named(const Access& access, const Request& request, const std::string& name) {
+  for (const LoopVariant& loop : searched_loops(access, request)) {
+    if (describe(access, loop).name == name) return loop;
+  }
+  throw std::logic_error("no loop is called " + name);
+}
+
+Case streaming_case(const Access& access, const Scope& scope) {
+  const std::vector<LoopVariant> loops = searched_loops(access, scope.request);
   const Layout layout =
       plan_layout(scope.machine, scope.workers, access.arrays(), scope.request.size);
   const auto open = [access, loops, layout](Workbench& bench) {
@@ -64,7 +75,7 @@ Case streaming_case(const Access& access, const Scope& scope) {
     };
     return subject;
   };
-  return {access.name, "B/s", layout, open};
+  return {.name = access.name, .unit = "B/s", .layout = layout, .open = open};
 }
 
 }  // namespace cubeprobe

@@ -40,7 +40,11 @@ std::vector<LoopVariant> loop_variants(const Access& access, std::span<const Isa
 Variant describe_loop(const LoopVariant& loop);
 Variant describe(const Access& access, const LoopVariant& loop);
 
-// Searches the widest ISAs and libc, or only the ISA that is forced.
+// Of the widest ISAs and libc, or only of the ISA that is forced.
+std::vector<LoopVariant> searched_loops(const Access& access, const Request& request);
+// The one of those that an earlier result chose.
+LoopVariant loop_named(const Access& access, const Request& request, const std::string& name);
+
 Case streaming_case(const Access& access, const Scope& scope);
 
 }  // namespace cubeprobe

@@ -12,13 +12,24 @@ namespace {
 constexpr std::uint32_t signalling_nan = 0x7fa00000;
 constexpr std::uint32_t quiet_nan_bits = 0x7fc00000;
 
-// `count` elements of a lane from cursor position `start`, wrapping around at its end.
-std::array<Range, 3> ranges_of(const Lane& lane, std::uint64_t start, std::uint64_t count) {
-  const std::uint64_t at = start % lane.length;
-  const std::uint64_t head = std::min(count, lane.length - at);
-  return {{{lane.begin + at, head},
-           {lane.begin, lane.length, (count - head) / lane.length},
-           {lane.begin, (count - head) % lane.length}}};
+// `count` elements from a cursor's position, which don't go past the end of a lap.
+void add_stretch(std::vector<Range>& ranges, const Lane& lane, std::uint64_t position,
+                 std::uint64_t count) {
+  const std::uint64_t window = lane.window_length();
+  const std::uint64_t head = std::min(count, window - position % window);
+  const std::uint64_t whole = round_down(count - head, window);
+  const std::uint64_t tail_at = position + head + whole;
+  ranges.push_back({lane.begin + lane.place(position), head});
+  if (whole > 0) ranges.push_back({lane.begin + lane.place(tail_at - window), whole});
+  ranges.push_back({lane.begin + lane.place(tail_at), count - head - whole});
+}
+
+void add_ranges(std::vector<Range>& ranges, const Lane& lane, std::uint64_t position,
+                std::uint64_t count) {
+  const std::uint64_t head = std::min(count, lane.length - position % lane.length);
+  add_stretch(ranges, lane, position, head);
+  ranges.push_back({lane.begin, lane.length, (count - head) / lane.length});
+  add_stretch(ranges, lane, 0, (count - head) % lane.length);
 }
 
 }  // namespace
@@ -39,7 +50,7 @@ Audit::Audit(const Arena& arena, const Access& access, std::span<const Arrays> a
 }
 
 std::uint64_t Audit::hidden_index(const Watched& watched) {
-  return watched.lane.begin + (watched.start + watched.hidden) % watched.lane.length;
+  return watched.lane.begin + watched.lane.place(watched.start + watched.hidden);
 }
 
 std::uint64_t Audit::hidden_offset(const Watched& watched) const {
@@ -53,7 +64,7 @@ std::optional<std::string> Audit::fault(std::span<const Tally> tallies) const {
   for (const auto& [cursor, watched] : by_cursor_) {
     const std::uint64_t count = cursors[cursor] - watched.start;
     claimed += count;
-    std::ranges::copy(ranges_of(watched.lane, watched.start, count), std::back_inserter(ranges));
+    add_ranges(ranges, watched.lane, watched.start, count);
     if (!access_.stores() || count <= watched.hidden) continue;
     std::array<float, 1> found{};
     arena_.buffer(watched.lane.share).download<float>(hidden_offset(watched), found);

@@ -7,6 +7,7 @@
 #include "lib/core/error.hpp"
 #include "lib/core/text.hpp"
 #include "lib/pool/pool.hpp"
+#include "probes/stopwatch.hpp"
 #include "probes/streaming/audit.hpp"
 
 namespace cubeprobe {
@@ -21,6 +22,15 @@ constexpr std::uint64_t verified_floats = 2087 * line_floats;
 
 }  // namespace
 
+Bytes largest_part(const Layout& layout, std::span<const Cpu> cpus) {
+  Bytes least = layout.footprint();
+  for (const Share& share : layout.shares) {
+    const auto workers = static_cast<Bytes>(std::ranges::count(cpus, share.node, &Cpu::node));
+    if (workers > 0) least = std::min(least, share.array_bytes / workers);
+  }
+  return round_down(least, line_floats * sizeof(float));
+}
+
 Rig::Rig(Arena& arena, const Layout& layout, Access access)
     : arena_(arena),
       access_(std::move(access)),
@@ -30,14 +40,27 @@ Rig::Rig(Arena& arena, const Layout& layout, Access access)
   if (access_.second != nullptr) arena.overwrite_source(arrays_, 1, access_.second);
 }
 
-Candidate Rig::candidate(std::size_t workers, const LoopVariant& variant) {
+std::vector<Lane> Rig::lanes_of(const Route& route) const {
+  std::vector<Lane> lanes = arena_.shared_lanes(arrays_, route.crew);
+  // With a shared cursor, arrays that fit in cache would measure lines moving between cores.
+  if (!exceeds_cache_ || route.walk != Route::Walk::whole) lanes = arena_.divided(lanes);
+  if (route.walk == Route::Walk::whole) return lanes;
+  for (Lane& lane : lanes) {
+    lane.window = std::min(route.part_bytes / sizeof(float), lane.length);
+    lane.length =
+        route.walk == Route::Walk::hot ? lane.window : round_down(lane.length, lane.window);
+  }
+  return lanes;
+}
+
+Candidate Rig::candidate(const Route& route, const LoopVariant& variant) {
   const auto setup = std::make_shared<Setup>();
   setup->name = describe(access_, variant).name;
   setup->stores = variant.stores;
   setup->kernel = stream_kernel(access_.loop(variant), access_.sources, access_.stores());
-  setup->lanes = arena_.shared_lanes(arrays_, workers);
-  // With a shared cursor, arrays that fit in cache would measure lines moving between cores.
-  if (!exceeds_cache_) setup->lanes = arena_.divided(setup->lanes);
+  setup->route = route;
+  setup->lanes = lanes_of(route);
+  setup->cache_bytes = cache_bytes_or_guess(cpus_of(arena_.cpus(), route.crew));
 
   const auto run = [rig = shared_from_this(), setup](Seconds about) {
     if (std::exchange(rig->last_sampled_, setup) != setup) rig->warm_up(*setup);
@@ -58,31 +81,29 @@ std::vector<Tally> Rig::stream(const Setup& setup, std::span<const Lane> lanes, 
 
 Sample Rig::sample(Setup& setup, Seconds about) {
   const std::vector<Tally> tallies = stream(setup, setup.lanes, about);
-  Sample sample;
-  Seconds cpu_time{};
-  for (const Tally& tally : tallies) {
-    sample.work += static_cast<double>(tally.elements * sizeof(float) * access_.transfers());
-    sample.elapsed = std::max<Seconds>(sample.elapsed, std::chrono::nanoseconds(tally.elapsed_ns));
-    cpu_time += std::chrono::nanoseconds(tally.cpu_ns);
-  }
-  sample.cpu_time = cpu_time;
   setup.reach = tallies.front().elements;
-  return sample;
+  return sample_of(tallies, static_cast<double>(sizeof(float) * access_.transfers()));
 }
 
-std::vector<Lane> Rig::through_caches(std::vector<Lane> lanes, unsigned arrays_cached) const {
+std::vector<Lane> Rig::through_caches(const Setup& setup, unsigned arrays_cached) {
   // Caches don't evict in strict order: after one pass, ordinary stores still run a tenth too fast.
-  constexpr Bytes passes = 2;
-  const Bytes bytes = passes * cache_bytes_or_guess(arena_.cpus().first(lanes.size()));
-  const std::uint64_t each = bytes / sizeof(float) / arrays_cached / lanes.size();
-  for (Lane& lane : lanes) lane.quota = std::min(round_up(each + 1, line_floats), 2 * lane.length);
+  // And they learn to keep part of a working set that is somewhat too large, so that takes more.
+  const Bytes passes = setup.route.walk == Route::Walk::hot ? cache_multiple : 2;
+  std::vector<Lane> lanes = setup.lanes;
+  const std::uint64_t each =
+      passes * setup.cache_bytes / sizeof(float) / arrays_cached / lanes.size();
+  for (Lane& lane : lanes) {
+    lane.quota = std::min(round_up(each + 1, line_floats), passes * lane.length);
+  }
   return lanes;
 }
 
 void Rig::warm_up(const Setup& setup) {
   const bool dirties = access_.stores() && setup.stores != Stores::nontemporal;
-  const Residue residue = dirties || !exceeds_cache_ ? Residue{setup.stores, setup.lanes.size()}
-                                                     : Residue{Stores::nontemporal};
+  const auto& [crew, walk, part_bytes] = setup.route;
+  const bool usual = exceeds_cache_ && walk == Route::Walk::whole && crew.back() < crew.size();
+  const Residue residue =
+      dirties || !usual ? Residue{setup.stores, crew, part_bytes} : Residue{Stores::nontemporal};
   // Without this a candidate would pay for the last one's dirty lines, or be spared its own.
   if (std::exchange(residue_, residue) != residue) {
     if (access_.sources == 0 && !dirties) {
@@ -90,10 +111,10 @@ void Rig::warm_up(const Setup& setup) {
       std::vector<Arrays> loaded = arrays_;
       for (Arrays& arrays : loaded) arrays.sources = 1;
       arena_.launch(*stream_kernel(read_loop({supported_isas().front()}), 1, false), loaded,
-                    through_caches(setup.lanes, 1), no_deadline);
+                    through_caches(setup, 1), no_deadline);
     } else {
       const unsigned cached = setup.stores == Stores::ordinary ? access_.arrays() : access_.sources;
-      stream(setup, through_caches(setup.lanes, std::max(1U, cached)), no_deadline);
+      stream(setup, through_caches(setup, std::max(1U, cached)), no_deadline);
     }
   }
   // By the end of this, the workers that the last shape used and this one doesn't are asleep.
@@ -101,17 +122,17 @@ void Rig::warm_up(const Setup& setup) {
 }
 
 void Rig::verify(const Setup& setup) {
-  std::vector<Lane> windows = arena_.divided(arena_.shared_lanes(arrays_, setup.lanes.size()));
+  std::vector<Lane> windows = arena_.divided(arena_.shared_lanes(arrays_, setup.route.crew));
   for (Lane& window : windows) {
     window.length = std::min(window.length, verified_floats);
     window.quota = window.length;
   }
   last_sampled_.reset();
+  if (access_.stores() || setup.route.walk != Route::Walk::whole) residue_.reset();
   if (!access_.stores()) {
     stream(setup, windows, no_deadline);
     return;
   }
-  residue_.reset();
   // Without this, a variant would inherit the last one's right answer.
   arena_.launch(access_.in_place ? *fill_kernel(fill_pattern) : *poison_kernel(), arrays_, windows);
   // With no audit, whose poison an update would keep.

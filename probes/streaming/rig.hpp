@@ -9,25 +9,47 @@
 
 namespace cubeprobe {
 
+// Which workers go through which part of the arrays.
+struct Route {
+  enum class Walk {
+    whole,  // On and on through all of their node's arrays.
+    hot,    // Again and again through a part for each.
+    cold,   // Through such a part once, and then through another.
+  };
+
+  Crew crew;
+  Walk walk = Walk::whole;
+  Bytes part_bytes = 0;  // Of each array. Whole lines, and at most `largest_part`.
+};
+
+// Of arrays with this layout, for each of these workers.
+Bytes largest_part(const Layout& layout, std::span<const Cpu> cpus);
+
 class Rig : public std::enable_shared_from_this<Rig> {
  public:
   Rig(Arena& arena, const Layout& layout, Access access);
 
-  Candidate candidate(std::size_t workers, const LoopVariant& variant);
+  Candidate candidate(const Route& route, const LoopVariant& variant);
+  Candidate candidate(std::size_t workers, const LoopVariant& variant) {
+    return candidate(Route{first_workers(workers)}, variant);
+  }
 
  private:
   struct Setup {
     std::string name;
     Stores stores{};
     std::unique_ptr<Kernel> kernel;
+    Route route;
     std::vector<Lane> lanes;
+    Bytes cache_bytes = 0;
     std::uint64_t reach = 0;  // What one unit covered in its last sample.
   };
   // What the last launch left in the caches. Between two that leave the same, nothing needs to be
   // flushed or fetched first.
   struct Residue {
     Stores stores{};
-    std::size_t workers = 0;
+    Crew crew;
+    Bytes part_bytes = 0;
     bool operator==(const Residue&) const = default;
   };
 
@@ -35,8 +57,8 @@ class Rig : public std::enable_shared_from_this<Rig> {
   void verify(const Setup& setup);
   void warm_up(const Setup& setup);
   // With quotas that replace all that the caches hold, if this many arrays pass through them.
-  [[nodiscard]] std::vector<Lane> through_caches(std::vector<Lane> lanes,
-                                                 unsigned arrays_cached) const;
+  static std::vector<Lane> through_caches(const Setup& setup, unsigned arrays_cached);
+  [[nodiscard]] std::vector<Lane> lanes_of(const Route& route) const;
   std::vector<Tally> stream(const Setup& setup, std::span<const Lane> lanes, Seconds duration);
 
   Arena& arena_;

@@ -1,4 +1,5 @@
 #include "app/config/config_file.hpp"
+#include "app/config/memory_spec.hpp"
 #include "app/config/options.hpp"
 #include "lib/core/files.hpp"
 #include "lib/export/json.hpp"
@@ -85,6 +86,26 @@ TEST_CASE("the config schema describes exactly the options that there are") {
     CHECK(schema.at("properties").contains(option.name));
   }
   CHECK(schema.at("properties").size() == all_options().size() + 1);  // And "$schema".
+}
+
+TEST_CASE("accesses say what a curve is of, and then add no probe") {
+  CHECK(configured("{}", {flag("access", "copy"), flag("probe", "curve")}).request.probes ==
+        Names{"curve"});
+}
+
+TEST_CASE("a memory spec gives its bus rate, however it is typed") {
+  for (const char* text : {"8xDDR5-4800", " 8 X ddr5 4800 MT/s", "8×DDR5-4800/64",
+                           "16*DDR5-4800MT/s/32", "307.2 GB/s"}) {
+    CAPTURE(text);
+    CHECK(parse_memory_spec(text).rate == 307.2e9);
+    CHECK(parse_memory_spec(parse_memory_spec(text).name).rate == 307.2e9);
+  }
+  CHECK(parse_memory_spec("16xLPDDR5X-8533/16").rate == Approx(273.056e9));
+  CHECK(parse_memory_spec("5xHBM3-5200").rate == Approx(3328e9));
+  CHECK_THROWS_WITH(parse_memory_spec("DDR5-4800"), mentions("8xDDR5-4800"));
+  CHECK_THROWS_WITH(parse_memory_spec("8xDDR5-38400"), mentions("3200 to 12800"));
+  CHECK_THROWS_WITH(parse_memory_spec("8xLPDDR5X-8533"), mentions("8xLPDDR5X-8533/32"));
+  CHECK_THROWS_WITH(parse_memory_spec("8xDRR5-4800"), mentions("ddr5"));
 }
 
 }  // namespace

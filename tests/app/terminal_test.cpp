@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "app/terminal/machine_view.hpp"
 #include "app/terminal/report_view.hpp"
@@ -53,6 +54,27 @@ TEST_CASE("a topology of 384 CPUs fits in 80 columns") {
   CHECK(widest_line(text) <= 80);
   CHECK_THAT(text, mentions("Cluster 23: 8 cores, CPUs 368-383"));
   CHECK_THAT(text, mentions("Placement order: 0 192 16 208"));
+}
+
+TEST_CASE("curves and matrices of any size fit in 80 columns") {
+  const std::size_t count = GENERATE(2U, 12U, 13U, 32U, 64U);
+  Figures figures{.fastest = {{0}, "random", 1e-7}};
+  Series& series =
+      figures.charts.series.emplace(Series{"", {"working set", "B"}, {"latency", "s"}});
+  Matrix& matrix = figures.charts.matrix.emplace(Matrix{{"CPU"}, {"CPU"}, "s"});
+  for (unsigned at = 0; at < count; ++at) {
+    series.points.push_back({8192 * std::pow(1.4, at), 1e-9 * (at + 1)});
+    matrix.rows.ids.push_back(at * 100);
+    matrix.values.emplace_back(count, 1e-7 * (at + 1)).at(at).reset();
+  }
+  matrix.columns.ids = matrix.rows.ids;
+  Report report = large_report();
+  report.results.assign(2, {.id = "cpu/latency/small-pages", .unit = "s", .figures = figures});
+  const std::string text = render_report(report, {});
+  CHECK(widest_line(text) <= 80);
+  for (const char* part : {"small-pages by working set", "1.00 ns to", "8K", "░", "█", "·"}) {
+    CHECK_THAT(text, mentions(part));
+  }
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <sched.h>
+#include <sys/mman.h>
 
 namespace {
 
@@ -39,6 +40,11 @@ extern "C" int sched_setaffinity(pid_t thread, std::size_t size, const cpu_set_t
     return -1;
   }
   return next<decltype(sched_setaffinity)>("sched_setaffinity")(thread, size, mask);
+}
+
+extern "C" int madvise(void* start, std::size_t size, int advice) noexcept {
+  if (advice == MADV_HUGEPAGE && asked_for("pages")) advice = MADV_NOHUGEPAGE;
+  return next<decltype(madvise)>("madvise")(start, size, advice);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

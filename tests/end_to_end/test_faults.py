@@ -40,6 +40,16 @@ from harness import BUILD, CPUS, FOREIGN_ISA, SHORT, TINY, Cubeprobe
         ("sweep --config /dev/zero", "limit"),
         ("sweep --output a.txt", ".txt"),
         ("topology --topology /dev/null", "lstopo"),
+        ("sweep --memory-spec DDR5", "8xDDR5-4800"),
+        ("sweep --probe latency --size 100", "too small"),
+        ("sweep -- ./app", "only run"),
+        ("get raed", '"read"?'),
+        ("get read --field threads", "workers, cpus, value"),
+        ("run", "needs a program"),
+        ("run ./app", "put --"),
+        ("ceiling", "--bytes"),
+        ("ceiling --bytes 1k --flops many", "2e9"),
+        ("ceiling --bytes 1k --access compute", "--flops"),
     ],
 )
 def test_bad_usage_exits_2_with_its_cause(cubeprobe: Cubeprobe, arguments: str, cause: str) -> None:

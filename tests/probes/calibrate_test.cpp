@@ -20,19 +20,19 @@ struct SimulatedSweep {
                           return speed * static_cast<double>(workers * (1 + choice.variant));
                         }};
 
-  Calibrated run(const std::optional<CacheEntry>& cached = {}, Seconds search = Seconds(1)) {
+  Outcome run(const std::optional<CacheEntry>& cached = {}, Seconds search = Seconds(1)) {
     const auto activity = [this] { return Activity{simulation.now, simulation.now * load}; };
     return calibrate(plan, plan.steps.at(0), simulation.subject(), cached, search,
                      {simulation.clock(), activity});
   }
-  static CacheEntry entry_of(const Calibrated& first) {
-    return present(updated_entry(std::nullopt, first.result, {}, "then"));
+  static CacheEntry entry_of(const Outcome& first) {
+    return present(updated_entry(std::nullopt, first.results.front(), {}, "then"));
   }
 };
 
 TEST_CASE_METHOD(SimulatedSweep,
                  "a search gives the fastest, the saturating and the ordinary stores") {
-  const Result result = run().result;
+  const Result result = run().results.front();
   const Figures figures = present(result.figures);
   CHECK(result.warnings.empty());
   CHECK(figures.source == Source::search);
@@ -47,17 +47,17 @@ TEST_CASE_METHOD(SimulatedSweep,
 
 TEST_CASE_METHOD(SimulatedSweep,
                  "from the cache there is no search, and the same measurement anew") {
-  const Calibrated first = run();
+  const Outcome first = run();
   speed = 0.5;
   simulation.verified.clear();
   simulation.sampled.clear();
-  const Calibrated second = run(entry_of(first));
-  const Figures figures = present(second.result.figures);
+  const Outcome second = run(entry_of(first));
+  const Figures figures = present(second.results.front().figures);
   CHECK(second.search_time == Seconds::zero());
   CHECK(figures.source == Source::cache);
   CHECK(figures.fastest.value == Approx(3));
-  CHECK(figures.samples == present(first.result.figures).samples);
-  CHECK(figures.shapes.size() == present(first.result.figures).shapes.size());
+  CHECK(figures.samples == present(first.results.front().figures).samples);
+  CHECK(figures.shapes.size() == present(first.results.front().figures).shapes.size());
   CHECK(figures.saturation_reached);
   CHECK(simulation.verified == simulation.sampled);
 }
@@ -65,23 +65,23 @@ TEST_CASE_METHOD(SimulatedSweep,
 TEST_CASE_METHOD(SimulatedSweep, "a brief measurement is flagged, and replaces no cached figure") {
   const CacheEntry entry = entry_of(run());
   plan.steps.at(0).allowance.measure = {Seconds(0.01), Seconds(0.02)};
-  const Result again = run(entry).result;
+  const Result again = run(entry).results.front();
   CHECK_THAT(again.warnings.at(0), mentions("brief"));
   CHECK_FALSE(updated_entry(entry, again, {}, "now"));
-  CHECK(present(run().result.figures).provisional);
+  CHECK(present(run().results.front().figures).provisional);
 }
 
 TEST_CASE_METHOD(SimulatedSweep, "a cached knee gives way to what is clearly measured now") {
   CacheEntry entry = entry_of(run());
   entry.saturating = entry.fastest;
-  const Figures figures = present(run(entry).result.figures);
+  const Figures figures = present(run(entry).results.front().figures);
   CHECK(figures.saturating.cpus.size() == 3);
   CHECK(figures.saturation_reached);
 }
 
 TEST_CASE_METHOD(SimulatedSweep, "a result in seconds is the time for one piece of work") {
   plan.steps.at(0).what.unit = "s";
-  const Figures figures = present(run().result.figures);
+  const Figures figures = present(run().results.front().figures);
   CHECK(figures.fastest.value == Approx(1.0 / 6));
   CHECK(figures.peak == Approx(1.0 / 6));
 }
@@ -89,16 +89,16 @@ TEST_CASE_METHOD(SimulatedSweep, "a result in seconds is the time for one piece 
 TEST_CASE_METHOD(SimulatedSweep, "a cached variant that this build lacks is searched for again") {
   CacheEntry entry = entry_of(run());
   entry.fastest.variant = "gone";
-  CHECK(present(run(entry).result.figures).source == Source::search);
+  CHECK(present(run(entry).results.front().figures).source == Source::search);
 }
 
 TEST_CASE_METHOD(SimulatedSweep,
                  "a search that was busy or cut short is provisional, and says why") {
-  const Result hurried = run({}, Seconds(0.003)).result;
+  const Result hurried = run({}, Seconds(0.003)).results.front();
   CHECK(present(hurried.figures).provisional);
   CHECK_THAT(hurried.warnings.at(0), mentions("--budget"));
   load = 1;
-  const Result busy = run().result;
+  const Result busy = run().results.front();
   CHECK(present(busy.figures).provisional);
   CHECK_THAT(busy.warnings.at(0), mentions("busy"));
 }
@@ -106,7 +106,7 @@ TEST_CASE_METHOD(SimulatedSweep,
 TEST_CASE_METHOD(SimulatedSweep,
                  "a wrong result in any variant fails the result and gives no figure") {
   simulation.faulty_variant = GENERATE(0U, 1U);
-  const Result result = run().result;
+  const Result result = run().results.front();
   CHECK(result.status == Status::failed);
   CHECK_THAT(present(result.reason), mentions("a simulated fault"));
   CHECK_FALSE(result.figures);

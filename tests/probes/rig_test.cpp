@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
+#include <set>
 
 #include "kernels/reduce/sum.hpp"
 #include "lib/core/error.hpp"
@@ -153,6 +154,46 @@ TEST_CASE_METHOD(TwoNodes, "work that is counted but not done is caught in the t
     CAPTURE(access.name);
     CHECK_THROWS_AS(sample_often(), WrongResult);
   }
+}
+
+TEST_CASE_METHOD(TwoNodes, "every access passes its audits on every route") {
+  for (const Access& access : every_access()) {
+    const auto rig = std::make_shared<Rig>(arena, layout(access.arrays()), access);
+    for (const Route::Walk walk : {Route::Walk::whole, Route::Walk::hot, Route::Walk::cold}) {
+      for (const Bytes part : {Bytes{64}, 5 * kib, 320 * kib}) {
+        CAPTURE(access.name, walk, part);
+        const Candidate subject =
+            rig->candidate({{1, 2, 3}, walk, part}, {supported_isas().front(), 2});
+        CHECK_NOTHROW(subject.verify());
+        CHECK_NOTHROW(subject.run(brief));
+      }
+    }
+  }
+}
+
+std::vector<Operands> calls;
+
+TEST_CASE_METHOD(TwoNodes,
+                 "a hot walk keeps to its part, and a cold one sees each window once a lap") {
+  Access watched = access_named("read");
+  sound_loop = watched.loop({supported_isas().front()});
+  watched.loop = [](const LoopVariant&) -> Loop {
+    return [](const Operands& operands) { return sound_loop(calls.emplace_back(operands)); };
+  };
+  const auto rig = std::make_shared<Rig>(arena, layout(1), watched);
+  const auto steps_between_calls = [&](Route::Walk walk) {
+    calls.clear();
+    rig->candidate({{0}, walk, 4 * kib}, {supported_isas().front()}).run({});
+    std::set<std::ptrdiff_t> steps;
+    for (std::size_t at = 1; at < calls.size(); ++at) {
+      if (calls[at].count == 1024 && calls[at - 1].count == 1024)
+        steps.insert(calls[at].first - calls[at - 1].first);
+    }
+    steps.erase(3 * mib / sizeof(float) - 1024);  // The start of a lap.
+    return steps;
+  };
+  CHECK(steps_between_calls(Route::Walk::hot) == std::set<std::ptrdiff_t>{0});
+  CHECK(steps_between_calls(Route::Walk::cold) == std::set<std::ptrdiff_t>{-1024});
 }
 
 }  // namespace

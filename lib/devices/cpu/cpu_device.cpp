@@ -12,12 +12,13 @@ namespace {
 // ones are dealt out, of all the cubes at once, since the tasks may run at different speeds.
 class CpuLaunch final : public Launch {
  public:
-  CpuLaunch(CpuKernel kernel, const Shape& shape, Arguments arguments, std::span<const Cpu> cpus)
+  CpuLaunch(CpuKernel kernel, const Shape& shape, Arguments arguments, std::span<const Cpu> cpus,
+            std::span<const std::size_t> crew)
       : cube_(shape, std::move(arguments), kernel.placement() == Placement::together, cpus),
         kernel_(std::move(kernel)),
         cubes_(shape.cube_count.volume()),
         job_{cube_.units, kernel_.placement(),
-             [this](std::size_t unit, std::size_t worker) { run(unit, worker); }} {}
+             [this](std::size_t unit, std::size_t worker) { run(unit, worker); }, crew} {}
 
   [[nodiscard]] const Job& job() const { return job_; }
 
@@ -55,8 +56,8 @@ class CpuLaunch final : public Launch {
 
 class CpuStream final : public Stream {
  public:
-  CpuStream(const Device& device, const NestedPools& pools)
-      : Stream(device), pools_(pools), tasks_(pools.pool()) {}
+  CpuStream(const Device& device, const NestedPools& pools, Crew crew = {})
+      : Stream(device), pools_(pools), crew_(std::move(crew)), tasks_(pools.pool()) {}
 
   void wait() override {
     tasks_.wait();
@@ -72,9 +73,14 @@ class CpuStream final : public Stream {
     if (shape.shared_bytes > 0 && body->placement() != Placement::together) {
       throw LaunchError("independent units can't share memory");
     }
+    if (!crew_.empty() &&
+        (shape.cube_size.volume() != crew_.size() || shape.cube_count.volume() > 1 ||
+         body->placement() == Placement::anywhere)) {
+      throw LaunchError("a crew runs one cube, with a unit that stays on each of its workers");
+    }
     const std::size_t workers = std::min(shape.cube_size.volume(), pools_.cpus().size());
     return std::make_shared<CpuLaunch>(*body, shape, std::move(arguments),
-                                       pools_.cpus().first(workers));
+                                       pools_.cpus().first(workers), crew_);
   }
 
   void submit(const std::shared_ptr<Launch>& launch) override {
@@ -83,6 +89,7 @@ class CpuStream final : public Stream {
   }
 
   const NestedPools& pools_;
+  Crew crew_;
   std::vector<std::shared_ptr<Launch>> running_;
   TaskStream tasks_;  // Last, so it waits before the launches go.
 };
@@ -109,7 +116,20 @@ CpuDevice::CpuDevice(NestedPools pools)
     : pools_(std::move(pools)), properties_(cpu_properties(pools_.cpus().size())) {}
 
 std::unique_ptr<Buffer> CpuDevice::allocate(Bytes size, std::optional<NodeId> node) {
-  return std::make_unique<HostBuffer>(*this, size, node);
+  return allocate_on(Pages::huge, size, node);
+}
+
+std::unique_ptr<Buffer> CpuDevice::allocate_on(Pages pages, Bytes size,
+                                               std::optional<NodeId> node) {
+  return std::make_unique<HostBuffer>(*this, size, node, pages);
+}
+
+std::unique_ptr<Stream> CpuDevice::open_stream_on(Crew crew) {
+  if (crew.empty() || crew.back() >= pools_.cpus().size() ||
+      std::ranges::adjacent_find(crew, std::greater_equal{}) != crew.end()) {
+    throw LaunchError("a crew must be workers of the pool, in ascending order");
+  }
+  return std::make_unique<CpuStream>(*this, pools_, std::move(crew));
 }
 
 std::unique_ptr<Stream> CpuDevice::open_stream() {

@@ -1,8 +1,9 @@
 // The CPU as a device: units run on the workers of a pool.
 #pragma once
 
-#include "lib/launch/device.hpp"
+#include "lib/devices/cpu/host_buffer.hpp"
 #include "lib/pool/nested_pools.hpp"
+#include "lib/topology/crew.hpp"
 
 namespace cubeprobe {
 
@@ -16,6 +17,11 @@ class CpuDevice final : public Device {
   [[nodiscard]] const DeviceProperties& properties() const override { return properties_; }
   std::unique_ptr<Buffer> allocate(Bytes size, std::optional<NodeId> node) override;
   std::unique_ptr<Stream> open_stream() override;
+
+  std::unique_ptr<Buffer> allocate_on(Pages pages, Bytes size, std::optional<NodeId> node);
+  // Its launches are one cube, with unit i on the crew's worker i.
+  std::unique_ptr<Stream> open_stream_on(Crew crew);
+  [[nodiscard]] std::span<const Cpu> cpus() const { return pools_.cpus(); }
 
  private:
   NestedPools pools_;

@@ -60,7 +60,7 @@ std::optional<double> huge_page_share(const std::byte* data) {
 
 }  // namespace
 
-HostBuffer::HostBuffer(const Device& device, Bytes size, std::optional<NodeId> node)
+HostBuffer::HostBuffer(const Device& device, Bytes size, std::optional<NodeId> node, Pages pages)
     : Buffer(device, size),
       mapping_(size + (size >= huge_page_bytes ? 2 * huge_page_bytes : 1)),
       data_(mapping_.bytes().data()),
@@ -69,7 +69,7 @@ HostBuffer::HostBuffer(const Device& device, Bytes size, std::optional<NodeId> n
     // The slack left at both ends keeps the kernel from merging this range with a neighbour, so
     // it has an entry of its own in smaps.
     data_ += huge_page_bytes - std::bit_cast<std::uintptr_t>(data_) % huge_page_bytes;
-    madvise(data_, size, MADV_HUGEPAGE);
+    madvise(data_, size, pages == Pages::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   }
   if (node) prefer_node(data_, size, *node);
 }

@@ -1,4 +1,4 @@
-// The CPU's buffers: anonymous memory on transparent huge pages. Linux only.
+// The CPU's buffers: anonymous memory, usually on transparent huge pages. Linux only.
 #pragma once
 
 #include "lib/core/system.hpp"
@@ -6,10 +6,12 @@
 
 namespace cubeprobe {
 
+enum class Pages { huge, small };
+
 class HostBuffer final : public Buffer {
  public:
   // Touches nothing, so that the workers can fault the pages in together.
-  HostBuffer(const Device& device, Bytes size, std::optional<NodeId> node);
+  HostBuffer(const Device& device, Bytes size, std::optional<NodeId> node, Pages pages);
 
   [[nodiscard]] std::byte* data() const { return data_; }
   [[nodiscard]] Residency residency() const override;

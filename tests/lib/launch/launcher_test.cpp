@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <numeric>
+#include <thread>
 
 #include "lib/devices/cpu/cpu_device.hpp"
 #include "lib/devices/cpu/cpu_kernel.hpp"
@@ -151,6 +152,27 @@ TEST_CASE_METHOD(FourWorkers, "a cube deals out items and merges them in its sha
   CHECK(totals == std::vector<std::uint64_t>{0, 4950, 19900, 44850, 79800});
   const CpuKernel loner(Placement::pinned, [](const Unit& unit) { unit.sync(); });
   CHECK_THROWS_WITH(Launcher(device).launch(loner, one_cube_of(2)), mentions("no barrier"));
+}
+
+TEST_CASE_METHOD(FourWorkers, "a crew's units run on its workers and no others") {
+  std::array<std::thread::id, 4> threads;
+  pool.run(4, [&](std::size_t worker) { threads.at(worker) = std::this_thread::get_id(); });
+  const Crew crew = GENERATE(Crew{3}, Crew{1, 3}, Crew{0, 2, 3});
+  std::vector<std::thread::id> found(crew.size());
+  const CpuKernel kernel(Placement::together, [&](const Unit& unit) {
+    unit.sync();
+    found[unit.index()] = std::this_thread::get_id();
+  });
+  const auto stream = device.open_stream_on(crew);
+  Launcher(*stream).launch(kernel, one_cube_of(crew.size()));
+  stream->wait();
+  for (std::size_t unit = 0; unit < crew.size(); ++unit)
+    CHECK(found[unit] == threads.at(crew[unit]));
+
+  CHECK_THROWS_AS(Launcher(*stream).launch(kernel, one_cube_of(4)), LaunchError);
+  for (const Crew& bad : {Crew{}, Crew{4}, Crew{1, 1}, Crew{2, 0}}) {
+    CHECK_THROWS_AS(device.open_stream_on(bad), LaunchError);
+  }
 }
 
 }  // namespace

@@ -108,14 +108,14 @@ TEST_CASE("a rate that is still rising has not saturated") {
   CHECK_FALSE(found.saturation_reached());
 }
 
-TEST_CASE("landmarks are tried, but nothing beyond forced worker counts") {
+TEST_CASE("landmarks are tried, and without refining no count between") {
   Simulation simulation(one_variant(), [](Choice choice) { return choice.workers == 14 ? 2 : 1; });
   SECTION("swept") {
     CHECK(search_for(simulation, {halvings(20), {14}}, Seconds(3)).selection.fastest.workers == 14);
   }
-  SECTION("forced") {
+  SECTION("unrefined") {
     search_for(simulation, {{20, 8}, {14}, false}, Seconds(3));
-    CHECK(simulation.sampled == std::set<Choice>{{8, 0}, {20, 0}});
+    CHECK(simulation.sampled == std::set<Choice>{{8, 0}, {14, 0}, {20, 0}});
   }
 }
 

@@ -147,5 +147,25 @@ TEST_CASE("the default folder follows the XDG specification") {
   CHECK(with(nullptr, nullptr) == "none");
 }
 
+TEST_CASE_METHOD(CacheFixture, "curves are kept, and workers that aren't the first as positions") {
+  Figures figures{.fastest = {{1, 3}, "wide", 40}};
+  figures.charts.series = {
+      "hot", {"working set", "B"}, {"bandwidth", "B/s"}, {{8192, 90}, {65536, 30}}};
+  store(report_of("read", figures));
+  CHECK(present(entry().series).points.at(1).y == 30);
+  const Machine elsewhere = imagined_machine("pu:8", {.cpus = {.skip = 4}});
+  CHECK(entry().fastest.cpus(elsewhere) == std::vector<CpuId>{5, 7});
+  CHECK(entry().saturating.cpus(elsewhere) == std::vector<CpuId>{4, 5});
+
+  const auto [pointer, value] =
+      GENERATE(std::pair("/series/points/1/x", 1), std::pair("/series/points/0/y", 0),
+               std::pair("/fastest/positions/0", 4));
+  Json damaged = parse_json(text());
+  damaged["entries"]["read"][Json::json_pointer(pointer)] = value;
+  replace(dump_json(damaged));
+  CHECK(cache.load(cpu).empty());
+  CHECK_THAT(warnings, mentions("impossible"));
+}
+
 }  // namespace
 }  // namespace cubeprobe

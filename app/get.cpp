@@ -1,0 +1,33 @@
+#include "app/commands.hpp"
+#include "app/lookup.hpp"
+#include "app/terminal/console.hpp"
+#include "lib/core/json.hpp"
+#include "lib/core/number_list.hpp"
+
+namespace cubeprobe {
+
+ExitCode get_command(const Settings& settings) {
+  require_devices(settings);
+  const Lookup lookup(settings);
+  const auto& [id, entry, point, advice] = answer(lookup, settings.query);
+  if (settings.json) {
+    print(dump_json({{"id", id},
+                     {"configuration", settings.query.fastest ? "fastest" : "saturating"},
+                     {"workers", advice.workers},
+                     {"cpus", advice.cpus},
+                     {"bind", advice.bind},
+                     {"variant", point.variant},
+                     {"value", point.value},
+                     {"unit", entry.unit},
+                     {"provisional", entry.provisional},
+                     {"measured_at", entry.measured_at}}));
+    return ExitCode::ok;
+  }
+  // A whole number, which a shell can compare.
+  const std::array fields{std::to_string(advice.workers), format_number_list(advice.cpus),
+                          fmt::format("{:.0f}", point.value)};
+  print(fields.at(static_cast<std::size_t>(settings.query.field)) + "\n");
+  return ExitCode::ok;
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,102 @@
+#include "app/lookup.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
+
+#include "app/terminal/console.hpp"
+#include "lib/core/number_list.hpp"
+#include "lib/results/cache.hpp"
+#include "lib/topology/discover.hpp"
+#include "probes/engine.hpp"
+
+namespace cubeprobe {
+namespace {
+
+// What `run` was given, and what its slices left of that, in placement order.
+constexpr const char* mask_variable = "CUBEPROBE_RUN_MASK";
+constexpr const char* order_variable = "CUBEPROBE_RUN_ORDER";
+
+std::vector<CpuId> inherited_list(const char* variable) {
+  const auto text = environment(variable);
+  try {
+    return text ? parse_number_list(*text) : std::vector<CpuId>{};
+  } catch (const UsageError& error) {
+    throw UsageError("{}: {}", variable, error.what());
+  }
+}
+
+// Nothing unless this process's mask lies within it: launchers carry variables to other hosts.
+std::vector<CpuId> inherited_mask() {
+  std::vector<CpuId> mask = inherited_list(mask_variable);
+  std::ranges::sort(mask);
+  return std::ranges::includes(mask, thread_affinity()) ? mask : std::vector<CpuId>{};
+}
+
+Machine inherited_machine(const Settings& settings, std::span<const CpuId> mask) {
+  Machine machine = usable_machine(discover_topology(mask), read_limits(), settings.slices);
+  if (settings.slices != Slices{}) return machine;
+  std::vector<Cpu> order;
+  for (const CpuId id : inherited_list(order_variable)) {
+    const auto cpu = std::ranges::find(machine.topology.cpus, id, &Cpu::id);
+    if (cpu != machine.topology.cpus.end()) order.push_back(*cpu);
+  }
+  if (!order.empty()) machine.topology.cpus = order;
+  return machine;
+}
+
+}  // namespace
+
+Lookup::Lookup(const Settings& settings) : settings_(settings), mask_(inherited_mask()) {
+  const std::filesystem::path folder = required_cache_folder(settings);
+  cpu_ =
+      describe_cpu(mask_.empty() ? chosen_machine(settings) : inherited_machine(settings, mask_));
+  if (mask_.empty()) mask_ = thread_affinity();
+  calibration_ = CacheFolder(folder, log_warning).load(cpu_);
+}
+
+const CacheEntry* Lookup::find(const std::string& id) const {
+  const auto found = calibration_.find(id);
+  if (found == calibration_.end()) return nullptr;
+  const CacheEntry& entry = found->second;
+  if (!trusted(entry, cpu_.conditions)) {
+    spdlog::warn("{} {}; sweep again to replace it", id,
+                 entry.provisional ? "is provisional, from a busy machine or a small budget"
+                                   : "was found under another governor or power source");
+  }
+  return &entry;
+}
+
+const CacheEntry& Lookup::require(const std::string& id, std::string_view options) const {
+  if (const CacheEntry* const entry = find(id)) return *entry;
+  const bool narrowed = settings_.slices != Slices{} ||
+                        cpu_.machine.topology.cpus.size() < cpu_.machine.topology.installed_cpus;
+  throw Unavailable("{} is not cached for these CPUs in {:?}; run `cubeprobe sweep {}`{}", id,
+                    required_cache_folder(settings_).string(), options,
+                    narrowed ? " with the same mask and slices" : "");
+}
+
+std::map<std::string, std::string> Lookup::inheritance() const {
+  return {{mask_variable, format_number_list(mask_)},
+          {order_variable, fmt::format("{}", fmt::join(cpu_ids(cpu_.machine.topology.cpus), ","))},
+          // The program may change its folder, or its HOME.
+          {"CUBEPROBE_CACHE_DIR", std::filesystem::absolute(required_cache_folder(settings_))}};
+}
+
+Answer answer(const Lookup& lookup, const Query& query) {
+  std::pair<std::string, std::string> place{"cpu/bandwidth/" + query.access,
+                                            "--access " + query.access};
+  if (query.access == "sum") place = {"cpu/reduce/sum", "--probe reduce"};
+  if (query.access == "compute") place = {"cpu/compute/f32", "--probe compute"};
+  const auto& [id, options] = place;
+  const CacheEntry& entry = lookup.require(id, options);
+  if (!entry.circumstances.exceeds_cache) {
+    spdlog::warn("{} had too little memory to get past the caches, so it is not memory's ceiling",
+                 id);
+  }
+  const CachedPoint& point = query.fastest ? entry.fastest : entry.saturating;
+  return {id, entry, point, advise(lookup.cpu().machine, point)};
+}
+
+}  // namespace cubeprobe

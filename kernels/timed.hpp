@@ -1,0 +1,58 @@
+// What the kernels that time themselves have in common: their units start together, work in pieces
+// to a common deadline, and say what they did.
+//
+// All are bound alike, and may have more after these:
+//   outputs   a u64 array whose word 0, zero at launch, is where the units agree on their start;
+//             the tallies, one per unit
+//   scalars   u64: how long to run, in ns
+#pragma once
+
+#include <cstdint>
+
+#include "lib/devices/cpu/cpu_kernel.hpp"
+#include "lib/topology/activity.hpp"
+
+namespace cubeprobe {
+
+struct Tally {
+  std::uint64_t elements = 0;
+  std::uint64_t checksum = 0;  // What the work came to, for the host to check.
+  std::uint64_t elapsed_ns = 0;
+  std::uint64_t cpu_ns = 0;
+  std::uint64_t wrong = 0;  // Elements that a check found to differ.
+};
+
+template <typename Record>
+inline constexpr std::size_t words_in = sizeof(Record) / sizeof(std::uint64_t);
+
+inline std::uint64_t nanoseconds(Seconds time) {
+  return static_cast<std::uint64_t>(time.count() * 1e9);
+}
+
+void report(const Unit& unit, const Tally& tally);
+
+// One unit's run. Making it waits for the cube's other units.
+class Stint {
+ public:
+  explicit Stint(const Unit& unit);
+
+  // Reads the clock, and says whether there is time left.
+  bool goes_on() {
+    tally.elapsed_ns = nanoseconds(steady_time()) - start_ns_;
+    return tally.elapsed_ns < duration_ns_;
+  }
+  // A multiple of `smallest`. A large piece makes reading the clock free. Small ones near the
+  // deadline let the units finish together, so that none waits long for the last.
+  [[nodiscard]] std::uint64_t next_piece(std::uint64_t smallest, std::uint64_t largest) const;
+  void finish();
+
+  Tally tally;
+
+ private:
+  const Unit& unit_;
+  std::uint64_t duration_ns_;
+  std::uint64_t start_ns_;
+  Seconds cpu_start_ = thread_cpu_time();
+};
+
+}  // namespace cubeprobe

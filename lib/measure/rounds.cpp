@@ -1,0 +1,57 @@
+#include "lib/measure/rounds.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lib/measure/statistics.hpp"
+
+namespace cubeprobe {
+
+double Rounds::median_rate(std::size_t point) const {
+  std::vector<double> rates;
+  std::ranges::transform(samples.at(point), std::back_inserter(rates), rate);
+  return quantile(rates, 0.5);
+}
+
+Estimate Rounds::estimate(std::span<const std::size_t> points) const {
+  Estimate found;
+  std::vector<Sample> joined;
+  for (std::size_t round = 0; round < samples.front().size(); ++round) {
+    double logs = 0;
+    Seconds elapsed{};
+    for (const std::size_t point : points) {
+      logs += std::log(rate(samples.at(point)[round]));
+      elapsed += samples.at(point)[round].elapsed;
+    }
+    found.rounds.push_back(std::exp(logs / static_cast<double>(points.size())));
+    joined.push_back({found.rounds.back() * elapsed.count(), elapsed});
+  }
+  found.summarize(joined);
+  return found;
+}
+
+Rounds measure_in_rounds(Sampler& sampler, std::span<const Choice> points, Seconds most) {
+  // Warming up takes longer than sampling, so only about half as many will fit.
+  constexpr double wanted_rounds = 24;
+  const Seconds start = sampler.now();
+  for (const Choice point : points) sampler.prepare(point);
+  const Seconds share = most / wanted_rounds / static_cast<double>(points.size());
+
+  Rounds rounds{std::vector<std::vector<Sample>>(points.size())};
+  Seconds longest_round{};
+  do {
+    const Seconds round_start = sampler.now();
+    for (std::size_t index = 0; index < points.size(); ++index) {
+      // More workers finish further apart.
+      const Seconds least =
+          shortest_sample_time + search_sample_time(points[index].workers) - search_sample_time(0);
+      rounds.samples[index].push_back(
+          sampler.take(points[index], std::max(least, std::min(share, usual_sample_time))));
+    }
+    longest_round = std::max(longest_round, sampler.now() - round_start);
+    rounds.span = sampler.now() - start;
+  } while (rounds.span + longest_round <= most);
+  return rounds;
+}
+
+}  // namespace cubeprobe

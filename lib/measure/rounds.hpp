@@ -1,0 +1,22 @@
+// Measures many points, of a curve or a matrix, in rounds of one sample each. So a change in the
+// machine's speed falls on all of them alike, and bends no curve.
+#pragma once
+
+#include "lib/measure/measurement.hpp"
+
+namespace cubeprobe {
+
+struct Rounds {
+  std::vector<std::vector<Sample>> samples;  // By point, then by round.
+  Seconds span{};
+
+  // A point has few samples, and one that was interrupted would put a dent in the curve.
+  [[nodiscard]] double median_rate(std::size_t point) const;
+  // Each round counts as one sample, at the geometric mean of these points' rates.
+  [[nodiscard]] Estimate estimate(std::span<const std::size_t> points) const;
+};
+
+// Ends by `most`, though never before one round.
+Rounds measure_in_rounds(Sampler& sampler, std::span<const Choice> points, Seconds most);
+
+}  // namespace cubeprobe

@@ -1,0 +1,55 @@
+// The curves and tables that a result may have beside its one value.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/core/units.hpp"
+
+namespace cubeprobe {
+
+struct Axis {
+  std::string label;
+  std::string unit;  // Empty for ids.
+};
+
+struct Series {
+  struct Point {
+    double x = 0;
+    double y = 0;
+  };
+
+  std::string label;
+  Axis x;
+  Axis y;
+  std::vector<Point> points;
+};
+
+struct Matrix {
+  struct Side {
+    std::string label;
+    std::vector<unsigned> ids;  // The operating system's.
+  };
+
+  Side rows;
+  Side columns;
+  std::string unit;
+  bool sampled = false;  // The machine has too many pairs to measure them all.
+  std::vector<std::vector<std::optional<double>>> values;  // By row, then by column.
+};
+
+// Of one cache of a level.
+struct CacheSize {
+  unsigned level = 0;
+  std::optional<Bytes> found;  // From a knee of the curve.
+  Bytes reported = 0;
+};
+
+struct Charts {
+  std::optional<Series> series;
+  std::optional<Matrix> matrix;
+  std::vector<CacheSize> cache_sizes;
+};
+
+}  // namespace cubeprobe

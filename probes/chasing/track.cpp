@@ -1,0 +1,87 @@
+#include "probes/chasing/track.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "kernels/latency/chase.hpp"
+#include "lib/core/error.hpp"
+
+namespace cubeprobe {
+
+Share track_share(std::optional<NodeId> node, std::span<const Cpu> chasers) {
+  Share share = memory_share(node, cache_bytes_or_guess(chasers));
+  // So that rounding it down for a cycle doesn't take it below the caches' multiple.
+  share.array_bytes = round_up(share.array_bytes, std::bit_floor(share.array_bytes) / 8);
+  return share;
+}
+
+std::vector<Cycle> packed_cycles(std::span<const std::pair<Bytes, Order>> wanted) {
+  const std::uint64_t room = cycle_bytes(wanted.front().first) / chased_line_bytes;
+  std::array<std::uint64_t, words_per_line> used{};  // The lines taken, for each word of a line.
+  std::vector<Cycle> cycles;
+  for (const auto& [bytes, order] : wanted) {
+    const std::uint64_t lines = cycle_bytes(bytes) / chased_line_bytes;
+    auto* const word =
+        std::ranges::find_if(used, [&](std::uint64_t taken) { return taken + lines <= room; });
+    if (word == used.end()) throw std::length_error("the cycles don't fit in one track");
+    cycles.push_back(
+        {lines, order, *word * words_per_line + static_cast<std::uint64_t>(word - used.begin())});
+    *word += lines;
+  }
+  return cycles;
+}
+
+Track::Track(CpuDevice& device, std::optional<NodeId> node, Pages pages, std::vector<Cycle> cycles,
+             std::size_t owner)
+    : device_(device),
+      stopwatch_(device),
+      cycles_(std::move(cycles)),
+      buffer_(device.allocate_on(pages, cycles_.front().lines * chased_line_bytes, node)),
+      steps_(cycles_.size()) {
+  for (const Cycle& cycle : cycles_) {
+    stopwatch_.run(*link_kernel(cycle), {owner}, {},
+                   [&](Launcher& launcher) { launcher.output(all_words(*buffer_)); });
+  }
+}
+
+Station Track::station(std::size_t cycle, std::size_t worker) {
+  const auto run = [track = shared_from_this(), cycle, worker](Seconds about) {
+    return track->sample(cycle, worker, about);
+  };
+  const auto verify = [track = shared_from_this(), cycle, worker] {
+    track->chase_for(cycle, worker, {});
+  };
+  return {1, {run, verify}};
+}
+
+void Track::bind(Launcher& launcher, std::size_t cycle) {
+  launcher.output(all_words(*buffer_)).scalar(cycles_[cycle].word_at(steps_[cycle]));
+}
+
+Sample Track::settle(std::size_t cycle, const Tally& tally) {
+  steps_[cycle] += tally.elements;
+  if (tally.checksum != cycles_[cycle].word_at(steps_[cycle])) {
+    throw WrongResult("a chase of {} steps through {} ended at the wrong line", tally.elements,
+                      format_size(cycles_[cycle].lines * chased_line_bytes));
+  }
+  return sample_of(std::span(&tally, 1), 1);
+}
+
+Sample Track::sample(std::size_t cycle, std::size_t worker, Seconds about) {
+  if (std::exchange(warm_, cycle) != cycle) {
+    const Bytes caches = cache_bytes_or_guess(device_.cpus().subspan(worker, 1));
+    const std::uint64_t steps = 2 * std::min(cycles_[cycle].lines, caches / chased_line_bytes);
+    stopwatch_.run(*run_up_kernel(cycles_[cycle], steps), {worker}, {}, [&](Launcher& launcher) {
+      launcher.output(all_words(*buffer_)).scalar(steps_[cycle]);
+    });
+  }
+  return chase_for(cycle, worker, about);
+}
+
+Sample Track::chase_for(std::size_t cycle, std::size_t worker, Seconds about) {
+  const std::vector<Tally> tallies = stopwatch_.run(
+      *chase_kernel(), {worker}, about, [&](Launcher& launcher) { bind(launcher, cycle); });
+  return settle(cycle, tallies.front());
+}
+
+}  // namespace cubeprobe

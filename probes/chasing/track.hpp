@@ -1,0 +1,51 @@
+// Memory with cycles of pointers in it, and timed, checked chases along them.
+#pragma once
+
+#include "kernels/latency/cycle.hpp"
+#include "probes/layout.hpp"
+#include "probes/stopwatch.hpp"
+#include "probes/survey.hpp"
+
+namespace cubeprobe {
+
+// The least size for a track.
+inline constexpr Bytes shortest_track = 4 * chased_line_bytes;
+
+// What a cycle needs to show the latency of a node's memory to each of these CPUs.
+Share track_share(std::optional<NodeId> node, std::span<const Cpu> chasers);
+
+// Cycles of these sizes, the largest first, in as much memory as the first takes. Throws
+// std::length_error if they don't fit.
+std::vector<Cycle> packed_cycles(std::span<const std::pair<Bytes, Order>> wanted);
+
+class Track : public std::enable_shared_from_this<Track> {
+ public:
+  // The `owner` touches the pages and links the cycles. If all the workers did, the lines would be
+  // in their caches and not in memory.
+  Track(CpuDevice& device, std::optional<NodeId> node, Pages pages, std::vector<Cycle> cycles,
+        std::size_t owner);
+
+  // Its work is loads.
+  Station station(std::size_t cycle, std::size_t worker);
+
+  // For a chase in another launch: its arguments, and then its check. That throws WrongResult
+  // unless it ended where its steps lead.
+  void bind(Launcher& launcher, std::size_t cycle);
+  Sample settle(std::size_t cycle, const Tally& tally);
+
+  [[nodiscard]] Buffer& buffer() const { return *buffer_; }
+
+ private:
+  Sample sample(std::size_t cycle, std::size_t worker, Seconds about);
+  Sample chase_for(std::size_t cycle, std::size_t worker, Seconds about);
+
+  CpuDevice& device_;
+  Stopwatch stopwatch_;
+  std::vector<Cycle> cycles_;
+  std::unique_ptr<Buffer> buffer_;
+  // Each chase goes on where the last on its cycle ended, or it would find those lines cached.
+  std::vector<std::uint64_t> steps_;
+  std::optional<std::size_t> warm_;
+};
+
+}  // namespace cubeprobe

@@ -1,0 +1,14 @@
+// The `core-to-core` probe: the time that a cache line takes from one CPU to another.
+#pragma once
+
+#include "probes/probe.hpp"
+
+namespace cubeprobe {
+
+// The workers whose pairs are measured: all, or on a large machine a sample that has every kind of
+// pair in it.
+Crew paired_workers(std::span<const Cpu> cpus);
+
+std::vector<Case> core_to_core_cases(const Scope& scope);
+
+}  // namespace cubeprobe

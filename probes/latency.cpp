@@ -1,0 +1,119 @@
+#include "probes/latency.hpp"
+
+#include <algorithm>
+
+#include "probes/chasing/track.hpp"
+#include "probes/levels.hpp"
+#include "probes/workbench.hpp"
+
+namespace cubeprobe {
+namespace {
+
+// Its stations are the curve's sizes, falling; and then, on huge pages, the sequential chase.
+struct Chases {
+  Pages pages{};
+  Share share;
+  std::vector<Bytes> sizes;
+  std::vector<CacheLevel> levels;
+};
+
+Reading curve_reading(const Chases& chases, std::span<const double> times) {
+  Reading reading{{0}, {0}, "random"};
+  Series& series = reading.charts.series.emplace(
+      Series{chases.pages == Pages::huge ? "huge pages" : "small pages",
+             {"working set", "B"},
+             {"latency", "s"}});
+  for (std::size_t at = chases.sizes.size(); at-- > 0;) {
+    series.points.push_back({static_cast<double>(chases.sizes[at]), times[at]});
+  }
+  return reading;
+}
+
+Reading level_reading(const Chases& chases, const CacheLevel& level) {
+  if (level.working_set() > chases.sizes.front()) {
+    return {.skip_reason = "the working set is too small to fill it"};
+  }
+  const auto size = std::ranges::min_element(chases.sizes, {}, [&](Bytes each) {
+    return std::max(each, level.working_set()) - std::min(each, level.working_set());
+  });
+  return {.stations = {static_cast<std::size_t>(size - chases.sizes.begin())},
+          .crew = {0},
+          .variant = "random",
+          .working_set = *size,
+          .warnings = level.warnings()};
+}
+
+std::vector<Reading> huge_page_readings(const Chases& chases, std::span<const double> times,
+                                        double huge_share) {
+  std::vector<Reading> readings{curve_reading(chases, times),
+                                {{chases.sizes.size()}, {0}, "sequential"}};
+  for (const CacheLevel& level : chases.levels) readings.push_back(level_reading(chases, level));
+
+  if (chases.share.exceeds_cache() && times.front() < 2 * times.back()) {
+    readings.front().warnings.emplace_back(
+        "A random chase is hardly slower than a sequential one. Either the prefetchers are off, or "
+        "they follow it and this is not memory's latency.");
+  }
+  if (huge_share < 0.5) {
+    readings.front().skip_reason =
+        fmt::format("only {:.0f}% of its memory got huge pages", huge_share * 100);
+  }
+  if (huge_share < 0.95) {
+    for (Reading& reading : readings) {
+      reading.warnings.emplace_back(
+          "Not all of the chase was on huge pages, so TLB misses add to it.");
+    }
+  }
+  return readings;
+}
+
+Survey open_chases(Workbench& bench, const Chases& chases) {
+  std::vector<std::pair<Bytes, Order>> wanted;
+  for (const Bytes size : chases.sizes) wanted.emplace_back(size, Order::random);
+  if (chases.pages == Pages::huge) wanted.emplace_back(chases.sizes.front(), Order::sequential);
+  bench.release();
+  const auto track = std::make_shared<Track>(bench.device(), chases.share.node, chases.pages,
+                                             packed_cycles(wanted), 0);
+  Survey survey;
+  for (std::size_t cycle = 0; cycle < wanted.size(); ++cycle) {
+    survey.stations.push_back(track->station(cycle, 0));
+  }
+  survey.read = [chases, track](std::span<const double> times) {
+    if (chases.pages == Pages::small) return std::vector{curve_reading(chases, times)};
+    return huge_page_readings(chases, times,
+                              track->buffer().residency().huge_page_share.value_or(0));
+  };
+  return survey;
+}
+
+}  // namespace
+
+std::vector<Case> latency_cases(const Scope& scope) {
+  const std::span<const Cpu> chaser = scope.cpus().first(1);
+  Layout layout = fitted({1, {track_share(chaser.front().node, chaser)}}, scope.machine,
+                         scope.request.size, shortest_track);
+  Share& share = layout.shares.front();
+  share.array_bytes = cycle_bytes(share.array_bytes);
+  std::vector<Bytes> sizes = working_sets(share.array_bytes);
+  std::ranges::reverse(sizes);
+
+  std::vector<Case> cases;
+  for (const Pages pages : {Pages::huge, Pages::small}) {
+    const Chases chases{pages, share, sizes, cache_levels(chaser)};
+    Case& what = cases.emplace_back(
+        Case{.name = pages == Pages::huge ? "huge-pages" : "small-pages",
+             .unit = "s",
+             .layout = layout,
+             .survey = [chases](Workbench& bench) { return open_chases(bench, chases); },
+             // Most of the time goes on filling the caches for each size.
+             .effort = std::clamp(static_cast<double>(share.cache_bytes) / (24 * mib), 1.0, 4.0),
+             .crew = {0}});
+    if (pages == Pages::small) continue;
+    what.further.emplace_back("sequential");
+    for (const CacheLevel& level : chases.levels)
+      what.further.push_back(fmt::format("l{}", level.level));
+  }
+  return cases;
+}
+
+}  // namespace cubeprobe

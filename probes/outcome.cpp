@@ -1,0 +1,101 @@
+#include "probes/outcome.hpp"
+
+#include <algorithm>
+
+namespace cubeprobe {
+namespace {
+
+void add_doubts(std::vector<std::string>& warnings, const Figures& figures,
+                std::optional<double> error, const Limits& limits) {
+  constexpr double noisy_error = 0.05;
+  constexpr double clear_lead = 1.15;
+  if (!error || figures.brief) {
+    warnings.emplace_back("The budget allowed only a brief measurement; raise --budget.");
+  } else if (*error > noisy_error) {
+    warnings.emplace_back(
+        "The rate kept changing, and is uncertain by more than 5%; a larger --budget may help.");
+  }
+  if (limits.quota && figures.span < limits.quota->period * quota_periods_to_span) {
+    warnings.emplace_back(
+        "The measurement was shorter than ten periods of the CPU quota, and may have missed its "
+        "throttling; raise --budget.");
+  }
+  double best = std::ranges::max(figures.shapes, {}, &Point::value).value;
+  if (figures.ordinary_stores) best = std::max(best, figures.ordinary_stores->value);
+  if (best > figures.fastest.value * clear_lead) {
+    warnings.push_back(
+        fmt::format("Another configuration now measures clearly faster than the chosen one; {}.",
+                    figures.source == Source::cache ? "--refresh searches again"
+                                                    : "a larger --budget may help"));
+  }
+}
+
+}  // namespace
+
+std::vector<Result> unmeasured(const Step& step) {
+  const Case& what = step.what;
+  std::vector<Result> results;
+  for (const std::string& id : step.ids()) {
+    results.push_back({.id = id,
+                       .status = what.skip_reason ? Status::skipped : Status::ok,
+                       .reason = what.skip_reason,
+                       .unit = what.unit,
+                       .footprint_bytes = what.footprint(),
+                       .exceeds_cache = what.exceeds_cache()});
+    if (what.skip_reason) continue;
+    results.back().warnings = step.warnings;
+    std::ranges::copy(what.warnings, std::back_inserter(results.back().warnings));
+  }
+  return results;
+}
+
+double figure_of(const Result& result, double rate) {
+  return result.higher_is_better() ? rate : 1 / rate;
+}
+
+void add_quality(Result& result, Figures figures, const Estimate& estimate,
+                 const Disturbance& disturbance, const Plan& plan, const Step& step) {
+  figures.peak = figure_of(result, estimate.peak);
+  figures.spread = estimate.spread;
+  figures.samples = estimate.samples;
+  figures.settled = estimate.settled();
+  figures.brief = figures.span < least_kept_span;
+  figures.busy = disturbance.busy;
+  figures.throttled = disturbance.throttled;
+  if (figures.source != Source::cache && (figures.busy || figures.brief))
+    figures.provisional = true;
+  std::ranges::copy(disturbance.warnings, std::back_inserter(result.warnings));
+  add_doubts(result.warnings, figures, estimate.error(), plan.machine.limits);
+
+  if (const auto& spec = plan.memory_spec;
+      spec && result.unit == "B/s" && result.exceeds_cache && !step.what.hot) {
+    figures.bus_rate = spec->rate;
+    if (figures.fastest.value > spec->rate) {
+      result.warnings.push_back(fmt::format(
+          "Suspect: the rate is above the {} that {} can carry. Either that isn't all of the "
+          "memory, or a cache that the machine doesn't report served part of it.",
+          format_rate(spec->rate, "B/s"), spec->name));
+    }
+  }
+  result.figures = std::move(figures);
+}
+
+void set_against_read(Result& result, double read_rate) {
+  constexpr double most_share = 1.2;
+  if (!result.figures) return;
+  result.figures->read_ceiling = read_rate;
+  if (result.exceeds_cache && result.figures->fastest.value > read_rate * most_share) {
+    result.warnings.emplace_back(
+        "It is far above the read that was measured before it, so the machine's speed changed in "
+        "between, and the share of read means little.");
+  }
+}
+
+void mark_failed(Outcome& outcome, const WrongResult& error) {
+  for (Result& result : outcome.results) {
+    result.status = Status::failed;
+    result.reason = fmt::format("wrong result: {}", error.what());
+  }
+}
+
+}  // namespace cubeprobe

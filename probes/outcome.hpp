@@ -1,0 +1,41 @@
+// What a search and a survey have in common: the instruments that they read, and how a measurement
+// becomes a result. They see the machine only through these, so tests run them on simulated ones.
+#pragma once
+
+#include <functional>
+
+#include "lib/core/error.hpp"
+#include "lib/measure/disturbance.hpp"
+#include "probes/plan.hpp"
+
+namespace cubeprobe {
+
+struct Instruments {
+  Clock clock;
+  std::function<Activity()> activity;
+  std::function<void()> after_each_sample = [] {};
+  std::uint32_t seed = 1;
+};
+
+struct Outcome {
+  std::vector<Result> results;  // One for each of the step's ids.
+  Seconds search_time{};
+  Seconds measure_time{};
+};
+
+// All that is known beforehand, which for a step that is skipped is all there is.
+std::vector<Result> unmeasured(const Step& step);
+
+// A rate, or for a time its inverse.
+double figure_of(const Result& result, double rate);
+
+// Adds what an estimate says of its own worth, and the warnings, to figures that have their points
+// and their source.
+void add_quality(Result& result, Figures figures, const Estimate& estimate,
+                 const Disturbance& disturbance, const Plan& plan, const Step& step);
+
+void set_against_read(Result& result, double read_rate);
+
+void mark_failed(Outcome& outcome, const WrongResult& error);
+
+}  // namespace cubeprobe

@@ -1,0 +1,44 @@
+#include "probes/stopwatch.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace cubeprobe {
+
+Sample sample_of(std::span<const Tally> tallies, double work_per_element) {
+  Sample sample;
+  Seconds cpu_time{};
+  for (const Tally& tally : tallies) {
+    sample.work += static_cast<double>(tally.elements) * work_per_element;
+    sample.elapsed = std::max<Seconds>(sample.elapsed, std::chrono::nanoseconds(tally.elapsed_ns));
+    cpu_time += std::chrono::nanoseconds(tally.cpu_ns);
+  }
+  sample.cpu_time = cpu_time;
+  return sample;
+}
+
+Stopwatch::Stopwatch(CpuDevice& device)
+    : device_(device),
+      start_(device.allocate(sizeof(std::uint64_t), std::nullopt)),
+      tallies_(device.allocate(device.cpus().size() * sizeof(Tally), std::nullopt)) {}
+
+std::vector<Tally> Stopwatch::run(const Kernel& kernel, const Crew& crew, Seconds duration,
+                                  const std::function<void(Launcher&)>& bind_more) {
+  start_->upload<std::uint64_t>(0, std::array<std::uint64_t, 1>{});
+  const auto stream = device_.open_stream_on(crew);
+  Launcher launcher(*stream);
+  launcher.output(all_words(*start_)).output(all_words(*tallies_)).scalar(nanoseconds(duration));
+  if (bind_more) bind_more(launcher);
+  launcher.launch(kernel, one_cube_of(crew.size()));
+  stream->wait();
+
+  std::vector<Tally> tallies(crew.size());
+  tallies_->download<Tally>(0, tallies);
+  return tallies;
+}
+
+Binding all_words(Buffer& buffer) {
+  return array_of<std::uint64_t>(buffer, 0, buffer.size() / sizeof(std::uint64_t));
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,33 @@
+// Launches the kernels that time themselves (kernels/timed.hpp), and makes samples of their
+// tallies.
+#pragma once
+
+#include <functional>
+
+#include "kernels/timed.hpp"
+#include "lib/devices/cpu/cpu_device.hpp"
+#include "lib/launch/launcher.hpp"
+#include "lib/measure/subject.hpp"
+
+namespace cubeprobe {
+
+// All the units' work, in the time of the last to finish.
+Sample sample_of(std::span<const Tally> tallies, double work_per_element);
+
+class Stopwatch {
+ public:
+  explicit Stopwatch(CpuDevice& device);
+
+  // With a unit on each of the crew. `bind_more` adds the kernel's own arguments.
+  std::vector<Tally> run(const Kernel& kernel, const Crew& crew, Seconds duration,
+                         const std::function<void(Launcher&)>& bind_more = {});
+
+ private:
+  CpuDevice& device_;
+  std::unique_ptr<Buffer> start_;
+  std::unique_ptr<Buffer> tallies_;
+};
+
+Binding all_words(Buffer& buffer);
+
+}  // namespace cubeprobe

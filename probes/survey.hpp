@@ -1,0 +1,42 @@
+// What a probe gives the engine when there is nothing to search: fixed points that are measured
+// together, and the results that are read off them.
+#pragma once
+
+#include <numeric>
+
+#include "lib/measure/subject.hpp"
+#include "lib/results/charts.hpp"
+#include "lib/topology/crew.hpp"
+
+namespace cubeprobe {
+
+struct Station {
+  std::size_t workers = 1;
+  Candidate candidate;
+};
+
+// One result. Its value is the geometric mean over its stations.
+struct Reading {
+  std::vector<std::size_t> stations;
+  Crew crew;
+  std::string variant;
+  Charts charts;
+  std::optional<Bytes> working_set;  // If it is of a cache, and not of the case's whole layout.
+  std::vector<std::string> warnings;
+  std::optional<std::string> skip_reason;
+};
+
+inline std::vector<std::size_t> every_station(std::span<const double> figures) {
+  std::vector<std::size_t> stations(figures.size());
+  std::iota(stations.begin(), stations.end(), 0);
+  return stations;
+}
+
+struct Survey {
+  std::vector<Station> stations;
+  // From each station's figure, in the case's unit. The case's own reading comes first, and then
+  // one for each of its further names.
+  std::function<std::vector<Reading>(std::span<const double> figures)> read;
+};
+
+}  // namespace cubeprobe

@@ -1,0 +1,142 @@
+"""The commands that answer from the cache: get, run and ceiling."""
+
+import json
+import signal
+import sys
+from typing import Any
+
+import pytest
+from harness import CPUS, SHORT, Cubeprobe, Json
+
+SHOW = "import json, os; print(json.dumps([dict(os.environ), sorted(os.sched_getaffinity(0))]))"
+
+
+def point(workers: int, value: float) -> Json:
+    return {"workers": workers, "variant": "any", "value": value}
+
+
+def curve(*points: tuple[int, float]) -> Json:
+    axis = {"label": "any", "unit": "B"}
+    return {"label": "any", "x": axis, "y": axis, "points": [{"x": x, "y": y} for x, y in points]}
+
+
+def calibrate(cubeprobe: Cubeprobe, *slices: str, **entries: Json) -> list[int]:
+    """Read is fastest on all the CPUs, and saturates on one. Gives the placement order."""
+    cubeprobe.json(*SHORT, *slices)
+    order: list[int] = cubeprobe.json("topology", *slices)["placement_order"]
+    (file,) = cubeprobe.cache_files()
+    cache = json.loads(file.read_text())
+    read = cache["entries"]["cpu/bandwidth/read"]
+    read |= {"fastest": point(len(order), 2e10), "saturating": point(1, 1.95e10)}
+    read |= {"provisional": False, "exceeds_cache": True}
+    cache["entries"] |= {f"cpu/{name}": read | entry for name, entry in entries.items()}
+    file.write_text(json.dumps(cache))
+    return order
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        ("get triad", "sweep --access triad"),
+        ("get compute", "sweep --probe compute"),
+        ("run -- true", "sweep --access read"),
+        ("ceiling --bytes 1GiB", "sweep --probe curve"),
+        ("get read --device cuda:0", "no device"),
+    ],
+)
+def test_with_nothing_cached_it_says_what_to_run(
+    cubeprobe: Cubeprobe, arguments: str, hint: str
+) -> None:
+    assert hint in cubeprobe.refusal(*arguments.split(), status=5)
+    assert list(cubeprobe.home.iterdir()) == []
+
+
+def test_get_prints_one_bare_value(cubeprobe: Cubeprobe) -> None:
+    order = calibrate(cubeprobe)
+    assert cubeprobe.run("get", "READ") == ("1\n", "")
+    assert cubeprobe.run("get", "read", "--field", "cpus")[0] == f"{order[0]}\n"
+    assert cubeprobe.run("get", "read", "--field", "value")[0] == "19500000000\n"
+    assert cubeprobe.run("get", "read", "--fastest")[0] == f"{len(order)}\n"
+    assert cubeprobe.json("get", "read", "--fastest")["cpus"] == order
+
+
+def test_get_answers_for_compute_and_warns_of_a_provisional_entry(cubeprobe: Cubeprobe) -> None:
+    cubeprobe.run("sweep", "--probe", "compute", "--budget", "10ms")
+    output, errors = cubeprobe.run("get", "compute")
+    assert 1 <= int(output) <= len(CPUS)
+    assert "provisional" in errors
+
+
+def test_run_binds_the_program_and_tells_openmp(cubeprobe: Cubeprobe) -> None:
+    order = calibrate(cubeprobe)
+    cubeprobe.environment["OMP_NUM_THREADS"] = "99"
+    for flags, cpus in (((), order[:1]), (("--fastest",), order)):
+        output, _ = cubeprobe.run("run", *flags, "--", sys.executable, "-c", SHOW)
+        variables, mask = json.loads(output)
+        assert mask == sorted(cpus)
+        assert variables["OMP_NUM_THREADS"] == str(len(cpus))
+        assert variables["OMP_PLACES"] == ",".join(f"{{{cpu}}}" for cpu in cpus)
+        assert variables["OMP_PROC_BIND"] == "close"
+
+
+def test_run_passes_words_and_the_exit_status_through(cubeprobe: Cubeprobe) -> None:
+    calibrate(cubeprobe)
+    words = ["$HOME; *", "--help", "--", "", "-v"]
+    assert cubeprobe.run("run", "--", "printf", "%s|", *words)[0] == "|".join(words) + "|"
+    cubeprobe.run("run", "--", "sh", "-c", "exit 42", status=42)
+    cubeprobe.run("run", "--", "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
+    ignoring = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)}
+    cubeprobe.run("run", "--", "sh", "-c", "kill -INT $$", status=0, **ignoring)
+    assert '"./absent"' in cubeprobe.refusal("run", "--", "./absent", status=127)
+    assert "denied" in cubeprobe.refusal("run", "--", "/etc/passwd", status=126)
+
+
+@pytest.mark.parametrize("slices", [(), ("--skip-cpus", str(len(CPUS) // 2))])
+def test_get_inside_run_gives_the_same_answer(cubeprobe: Cubeprobe, slices: tuple[str]) -> None:
+    calibrate(cubeprobe, *slices)
+    (cubeprobe.home / ".cache" / "cubeprobe").rename(cubeprobe.home / "moved")
+    flags = ("--cache", "moved", *slices)
+    outside = cubeprobe.json("get", "read", "--fastest", *flags)
+    for again in ((), slices):
+        inner = ("env", "-C", "/", *cubeprobe.command, "get", "read", "--fastest", "--json", *again)
+        assert json.loads(cubeprobe.run("run", *flags, "--", *inner)[0]) == outside
+
+
+def test_a_mask_from_another_host_is_ignored(cubeprobe: Cubeprobe) -> None:
+    calibrate(cubeprobe)
+    cubeprobe.environment |= {"CUBEPROBE_RUN_MASK": "9000-9001", "CUBEPROBE_RUN_ORDER": "9000"}
+    assert cubeprobe.run("get", "read")[0] == "1\n"
+
+
+def test_a_ceiling_says_what_bounds_a_kernel(cubeprobe: Cubeprobe) -> None:
+    hot = {"series": curve((2**13, 4e11), (2**17, 2e11), (2**28, 2e10))}
+    entries: dict[str, Any] = {
+        "curve/read-hot": hot,
+        "curve/update-hot": hot,
+        "curve/read-cold": {"series": curve((2**13, 1e10))},
+        "compute/f32": {"fastest": point(1, 1e11), "unit": "FLOP/s"},
+        "launch/round-trip-dispatcher": {"fastest": point(1, 1e-7), "unit": "s"},
+    }
+    calibrate(cubeprobe, **entries)
+
+    def ceiling(flags: str) -> tuple[str, float, float]:
+        found = cubeprobe.json("ceiling", *flags.split())
+        return found["bound"], found["ceiling"], found["seconds"]
+
+    assert ceiling("--bytes 64k --flops 0") == ("memory", 2.5e11, 2**16 / 2.5e11)
+    assert ceiling("--bytes 64k --access update") == ("memory", 2.5e11, 2**17 / 2.5e11)
+    assert ceiling("--bytes 64k --cold") == ("memory", 1e10, 2**16 / 1e10)
+    assert ceiling("--bytes 1TiB --flops 1e15") == ("compute", 2e10, 1e4)
+    assert ceiling("--bytes 1k --flops 2kFLOP") == ("launch", 4e11, 1e-7)
+    assert "At least 262 ns, bound by memory" in cubeprobe.run("ceiling", "--bytes", "64k")[0]
+    flags = ("ceiling", "--bytes", "1k", "--flops", "1", "--precision", "f16")
+    assert "no peak for f16" in cubeprobe.refusal(*flags, status=5)
+
+
+def test_no_cache_is_offered_as_memory_nor_memory_as_a_cache(cubeprobe: Cubeprobe) -> None:
+    short: dict[str, Any] = {"curve/copy-hot": {"series": curve((2**20, 1e11)), "exceeds_cache": False}}
+    calibrate(cubeprobe, **short)
+    assert cubeprobe.json("ceiling", "--bytes", "1TiB")["ceiling"] == 2e10
+    assert "--probe curve" in cubeprobe.refusal("ceiling", "--bytes", "64k", status=5)
+    errors = cubeprobe.refusal("ceiling", "--bytes", "1TiB", "--access", "copy", status=5)
+    assert "too little memory" in errors

@@ -1,0 +1,41 @@
+#include "lib/measure/rounds.hpp"
+
+#include "support/catch.hpp"
+#include "support/simulated_machine.hpp"
+
+namespace cubeprobe {
+namespace {
+
+std::vector<Choice> thirty_points() {
+  std::vector<Choice> points;
+  for (std::size_t workers = 1; workers <= 30; ++workers) points.push_back({workers, 0});
+  return points;
+}
+
+TEST_CASE("drift and interruptions bend no curve") {
+  const auto seed = GENERATE(range(1U, 11U));
+  Simulation machine(
+      one_variant(), [](Choice choice) { return static_cast<double>(choice.workers); },
+      {.sample = 0.02, .drift = 0.15, .interrupted = 0.03}, seed);
+  Sampler sampler(machine.subject(), machine.clock());
+  const Rounds rounds = measure_in_rounds(sampler, thirty_points(), Seconds(1));
+  CHECK(rounds.span <= Seconds(1));
+  for (std::size_t point = 1; point < 30; ++point) {
+    CHECK(rounds.median_rate(point) / rounds.median_rate(point - 1) ==
+          Approx(static_cast<double>(point + 1) / static_cast<double>(point)).epsilon(0.1));
+  }
+}
+
+TEST_CASE("a value over several points is their geometric mean, even with no time") {
+  Simulation machine(one_variant(),
+                     [](Choice choice) { return static_cast<double>(choice.workers); });
+  Sampler sampler(machine.subject(), machine.clock());
+  const Rounds rounds = measure_in_rounds(sampler, thirty_points(), {});
+  const Estimate estimate = rounds.estimate(std::array<std::size_t, 2>{1, 17});
+  CHECK(estimate.rate == Approx(6));
+  CHECK(estimate.samples == 1);
+  CHECK(machine.verified.size() == 30);
+}
+
+}  // namespace
+}  // namespace cubeprobe

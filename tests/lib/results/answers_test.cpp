@@ -1,0 +1,38 @@
+#include "lib/results/advice.hpp"
+#include "lib/results/roofline.hpp"
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+
+namespace cubeprobe {
+namespace {
+
+TEST_CASE("under a quota smaller than the mask only the count is advice") {
+  const auto advice_under = [](double quota) {
+    return advise(
+        imagined_machine("l3:2 core:2 pu:1", {}, {.quota = CpuQuota{quota, Seconds(0.1)}}), {2});
+  };
+  CHECK(advice_under(4).cpus == std::vector<CpuId>{0, 2});
+  CHECK(advice_under(4).bind);
+  CHECK(advice_under(3.5).cpus == std::vector<CpuId>{0, 2, 1, 3});
+  CHECK(advice_under(3.5).workers == 2);
+  CHECK_FALSE(advice_under(3.5).bind);
+}
+
+TEST_CASE("a ceiling is interpolated in log2 of the size, and level beyond the ends") {
+  const Series curve{.points = {{1024, 400}, {16384, 200}, {32768, 10}}};
+  CHECK(rate_at(curve, 1) == 400);
+  CHECK(rate_at(curve, 1024) == 400);
+  CHECK(rate_at(curve, 2048) == Approx(350));
+  CHECK(rate_at(curve, 16384) == 200);
+  CHECK(rate_at(curve, gib) == 10);
+}
+
+TEST_CASE("the longest of a kernel's limits bounds it") {
+  CHECK(Roofline{Seconds(2)}.bound() == Bound::memory);
+  CHECK(Roofline{Seconds(2), Seconds(3), Seconds(1)}.bound() == Bound::compute);
+  CHECK(Roofline{Seconds(2), Seconds(3), Seconds(1)}.least_time() == Seconds(3));
+  CHECK(Roofline{Seconds(2), {}, Seconds(5)}.bound() == Bound::launch);
+}
+
+}  // namespace
+}  // namespace cubeprobe

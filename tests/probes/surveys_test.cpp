@@ -1,0 +1,135 @@
+#include <algorithm>
+
+#include "kernels/compute/peak.hpp"
+#include "probes/chasing/track.hpp"
+#include "probes/curve.hpp"
+#include "probes/levels.hpp"
+#include "probes/take_survey.hpp"
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+#include "support/simulated_machine.hpp"
+
+namespace cubeprobe {
+namespace {
+
+TEST_CASE("all of a curve's cycles fit in the memory of the largest, and share no word") {
+  const Bytes largest = cycle_bytes(GENERATE(Bytes{256}, 9 * kib, 700 * kib, 1024 * kib));
+  std::vector<std::pair<Bytes, Order>> wanted{{largest, Order::sequential}};
+  for (const Bytes size : working_sets(largest)) wanted.emplace_back(size, Order::random);
+  std::ranges::sort(wanted, std::greater{});
+  std::vector<int> uses(largest / sizeof(std::uint64_t));
+  for (const Cycle& cycle : packed_cycles(wanted)) {
+    for (std::uint64_t step = 0; step < cycle.lines; ++step) ++uses.at(cycle.word_at(step));
+  }
+  CHECK(std::ranges::max(uses) == 1);
+}
+
+TEST_CASE("a chase that strays from its cycle is caught") {
+  TestCpu cpu(2);
+  const Cycle cycle{48};
+  const auto track =
+      std::make_shared<Track>(cpu.device, std::nullopt, Pages::small, std::vector{cycle}, 1);
+  const Candidate chase = track->station(0, 1).candidate;
+  CHECK_NOTHROW(chase.verify());
+  CHECK(chase.run(std::chrono::microseconds(100)).work >= 64);
+  // A short cut past one line.
+  std::array<std::uint64_t, 1> link{};
+  track->buffer().download<std::uint64_t>(cycle.word_at(8), link);
+  track->buffer().upload<std::uint64_t>(cycle.word_at(7), link);
+  CHECK_THROWS_AS(chase.verify(), WrongResult);
+}
+
+TEST_CASE("chains that leave out a step are caught") {
+  TestCpu cpu(2);
+  static const Chains sound = chains_for(ElementType::f32).front();
+  Chains hasty = sound;
+  hasty.loop = [](const ChainOperands& given) {
+    ChainOperands operands = given;
+    --operands.steps;
+    return sound.loop(operands);
+  };
+  const auto wrong_runs = [&](const Chains& chains) {
+    return Stopwatch(cpu.device)
+        .run(*peak_kernel(chains, peak_operands(ElementType::f32)), {0, 1}, {})
+        .at(1)
+        .wrong;
+  };
+  CHECK(wrong_runs(sound) == 0);
+  CHECK(wrong_runs(hasty) == 1);
+}
+
+TEST_CASE("a hot point avoids streams that alias, and tries both stores where the caches end") {
+  const auto of_level = [](Bytes part) {
+    return LoopVariant{.isa = supported_isas().front(),
+                       .streams = 4,
+                       .stores = part > 8 * mib ? Stores::nontemporal : Stores::ordinary};
+  };
+  CHECK(hot_loops(24 * kib, true, of_level).at(0).streams == 1);
+  CHECK(hot_loops(32 * kib, true, of_level).at(0).streams == 4);
+  CHECK(hot_loops(24 * kib, false, of_level).at(0).streams == 4);
+  CHECK(hot_loops(2 * mib, true, of_level).size() == 1);
+  CHECK(hot_loops(4 * mib, true, of_level).at(1).stores == Stores::nontemporal);
+  CHECK(hot_loops(16 * mib, true, of_level).at(1).stores == Stores::ordinary);
+  CHECK(hot_loops(24 * mib, true, of_level).size() == 1);
+}
+
+TEST_CASE("a rate of memory far above the read before it says that the machine changed") {
+  const auto warnings = [](double rate, bool exceeds_cache) {
+    Result result{.exceeds_cache = exceeds_cache, .figures = Figures{.fastest = {.value = rate}}};
+    set_against_read(result, 100);
+    return result.warnings.size();
+  };
+  CHECK(warnings(160, true) == 1);
+  CHECK(warnings(105, true) == 0);
+  CHECK(warnings(160, false) == 0);
+}
+
+// Two stations, at rates of 2 and 8.
+struct SimulatedSurvey {
+  Plan plan{imagined_machine("pu:4"), 4, {}, MemorySpec{"small", 3}};
+  Step step{.id = "cpu/test/both",
+            .what = {.unit = "B/s", .further = {"first", "absent"}},
+            .allowance = {.measure = {.most = Seconds(1)}}};
+  Simulation simulation{{{"slow"}, {"fast"}},
+                        [](Choice choice) { return choice.variant == 0 ? 2.0 : 8.0; }};
+
+  std::vector<Result> run(const Calibration& cached = {}) {
+    const Subject subject = simulation.subject();
+    const Survey survey{{{1, subject.candidate({1, 0})}, {1, subject.candidate({1, 1})}},
+                        [](std::span<const double> figures) {
+                          return std::vector<Reading>{{every_station(figures), {1, 3}, "v"},
+                                                      {{0}, {1}, fmt::format("{:.2f}", figures[0])},
+                                                      {.skip_reason = "not here"}};
+                        }};
+    return take_survey(plan, step, survey, cached, {simulation.clock(), [] { return Activity{}; }})
+        .results;
+  }
+};
+
+TEST_CASE_METHOD(SimulatedSurvey, "a survey gives a result for each reading, set against the bus") {
+  const std::vector<Result> results = run({{"cpu/test/both", {.fastest = {2, "v"}}}});
+  const Figures both = present(results.at(0).figures);
+  CHECK(both.fastest.value == Approx(4));
+  CHECK(both.fastest.cpus == std::vector<CpuId>{1, 3});
+  CHECK(both.source == Source::cache);
+  CHECK(both.bus_rate == 3);
+  CHECK_THAT(results.at(0).warnings.at(0), mentions("Suspect"));
+  CHECK(results.at(1).id == "cpu/test/first");
+  CHECK(present(results.at(1).figures).source == Source::search);
+  CHECK(results.at(1).warnings.empty());
+  CHECK(results.at(2).status == Status::skipped);
+}
+
+TEST_CASE_METHOD(SimulatedSurvey,
+                 "a survey of times gives the inverse, and one wrong station fails it") {
+  step.what.unit = "s";
+  const Figures first = present(run().at(1).figures);
+  CHECK(first.fastest.value == Approx(0.5));
+  CHECK(first.fastest.variant == "0.50");
+  CHECK_FALSE(first.bus_rate);
+  simulation.faulty_variant = 1;
+  for (const Result& result : run()) CHECK((result.status == Status::failed && !result.figures));
+}
+
+}  // namespace
+}  // namespace cubeprobe

@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <set>
+
+#include "probes/core_to_core.hpp"
+#include "probes/nodes/readings.hpp"
+#include "probes/outcome.hpp"
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+
+namespace cubeprobe {
+namespace {
+
+Plan full_plan(const Machine& machine) {
+  Request request{.accesses = {"read", "triad"}, .budget = Seconds(55)};
+  for (const Probe& probe : all_probes()) request.probes.push_back(probe.name);
+  return make_plan(machine, request);
+}
+
+const Step& step_in(const Plan& plan, const std::string& name) {
+  const auto step = std::ranges::find(plan.steps, "cpu/" + name, &Step::id);
+  REQUIRE(step != plan.steps.end());
+  return *step;
+}
+
+TEST_CASE("on one CPU, what needs two is skipped with its reason") {
+  const Plan plan = full_plan(imagined_machine("pu:1"));
+  CHECK(step_in(plan, "core-to-core/latency").what.skip_reason == "it needs two CPUs");
+  CHECK(step_in(plan, "loaded-latency/read").what.skip_reason == "it needs two cores");
+  CHECK(step_in(plan, "numa/bandwidth").what.skip_reason == "it needs two NUMA nodes");
+  CHECK(step_in(plan, "numa/clusters").what.skip_reason == "it needs two clusters");
+  CHECK_FALSE(step_in(plan, "latency/huge-pages").what.skip_reason);
+}
+
+TEST_CASE("no reader shares the chaser's core") {
+  CHECK(step_in(full_plan(imagined_machine("core:2 pu:2")), "loaded-latency/read").what.crew ==
+        Crew{0, 1, 3});
+  CHECK(
+      step_in(full_plan(imagined_machine("core:1 pu:2")), "loaded-latency/read").what.skip_reason);
+}
+
+TEST_CASE("a curve builds on its access, which runs first and unseen if nobody asked for it") {
+  const Plan plan = make_plan(imagined_machine("l2:4(size=1048576) core:1 pu:1"),
+                              {.probes = {"curve"}, .accesses = {"copy"}});
+  CHECK(plan.steps.front().id == "cpu/bandwidth/copy");
+  CHECK(plan.steps.front().yardstick);
+  const Point basis{{0, 1}};
+  const Step level = completed(step_in(plan, "curve/copy-l2"), {basis});
+  CHECK(level.basis == 0U);
+  CHECK(level.space.shapes == std::vector<std::size_t>{2});
+  CHECK(unmeasured(level).front().footprint_bytes == mib);
+  CHECK_FALSE(unmeasured(level).front().exceeds_cache);
+}
+
+TEST_CASE("every real machine gets a full plan within its budget and its memory") {
+  if (!std::filesystem::exists(real_topologies())) SKIP("no descriptions of real machines");
+  const Machine machine =
+      real_machine(GENERATE("core-i7-1370p", "epyc-9654-2s", "hbm-dram-nvm", "nvidia-gb10",
+                            "restricted-cpusets", "sgi-24s", "xeon-6140-2s"));
+  const Plan plan = full_plan(machine);
+  Seconds time{};
+  std::multiset<std::string> ids;
+  for (const Step& step : plan.steps) {
+    CAPTURE(machine.topology.model, step.id);
+    time += step.allowance.search + step.allowance.measure.most;
+    for (const std::string& id : step.ids()) ids.insert(id);
+    CHECK(ids.count(step.id) == 1);
+    CHECK((step.what.skip_reason || step.allowance.measure.least > least_kept_span));
+  }
+  CHECK(time <= Seconds(55));
+  CHECK((machine.topology.memory == 0 || plan.footprint() <= machine.topology.memory / 2));
+}
+
+TEST_CASE("each kind of core has a peak, and each memory a column, with CPUs or without") {
+  if (!std::filesystem::exists(real_topologies())) SKIP("no descriptions of real machines");
+  const Plan hybrid = full_plan(real_machine("core-i7-1370p"));
+  CHECK(step_in(hybrid, "compute/f64-kind1").cpus(hybrid.machine, 1) == std::vector<CpuId>{12});
+  CHECK(step_in(hybrid, "compute/f32").space.landmarks == std::vector<std::size_t>{14, 6});
+
+  const Machine tiered = real_machine("hbm-dram-nvm");
+  const NodeGrid grid = plan_grid(tiered.topology, tiered.topology.cpus);
+  CHECK(grid.columns.size() == tiered.topology.nodes.size());
+  CHECK(grid.rows.size() < grid.columns.size());
+  for (const NodeGrid::Column& column : grid.columns) {
+    const CpuId nearest =
+        tiered.topology.cpus.at(grid.rows.at(column.rows.front()).crew.front()).id;
+    CHECK(std::ranges::count(column.node.near, nearest) == 1);
+  }
+}
+
+TEST_CASE("the pairs of a large machine are a sample of every sort, and it says so") {
+  const Machine machine = imagined_machine("pack:2 l3:12 numa:1 core:8 pu:2");
+  const std::vector<Cpu> cpus =
+      cpus_of(machine.topology.cpus, paired_workers(machine.topology.cpus));
+  CHECK(cpus.size() == 32);
+  CHECK(group_by(cpus, &Cpu::core).size() == 31);
+  CHECK(group_by(cpus, &Cpu::cluster).size() == 24);
+  CHECK(group_by(group_by(cpus, &Cpu::cluster).front(), &Cpu::core).size() == 2);
+
+  const Plan plan = full_plan(machine);
+  CHECK_THAT(unmeasured(step_in(plan, "core-to-core/latency")).front().warnings.at(0),
+             mentions("32 of the 384"));
+  CHECK_THAT(unmeasured(step_in(plan, "numa/latency")).front().warnings.back(),
+             mentions("48 of 576"));
+  CHECK(step_in(plan, "numa/bandwidth").ids().back() == "cpu/numa/node23-bandwidth");
+  CHECK(step_in(plan, "numa/clusters").ids().size() == 25);
+}
+
+TEST_CASE("a node whose pages landed elsewhere gives no figure, and a slow one stands out") {
+  const Machine machine = imagined_machine("numa:4 core:2 pu:1");
+  const NodeGrid grid = plan_grid(machine.topology, machine.topology.cpus);
+  const std::vector<double> rates{100, 1, 2, 3, 80, 4, 5, 6, 100, 7, 8, 9, 101, 10, 11, 12};
+  const std::vector<Residency> landed{{{}, 0.0}, {{}, 0.01}, {{}, 0.5}, {}};
+  const std::vector<Reading> readings = grid_readings(grid, "B/s", "v", rates, landed);
+
+  const Matrix matrix = present(readings.at(0).charts.matrix);
+  CHECK(matrix.values.at(1) == std::vector<std::optional<double>>{1, 80, {}, 11});
+  CHECK(readings.at(0).stations.size() == 12);
+  CHECK(readings.at(1).warnings.empty());
+  CHECK_THAT(readings.at(2).warnings.at(0), mentions("only 80%"));
+  CHECK_THAT(present(readings.at(3).skip_reason), mentions("50% of the pages meant for node 2"));
+  CHECK_THAT(readings.at(4).warnings.at(0), mentions("unchecked"));
+}
+
+TEST_CASE("a node with no workers gives no figure unless its pages are known to be there") {
+  const Machine machine = imagined_machine("numa:2 core:2 pu:1", {.cpus = {.max = 2}});
+  const NodeGrid grid = plan_grid(machine.topology, machine.topology.cpus);
+  const auto far_cell = [&](const Residency& far) {
+    const auto readings =
+        grid_readings(grid, "s", "v", std::array{1.0, 2.0}, std::array{Residency{}, far});
+    return present(readings.at(0).charts.matrix).values.at(0).at(1);
+  };
+  CHECK(far_cell({{}, 0.0}) == 2.0);
+  CHECK_FALSE(far_cell({}));
+}
+
+TEST_CASE("a slow cluster stands out among those like it") {
+  const Machine machine = imagined_machine("l3:4 core:2 pu:1", {.cpus = {.max = 7}});
+  const auto& cpus = machine.topology.cpus;
+  const auto readings = cluster_readings(sorted_groups(cpus, &Cpu::cluster), cpus, "v",
+                                         std::array{50.0, 30.0, 50.0, 25.0});
+  CHECK(readings.at(1).warnings.empty());
+  CHECK_THAT(readings.at(2).warnings.at(0), mentions("only 60%"));
+  CHECK(cpu_ids(cpus_of(cpus, readings.at(2).crew)) == std::vector<CpuId>{2, 3});
+  CHECK(readings.at(4).warnings.empty());  // It has one CPU.
+}
+
+}  // namespace
+}  // namespace cubeprobe
