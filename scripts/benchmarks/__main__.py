@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import astuple
 
-from . import launches, reductions, sweeps
+from . import launches, machine, reductions, sweeps
 from .table import Options, Row
 
 TARGETS: dict[str, Callable[[Options], Iterator[Row]]] = {
@@ -17,6 +17,10 @@ TARGETS: dict[str, Callable[[Options], Iterator[Row]]] = {
     "launch": launches.empty_launch,
     "reduce": reductions.over_read,
     "libraries": reductions.over_libraries,
+    "caches": machine.caches,
+    "peaks": machine.peaks,
+    "latency": machine.latency,
+    "get": machine.get,
 }
 
 

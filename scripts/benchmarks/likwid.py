@@ -6,10 +6,19 @@ import re
 import statistics
 import subprocess
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-FAMILIES = {"read": "load", "write": "store", "copy": "copy", "triad": "stream", "sum": "sum"}
+FAMILIES = {
+    "read": "load",
+    "write": "store",
+    "copy": "copy",
+    "triad": "stream",
+    "sum": "sum",
+    "f32": "peakflops_sp",
+    "f64": "peakflops(?!_sp)",
+}
 
 
 class KernelFailed(Exception):
@@ -20,6 +29,7 @@ class KernelFailed(Exception):
 class Run:
     rate: float  # In B/s.
     cpus: list[int]
+    flops: float  # Per second.
 
 
 @dataclass(frozen=True)
@@ -45,10 +55,11 @@ class Workload:
         """With no count of passes, likwid-bench finds one itself, as it does for its users."""
         output, _ = self.start(kernel, passes).communicate()
         rate = re.search(r"^MByte/s:\s*([\d.]+)", output, re.MULTILINE)
-        if not rate:
+        flops = re.search(r"^MFlops/s:\s*([\d.]+)", output, re.MULTILINE)
+        if not rate or not flops:
             raise KernelFailed(kernel)
         cpus = re.findall(r"Global Thread \d+ running on hwthread (\d+)", output)
-        return Run(float(rate[1]) * 1e6, [int(cpu) for cpu in cpus])
+        return Run(float(rate[1]) * 1e6, [int(cpu) for cpu in cpus], float(flops[1]) * 1e6)
 
     def passes_for(self, seconds: float, rate: float) -> int:
         return max(2, round(seconds * rate / self.footprint))
@@ -68,19 +79,22 @@ class Workload:
         process.communicate()
         return huge / resident
 
-    def best_kernel(self, access: str, rough_rate: float) -> str:
+    def best_kernel(
+        self, access: str, rough_rate: float, figure: Callable[[Run], float] = lambda run: run.rate
+    ) -> str:
         """Every kernel of the family runs once, and the leaders then take turns."""
+        passes = self.passes_for(0.2, rough_rate)
         rates: dict[str, list[float]] = {}
         for kernel in kernels(access):
             try:
-                rates[kernel] = [self.run(kernel, self.passes_for(0.2, rough_rate)).rate]
+                rates[kernel] = [figure(self.run(kernel, passes))]
             except KernelFailed:
                 continue
         leaders = list(rates)
         for keep in (6, 4, 3, 2):
             leaders = sorted(leaders, key=lambda kernel: -statistics.fmean(rates[kernel]))[:keep]
             for kernel in leaders:
-                rates[kernel].append(self.run(kernel, self.passes_for(0.2, rough_rate)).rate)
+                rates[kernel].append(figure(self.run(kernel, passes)))
         return max(leaders, key=lambda kernel: statistics.fmean(rates[kernel]))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 BUILD = Path(os.environ["CUBEPROBE_BUILD"])  # A preset's folder. scripts/bench sets it.
+BINARY = str(BUILD / "cubeprobe")
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Sweep:
 
 def sweep(*arguments: str) -> Sweep:
     start = time.monotonic()
-    command = [str(BUILD / "cubeprobe"), "sweep", "--json", "--quiet", *arguments]
+    command = [BINARY, "sweep", "--json", "--quiet", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout
         output = process.stdout.read()

@@ -25,11 +25,13 @@ def interval(found: Comparison, digits: int = 2) -> str:
     return f"{found.ratio:.{digits}f} ({found.low:.{digits}f}-{found.high:.{digits}f})"
 
 
-def rate_row(what: str, found: Comparison, least: float, ours: str, theirs: str) -> Row:
+def rate_row(
+    what: str, found: Comparison, least: float, ours: str, theirs: str, unit: str = "B/s"
+) -> Row:
     return Row(
         what,
-        f"{found.ours / 1e9:.1f} GB/s{ours}",
-        f"{found.theirs / 1e9:.1f} GB/s{theirs}",
+        f"{found.ours / 1e9:.1f} G{unit}{ours}",
+        f"{found.theirs / 1e9:.1f} G{unit}{theirs}",
         interval(found),
         f">= {least:.2f}",
         found.against(least=least),
