@@ -56,9 +56,12 @@ void time_reductions(const std::vector<std::string>& arguments) {
   const std::array cpus{Cpu{thread_affinity().front()}};
   Pool pool(cpu_ids(cpus), {});
   const CpuDevice device({pool, cpus});
-  const HostBuffer input(device, static_cast<Bytes>(rows * columns) * sizeof(float), std::nullopt);
-  const HostBuffer values(device, static_cast<Bytes>(outputs) * sizeof(float), std::nullopt);
-  const HostBuffer indices(device, static_cast<Bytes>(outputs) * sizeof(Index), std::nullopt);
+  const HostBuffer input(device, static_cast<Bytes>(rows * columns) * sizeof(float), std::nullopt,
+                         Pages::huge);
+  const HostBuffer values(device, static_cast<Bytes>(outputs) * sizeof(float), std::nullopt,
+                          Pages::huge);
+  const HostBuffer indices(device, static_cast<Bytes>(outputs) * sizeof(Index), std::nullopt,
+                           Pages::huge);
 
   const Tensor<float, 2> tensor(filled<float>(input), rows, columns);
   Tensor<float, 1> value_tensor(filled<float>(values), outputs);
