@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 namespace cubeprobe {
@@ -33,64 +32,66 @@ std::vector<double> falls_of(std::span<const double> rates) {
   return falls;
 }
 
-// The fall that is steepest at `steepest`, and goes on to either side while it flattens out.
-std::optional<double> knee_at(std::span<const double> sizes, std::span<const double> falls,
-                              std::size_t steepest) {
-  constexpr double least_fall = 0.1;
-  const auto goes_on = [&](std::size_t from, std::size_t to) {
-    return falls[to] <= falls[from] && falls[to] > falls[steepest] / 5;
+// Takes the steepest fall out of `falls`. It goes on to either side until it flattens out, or
+// another begins.
+Knee take_steepest(std::span<const double> sizes, std::span<double> falls) {
+  const auto steepest = std::ranges::max_element(falls);
+  const auto end_of = [&](auto step, auto last) {
+    for (double gentlest = *steepest;
+         step != last && *step > *steepest / 5 && *step <= 2 * gentlest; ++step) {
+      gentlest = std::min(gentlest, *step);
+    }
+    return step;
   };
-  std::size_t first = steepest;
-  std::size_t last = steepest;
-  while (first > 0 && goes_on(first, first - 1)) --first;
-  while (last + 1 < falls.size() && goes_on(last, last + 1)) ++last;
-  const auto steps = falls.subspan(first, last - first + 1);
+  const std::span steps(end_of(std::make_reverse_iterator(steepest), falls.rend()).base(),
+                        end_of(steepest, falls.end()));
   const double fall = std::accumulate(steps.begin(), steps.end(), 0.0);
-  if (fall < least_fall) return std::nullopt;
-  double left = fall / 3;
-  for (; left > falls[first]; ++first) left -= falls[first];
-  return sizes[first] * std::pow(sizes[first + 1] / sizes[first], left / falls[first]);
+  auto at = static_cast<std::size_t>(steps.data() - falls.data());
+  double left = fall / 2;
+  for (; left > falls[at]; ++at) left -= falls[at];
+  const Knee knee{sizes[at] * std::pow(sizes[at + 1] / sizes[at], left / falls[at]), fall};
+  std::ranges::fill(steps, 0);
+  return knee;
 }
 
 }  // namespace
 
-std::vector<double> find_knees(std::span<const double> sizes, std::span<const double> rates) {
-  const std::vector<double> falls = falls_of(rates);
-  std::vector<double> knees;
-  for (std::size_t at = 0; at < falls.size(); ++at) {
-    if (at > 0 && falls[at - 1] >= falls[at]) continue;
-    if (at + 1 < falls.size() && falls[at + 1] > falls[at]) continue;
-    if (const auto knee = knee_at(sizes, falls, at)) knees.push_back(*knee);
+std::vector<Knee> find_knees(std::span<const double> sizes, std::span<const double> rates) {
+  // On some cores L3 streams nearly as fast as L2.
+  constexpr double least_fall = 0.08;
+  std::vector<double> falls = falls_of(rates);
+  std::vector<Knee> knees;
+  while (std::ranges::any_of(falls, [](double fall) { return fall > 0; })) {
+    const Knee knee = take_steepest(sizes, falls);
+    if (knee.fall >= least_fall) knees.push_back(knee);
   }
+  std::ranges::sort(knees, {}, &Knee::size);
   return knees;
 }
 
-std::vector<std::optional<double>> match_knees(std::span<const double> knees,
+std::vector<std::optional<double>> match_knees(std::span<const Knee> knees,
                                                std::span<const double> expected) {
-  const bool spare_knees = knees.size() > expected.size();
-  const std::size_t pairs = std::min(knees.size(), expected.size());
-  // Which of the longer list take part.
-  std::vector<char> taken(std::max(knees.size(), expected.size()));
-  std::fill_n(taken.begin(), pairs, 1);
-  std::vector<std::optional<double>> best;
-  double least = std::numeric_limits<double>::infinity();
-  do {
-    std::vector<std::optional<double>> matched(expected.size());
-    double distance = 0;
-    for (std::size_t longer = 0, shorter = 0; longer < taken.size(); ++longer) {
-      if (taken[longer] == 0) continue;
-      const double knee = knees[spare_knees ? longer : shorter];
-      const std::size_t level = spare_knees ? shorter : longer;
-      matched[level] = knee;
-      distance += std::abs(std::log(knee / expected[level]));
-      ++shorter;
+  // So a steep knee can be a hundred times from its size, and a ripple only ten.
+  constexpr double worth_of_a_match = 4.6;
+  struct Matching {
+    double worth = 0;
+    std::vector<std::optional<double>> sizes;
+  };
+  // The best for the first 0, 1, 2 and so on of the expected sizes, from the knees so far.
+  std::vector<Matching> best(expected.size() + 1,
+                             {0, std::vector<std::optional<double>>(expected.size())});
+  for (const Knee& knee : knees) {
+    const std::vector<Matching> before = best;
+    for (std::size_t level = 0; level < expected.size(); ++level) {
+      Matching with = before[level];
+      with.sizes[level] = knee.size;
+      with.worth +=
+          worth_of_a_match + std::log(knee.fall) - std::abs(std::log(knee.size / expected[level]));
+      best[level + 1] =
+          std::ranges::max({with, before[level + 1], best[level]}, {}, &Matching::worth);
     }
-    if (distance < least) {
-      least = distance;
-      best = matched;
-    }
-  } while (std::ranges::prev_permutation(taken).found);
-  return best;
+  }
+  return best.back().sizes;
 }
 
 }  // namespace cubeprobe

@@ -7,12 +7,17 @@
 
 namespace cubeprobe {
 
-// Ascending, as the sizes are. A knee lies where a third of a fall of a tenth or more has happened.
-std::vector<double> find_knees(std::span<const double> sizes, std::span<const double> rates);
+struct Knee {
+  double size = 0;  // Where half of the fall has happened.
+  double fall = 0;  // The logarithm of the rate before it over the rate after it.
+};
 
-// The knee for each of the expected sizes, keeping their order. Those sizes only decide which are
-// left out, where the two lists differ in length.
-std::vector<std::optional<double>> match_knees(std::span<const double> knees,
+// Ascending, as the sizes are.
+std::vector<Knee> find_knees(std::span<const double> sizes, std::span<const double> rates);
+
+// The size of a knee for each of the expected sizes, keeping their order. Those only decide which
+// knee belongs to which level, and a steep knee counts for as much as a near one.
+std::vector<std::optional<double>> match_knees(std::span<const Knee> knees,
                                                std::span<const double> expected);
 
 }  // namespace cubeprobe

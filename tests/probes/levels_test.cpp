@@ -69,6 +69,22 @@ TEST_CASE("knees give the sizes of L1 and L2 within a factor of 1.5") {
   CHECK(right >= 196);
 }
 
+TEST_CASE(
+    "a ragged fall is one knee, and a ripple near the reported size doesn't stand in for it") {
+  // In GB/s, from a Zen 4 guest.
+  const std::array rates{150, 153, 156, 145, 110, 86, 86, 85, 84, 85, 83, 86, 83, 76, 72, 68,
+                         69,  70,  72,  66,  66,  54, 37, 26, 23, 22, 23, 20, 21, 20, 21};
+  Series curve;
+  for (const Bytes size : working_sets(256 * mib)) {
+    curve.points.push_back({static_cast<double>(size), 1e9 * rates.at(curve.points.size())});
+  }
+  const Machine guest =
+      imagined_machine("l3:1(size=33554432) l2:1(size=1048576) l1d:1(size=32768) core:1 pu:1");
+  const auto sizes = found_cache_sizes(curve, cache_levels(guest.topology.cpus));
+  CHECK(static_cast<double>(present(sizes.at(2).found)) == Approx(15.0 * mib).epsilon(0.1));
+  CHECK(cache_size_warnings(std::span(sizes).first(2)).empty());
+}
+
 TEST_CASE("a guest's small part of the L3 is found and warned of, and so is a missing knee") {
   const std::vector<CacheLevel> levels =
       cache_levels(first_cpus(imagined_machine(two_clusters), 1));
