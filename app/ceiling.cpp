@@ -44,6 +44,13 @@ Limit bandwidth_limit(const Lookup& lookup, const Query& query, Bytes bytes) {
         "memory; it gives no ceiling for {}",
         curve, format_size(measured), format_size(bytes));
   }
+  const Machine& machine = lookup.cpu().machine;
+  if (!query.cold && entry.fastest.workers < full_launch(machine) &&
+      bytes < cache_multiple * cache_bytes_or_guess(machine.topology.cpus)) {
+    spdlog::warn(
+        "the ceiling is for {}, the fastest count in memory; in cache, all {} may be faster",
+        counted(entry.fastest.workers, "worker"), full_launch(machine));
+  }
   return {curve, rate_at(*entry.series, bytes), entry.unit, entry.fastest.workers};
 }
 
@@ -58,8 +65,12 @@ std::optional<Limit> compute_limit(const Lookup& lookup, const Query& query) {
 }
 
 std::optional<Limit> launch_limit(const Lookup& lookup) {
-  const std::string id = "cpu/launch/round-trip-dispatcher";
-  if (const CacheEntry* const entry = lookup.find(id)) return limit_of(id, *entry);
+  std::optional<Limit> least;
+  for (const auto& [id, entry] : lookup.calibration()) {
+    if (!id.starts_with("cpu/launch/round-trip-")) continue;
+    if (!least || entry.fastest.value < least->value) least = limit_of(id, entry);
+  }
+  if (least) return limit_of(least->id, *lookup.find(least->id));
   spdlog::warn("launch overhead is left out; `cubeprobe sweep --probe launch` measures it");
   return std::nullopt;
 }

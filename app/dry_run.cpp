@@ -16,11 +16,17 @@ Json plan_to_json(const Plan& plan, const Settings& settings) {
   Json steps = Json::array();
   for (const Step& step : plan.steps) {
     if (step.yardstick) continue;
-    Json shapes = Json::array();
-    for (const std::size_t workers : step.space.shapes) {
-      shapes.push_back({{"workers", workers}, {"cpus", step.cpus(plan.machine, workers)}});
-    }
-    for (const Result& result : unmeasured(step)) {
+    const std::vector<Result> results = unmeasured(step);
+    for (std::size_t at = 0; at < results.size(); ++at) {
+      const Result& result = results[at];
+      const Crew own = at == 0 ? Crew{} : step.what.further[at - 1].crew;
+      Json shapes = Json::array();
+      for (const std::size_t workers : step.space.shapes) {
+        const std::vector<CpuId> cpus = own.empty()
+                                            ? step.cpus(plan.machine, workers)
+                                            : cpu_ids(cpus_of(plan.machine.topology.cpus, own));
+        shapes.push_back({{"workers", cpus.size()}, {"cpus", cpus}});
+      }
       steps.push_back({{"id", result.id},
                        {"skip_reason", or_null(result.reason)},
                        {"footprint_bytes", result.footprint_bytes},

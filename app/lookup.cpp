@@ -72,9 +72,10 @@ const CacheEntry& Lookup::require(const std::string& id, std::string_view option
   if (const CacheEntry* const entry = find(id)) return *entry;
   const bool narrowed = settings_.slices != Slices{} ||
                         cpu_.machine.topology.cpus.size() < cpu_.machine.topology.installed_cpus;
-  throw Unavailable("{} is not cached for these CPUs in {:?}; run `cubeprobe sweep {}`{}", id,
+  throw Unavailable("{} is not cached for these CPUs in {:?}; run `cubeprobe sweep {}`{}{}", id,
                     required_cache_folder(settings_).string(), options,
-                    narrowed ? " with the same mask and slices" : "");
+                    narrowed ? " with the same mask and slices" : "",
+                    inherited_mask().empty() ? "" : ", outside `cubeprobe run`");
 }
 
 std::map<std::string, std::string> Lookup::inheritance() const {

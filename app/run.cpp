@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 
@@ -31,6 +32,11 @@ ExitCode run_command(const Settings& settings) {
   if (program.empty()) throw UsageError("run needs a program, as in `cubeprobe run -- ./app`");
   const Lookup lookup(settings);
   const Advice advice = answer(lookup, settings.query).advice;
+  if (const std::vector<CpuId> mask = thread_affinity(); !std::ranges::all_of(
+          advice.cpus, [&](CpuId cpu) { return std::ranges::count(mask, cpu) > 0; })) {
+    spdlog::warn("leaving CPUs {} for {}, which the outer `cubeprobe run` could use",
+                 format_number_list(mask), format_number_list(advice.cpus));
+  }
   if (const std::error_code error = set_thread_affinity(advice.cpus)) {
     throw Unavailable("can't move to CPUs {}: {}", format_number_list(advice.cpus),
                       error.message());

@@ -18,9 +18,7 @@
 
 // Whether Highway has arithmetic on f16 and dot products of bf16 and i8, and says which are native.
 #if defined(HWY_MINOR) && HWY_MAJOR * 100 + HWY_MINOR >= 103
-#define CUBEPROBE_NARROW_ARITHMETIC 1
-#else
-#define CUBEPROBE_NARROW_ARITHMETIC 0
+#define CUBEPROBE_NARROW_ARITHMETIC
 #endif
 
 namespace cubeprobe {

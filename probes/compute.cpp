@@ -91,7 +91,7 @@ Case peak_case(const Scope& scope, ElementType type, const Crew& crew) {
 
 std::vector<Case> compute_cases(const Scope& scope) {
   using enum ElementType;
-  const auto kinds = group_by(scope.cpus(), &Cpu::kind);
+  const auto kinds = group_by(scope.machine.topology.cpus, &Cpu::kind);
   std::vector<Case> cases;
   for (const ElementType type : computed_types) {
     cases.push_back(peak_case(scope, type, {}));
@@ -100,7 +100,8 @@ std::vector<Case> compute_cases(const Scope& scope) {
       Case& one = cases.emplace_back(
           peak_case(scope, type, crew_of(scope.cpus(), std::array{kind.front().id})));
       one.name += fmt::format("-kind{}", kind.front().kind);
-      one.needs_pins = kinds.size() > 1;
+      one.by_place = kinds.size() > 1;
+      if (one.crew.empty()) one.skip_reason = "it needs a core of that kind";
     }
   }
   return cases;

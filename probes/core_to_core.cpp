@@ -93,15 +93,15 @@ Crew paired_workers(std::span<const Cpu> cpus) {
 }
 
 std::vector<Case> core_to_core_cases(const Scope& scope) {
-  Case what{.name = "latency", .unit = "s", .needs_pins = true};
+  Case what{.name = "latency", .unit = "s", .by_place = true};
   if (scope.workers < 2) {
     what.skip_reason = "it needs two CPUs";
     return {what};
   }
   what.crew = paired_workers(scope.cpus());
   const std::size_t count = what.crew.size();
-  const bool sampled = count < scope.workers;
-  if (sampled) {
+  const bool sampled = count < scope.machine.topology.cpus.size();
+  if (count < scope.workers) {
     what.warnings.push_back(fmt::format("The pairs are a sample: those among {} of the {} CPUs.",
                                         count, scope.workers));
   }

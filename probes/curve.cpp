@@ -119,6 +119,11 @@ void fill_in_curve(Case& what, const Setting& setting, const Earlier& earlier) {
   for (const Bytes size : working_sets(setting.largest())) {
     const Bytes part = setting.part_of(size);
     if (part == 0 || std::ranges::count(trials, part, &Trial::part) > 0) continue;
+    // A cold curve has no knees, and each of its points must first flush the caches. What is left
+    // over from whole windows is never visited, and must not leave the rest within their reach.
+    if (!hot && size < setting.largest() &&
+        (!std::has_single_bit(size) || size > setting.largest() / 8))
+      continue;
     for (const LoopVariant& loop :
          hot ? hot_loops(part, setting.access.stores(), loop_for) : std::vector{loop_for(part)}) {
       trials.push_back({part, loop});
@@ -156,7 +161,7 @@ void add_cases(std::vector<Case>& cases, const Setting& setting) {
   for (const bool hot : {true, false}) {
     // The cache sizes come from the curve of reads, which must be the smoothest.
     const double hot_effort = setting.access.name == "read" ? 1.5 : 0.7;
-    Case& what = add(setting.access.name + (hot ? "-hot" : "-cold"), hot ? hot_effort : 0.5);
+    Case& what = add(setting.access.name + (hot ? "-hot" : "-cold"), hot ? hot_effort : 0.6);
     what.hot = hot;
     what.has_variants = false;
     what.complete = [setting](Case& filled, const Earlier& earlier) {

@@ -72,7 +72,7 @@ class Sweep {
 
   [[nodiscard]] Step readied(Step step) const {
     if (step.what.skip_reason) return step;
-    if (step.what.needs_pins && !cpu_.pinned) {
+    if (step.what.by_place && !cpu_.pinned) {
       step.what.skip_reason = "the workers are not pinned to their CPUs";
     } else if (const Point* const basis = fastest_of(step.basis)) {
       return completed(std::move(step), {*basis, results_});
@@ -84,15 +84,13 @@ class Sweep {
 
   [[nodiscard]] Calibration reusable_entries(const Step& step) const {
     Calibration found;
-    for (const std::string& id : step.ids()) {
-      const auto entry = cached_.find(id);
-      if (entry == cached_.end()) continue;
-      // Which of a survey's further results are of a cache is only known afterwards.
-      const bool exceeds_cache =
-          id == step.id ? step.what.exceeds_cache() : entry->second.circumstances.exceeds_cache;
-      const Conditions& now = cpu_.conditions;
-      if (reusable(entry->second, {now.power_source, now.governor, exceeds_cache}))
+    const Conditions& now = cpu_.conditions;
+    for (const Result& result : unmeasured(step)) {
+      const auto entry = cached_.find(result.id);
+      if (entry != cached_.end() &&
+          reusable(entry->second, {now.power_source, now.governor, result.exceeds_cache})) {
         found.insert(*entry);
+      }
     }
     return found;
   }
@@ -114,7 +112,8 @@ class Sweep {
     const Seconds opened = steady_time();
     const Survey survey = step.what.survey ? step.what.survey(bench_) : Survey{};
     Subject subject = step.what.survey ? Subject{} : step.what.open(bench_);
-    const Residency residency = step.what.layout.shares.empty() ? Residency{} : bench_.residency();
+    Residency residency = step.what.layout.shares.empty() ? Residency{} : bench_.residency();
+    if (survey.remote_share) residency.remote_share = survey.remote_share;
     if (const auto share = residency.huge_page_share) {
       cpu_.huge_page_share = std::min(*share, cpu_.huge_page_share.value_or(1));
     }

@@ -29,22 +29,22 @@ Reading curve_reading(const Chases& chases, std::span<const double> times) {
   return reading;
 }
 
+std::size_t station_in(const Chases& chases, const CacheLevel& level) {
+  const auto size = std::ranges::min_element(chases.sizes, {}, [&](Bytes each) {
+    return std::max(each, level.working_set()) - std::min(each, level.working_set());
+  });
+  return static_cast<std::size_t>(size - chases.sizes.begin());
+}
+
 Reading level_reading(const Chases& chases, const CacheLevel& level) {
   if (level.working_set() > chases.sizes.front()) {
     return {.skip_reason = "the working set is too small to fill it"};
   }
-  const auto size = std::ranges::min_element(chases.sizes, {}, [&](Bytes each) {
-    return std::max(each, level.working_set()) - std::min(each, level.working_set());
-  });
-  return {.stations = {static_cast<std::size_t>(size - chases.sizes.begin())},
-          .crew = {0},
-          .variant = "random",
-          .working_set = *size,
-          .warnings = level.warnings()};
+  return {{station_in(chases, level)}, {0}, "random", {}, level.warnings()};
 }
 
 std::vector<Reading> huge_page_readings(const Chases& chases, std::span<const double> times,
-                                        double huge_share) {
+                                        const Residency& landed) {
   std::vector<Reading> readings{curve_reading(chases, times),
                                 {{chases.sizes.size()}, {0}, "sequential"}};
   for (const CacheLevel& level : chases.levels) readings.push_back(level_reading(chases, level));
@@ -54,16 +54,11 @@ std::vector<Reading> huge_page_readings(const Chases& chases, std::span<const do
         "A random chase is hardly slower than a sequential one. Either the prefetchers are off, or "
         "they follow it and this is not memory's latency.");
   }
-  if (huge_share < 0.5) {
+  if (const double huge_share = landed.huge_page_share.value_or(0); huge_share < 0.5) {
     readings.front().skip_reason =
         fmt::format("only {:.0f}% of its memory got huge pages", huge_share * 100);
   }
-  if (huge_share < 0.95) {
-    for (Reading& reading : readings) {
-      reading.warnings.emplace_back(
-          "Not all of the chase was on huge pages, so TLB misses add to it.");
-    }
-  }
+  for (Reading& reading : readings) warn_of_small_pages(reading, landed);
   return readings;
 }
 
@@ -78,10 +73,11 @@ Survey open_chases(Workbench& bench, const Chases& chases) {
   for (std::size_t cycle = 0; cycle < wanted.size(); ++cycle) {
     survey.stations.push_back(track->station(cycle, 0));
   }
-  survey.read = [chases, track](std::span<const double> times) {
+  const Residency landed = track->buffer().residency();
+  survey.remote_share = landed.remote_share;
+  survey.read = [chases, landed](std::span<const double> times) {
     if (chases.pages == Pages::small) return std::vector{curve_reading(chases, times)};
-    return huge_page_readings(chases, times,
-                              track->buffer().residency().huge_page_share.value_or(0));
+    return huge_page_readings(chases, times, landed);
   };
   return survey;
 }
@@ -106,12 +102,14 @@ std::vector<Case> latency_cases(const Scope& scope) {
              .layout = layout,
              .survey = [chases](Workbench& bench) { return open_chases(bench, chases); },
              // Most of the time goes on filling the caches for each size.
-             .effort = std::clamp(static_cast<double>(share.cache_bytes) / (24 * mib), 1.0, 4.0),
+             .effort = std::clamp(static_cast<double>(share.cache_bytes) / (12 * mib), 1.5, 6.0),
              .crew = {0}});
     if (pages == Pages::small) continue;
-    what.further.emplace_back("sequential");
-    for (const CacheLevel& level : chases.levels)
-      what.further.push_back(fmt::format("l{}", level.level));
+    what.further.push_back({"sequential"});
+    for (const CacheLevel& level : chases.levels) {
+      what.further.push_back(
+          {fmt::format("l{}", level.level), {}, sizes[station_in(chases, level)]});
+    }
   }
   return cases;
 }

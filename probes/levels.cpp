@@ -38,10 +38,11 @@ std::vector<CacheLevel> cache_levels(std::span<const Cpu> workers) {
   }
   std::vector<CacheLevel> levels;
   for (const auto& [level, caches] : by_level) {
-    std::vector<Bytes> capacities;
-    for (const auto& [id, use] : caches)
-      capacities.push_back(use.bytes * workers.size() / use.workers);
-    levels.push_back({level, caches.size(), std::ranges::min(capacities),
+    const auto capacity = [&](const auto& cache) {
+      return cache.second.bytes * workers.size() / cache.second.workers;
+    };
+    const auto& tightest = *std::ranges::min_element(caches, {}, capacity);
+    levels.push_back({level, tightest.second.bytes, capacity(tightest),
                       levels.empty() ? 0 : levels.back().capacity});
   }
   return levels;
@@ -73,7 +74,7 @@ std::vector<CacheSize> found_cache_sizes(const Series& curve, std::span<const Ca
   std::vector<CacheSize> found;
   for (std::size_t index = 0; index < knees.size(); ++index) {
     const CacheLevel& level = levels[index];
-    CacheSize& size = found.emplace_back(CacheSize{level.level, {}, level.capacity / level.caches});
+    CacheSize& size = found.emplace_back(CacheSize{level.level, {}, level.each});
     if (const auto knee = knees[index]) {
       const double own_part = static_cast<double>(size.reported) / reaches[index];
       size.found = static_cast<Bytes>(*knee * own_part);
@@ -89,10 +90,11 @@ std::vector<std::string> cache_size_warnings(std::span<const CacheSize> sizes) {
     const double leeway = level < 3 ? 1.5 : 2;
     const double ratio = static_cast<double>(found.value_or(0)) / static_cast<double>(reported);
     if (ratio >= 1 / leeway && ratio <= leeway) continue;
-    warnings.push_back(fmt::format(
-        "The machine reports an L{} of {}, but the curve shows {}. A guest reports its host's "
-        "caches, and shares them with other guests.",
-        level, format_size(reported), found ? format_size(*found) : "no knee for it"));
+    warnings.push_back(
+        fmt::format("The machine reports an L{} of {}, but the curve shows {}. Other work can take "
+                    "part of a cache, "
+                    "and a guest reports its host's.",
+                    level, format_size(reported), found ? format_size(*found) : "no knee for it"));
   }
   return warnings;
 }

@@ -14,7 +14,7 @@ namespace cubeprobe {
 // A level of cache, for workers that each have an equal part of a working set.
 struct CacheLevel {
   unsigned level = 0;
-  std::size_t caches = 0;
+  Bytes each = 0;      // The size of the one that runs out first.
   Bytes capacity = 0;  // Of all of them, up to where the first worker runs out.
   Bytes below = 0;     // That of the level before.
 

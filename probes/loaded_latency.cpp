@@ -62,6 +62,8 @@ class LoadedChase {
     return found;
   }
 
+  [[nodiscard]] Residency residency() const { return track_.buffer().residency(); }
+
  private:
   Track track_;
   Arena arena_;
@@ -84,11 +86,13 @@ Survey open_loaded(Workbench& bench, Layout layout, const Crew& crew, const Loop
                                {[=](Seconds about) { return loaded->sample(step, about); },
                                 [=] { loaded->run(step, {}); }}});
   }
+  const Residency landed = loaded->residency();
+  survey.remote_share = landed.remote_share;
   survey.read = [=](std::span<const double> times) {
-    return std::vector<Reading>{{{duties.size() - 1},
-                                 crew,
-                                 describe_loop(variant).name,
-                                 {.series = loaded->series(times)}}};
+    Reading reading{
+        {duties.size() - 1}, crew, describe_loop(variant).name, {.series = loaded->series(times)}};
+    warn_of_small_pages(reading, landed);
+    return std::vector{reading};
   };
   return survey;
 }

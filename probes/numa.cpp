@@ -76,10 +76,18 @@ Case grid_case(const Scope& scope, NodeGrid grid, bool latency) {
             .unit = latency ? "s" : "B/s",
             .effort = effort_of_stations(grid.cells()),
             .has_variants = false,
-            .needs_pins = true};
+            .by_place = true};
   if (grid.columns.size() < 2) {
-    what.skip_reason = "it needs two NUMA nodes";
+    what.skip_reason = scope.machine.topology.nodes.size() < 2
+                           ? "it needs two NUMA nodes"
+                           : "no worker has memory of its own that may be used";
     return what;
+  }
+  if (const auto homeless = std::ranges::count(scope.cpus(), std::optional<NodeId>(), &Cpu::node);
+      homeless > 0) {
+    what.warnings.push_back(fmt::format(
+        "It leaves out the CPUs with no memory of their own that may be used: {} of {}.", homeless,
+        scope.workers));
   }
   for (NodeGrid::Row& row : grid.rows) {
     if (latency) row.crew.resize(1);
@@ -99,7 +107,9 @@ Case grid_case(const Scope& scope, NodeGrid grid, bool latency) {
     }
     const NodeId node = column.node.id;
     wanted.shares.push_back(latency ? track_share(node, all) : memory_share(node, largest));
-    if (column.attached) what.further.push_back(fmt::format("node{}-{}", node, what.name));
+    if (!column.attached) continue;
+    what.further.push_back(
+        {fmt::format("node{}-{}", node, what.name), grid.rows[column.rows.front()].crew});
   }
   what.layout = fitted(wanted, scope.machine, scope.request.size,
                        std::max(shortest_track, scope.workers * chased_line_bytes));
@@ -127,7 +137,7 @@ Case clusters_case(const Scope& scope) {
             .unit = "B/s",
             .effort = effort_of_stations(clusters.size()),
             .has_variants = false,
-            .needs_pins = true};
+            .by_place = true};
   if (clusters.size() < 2) {
     what.skip_reason = "it needs two clusters";
     return what;
@@ -135,7 +145,8 @@ Case clusters_case(const Scope& scope) {
   what.crew = first_workers(scope.workers);
   what.layout = plan_layout(scope.machine, scope.workers, 1, scope.request.size);
   for (const std::vector<Cpu>& cluster : clusters) {
-    what.further.push_back(fmt::format("cluster{}", cluster.front().cluster));
+    what.further.push_back({fmt::format("cluster{}", cluster.front().cluster),
+                            crew_of(scope.cpus(), cpu_ids(cluster))});
   }
   build_on_read(
       what, scope.request,

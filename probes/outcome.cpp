@@ -30,21 +30,51 @@ void add_doubts(std::vector<std::string>& warnings, const Figures& figures,
   }
 }
 
+void set_against_bus(Result& result, Figures& figures, const MemorySpec& spec, const Case& what) {
+  // The spec says nothing of one node's or one cluster's part of the bus.
+  if (result.unit != "B/s" || !result.exceeds_cache || what.by_place) return;
+  double most = 0;
+  if (!what.hot) {
+    figures.bus_rate = spec.rate;
+    most = std::ranges::max(figures.shapes, {}, &Point::value).value;
+  }
+  if (const auto& curve = figures.charts.series) {
+    const auto in_memory = std::span(curve->points).last(what.hot ? 1 : curve->points.size());
+    most = std::max(most, std::ranges::max(in_memory, {}, &Series::Point::y).y);
+  }
+  figures.above_bus = most > spec.rate;
+  if (!figures.above_bus) return;
+  result.warnings.push_back(fmt::format(
+      "Suspect: a rate is above the {} that {} can carry. Either that isn't all of the memory, or "
+      "a cache that the machine doesn't report served part of it.",
+      format_rate(spec.rate, "B/s"), spec.name));
+}
+
 }  // namespace
 
 std::vector<Result> unmeasured(const Step& step) {
   const Case& what = step.what;
-  std::vector<Result> results;
-  for (const std::string& id : step.ids()) {
-    results.push_back({.id = id,
-                       .status = what.skip_reason ? Status::skipped : Status::ok,
-                       .reason = what.skip_reason,
-                       .unit = what.unit,
-                       .footprint_bytes = what.footprint(),
-                       .exceeds_cache = what.exceeds_cache()});
-    if (what.skip_reason) continue;
-    results.back().warnings = step.warnings;
-    std::ranges::copy(what.warnings, std::back_inserter(results.back().warnings));
+  Result own{.id = step.id,
+             .status = what.skip_reason ? Status::skipped : Status::ok,
+             .reason = what.skip_reason,
+             .unit = what.unit,
+             .footprint_bytes = what.footprint(),
+             .exceeds_cache = what.exceeds_cache()};
+  if (!what.skip_reason) {
+    own.warnings = step.warnings;
+    std::ranges::copy(what.warnings, std::back_inserter(own.warnings));
+  }
+  const std::vector<std::string> ids = step.ids();
+  std::vector<Result> results{own};
+  for (const Further& further : what.further) {
+    Result result = own;
+    result.id = ids[results.size()];
+    if (further.working_set) {
+      result.footprint_bytes = *further.working_set;
+      result.exceeds_cache = false;
+      result.warnings.clear();
+    }
+    results.push_back(result);
   }
   return results;
 }
@@ -59,7 +89,7 @@ void add_quality(Result& result, Figures figures, const Estimate& estimate,
   figures.spread = estimate.spread;
   figures.samples = estimate.samples;
   figures.settled = estimate.settled();
-  figures.brief = figures.span < least_kept_span;
+  figures.brief = figures.brief || figures.span < least_kept_span;
   figures.busy = disturbance.busy;
   figures.throttled = disturbance.throttled;
   if (figures.source != Source::cache && (figures.busy || figures.brief))
@@ -67,16 +97,7 @@ void add_quality(Result& result, Figures figures, const Estimate& estimate,
   std::ranges::copy(disturbance.warnings, std::back_inserter(result.warnings));
   add_doubts(result.warnings, figures, estimate.error(), plan.machine.limits);
 
-  if (const auto& spec = plan.memory_spec;
-      spec && result.unit == "B/s" && result.exceeds_cache && !step.what.hot) {
-    figures.bus_rate = spec->rate;
-    if (figures.fastest.value > spec->rate) {
-      result.warnings.push_back(fmt::format(
-          "Suspect: the rate is above the {} that {} can carry. Either that isn't all of the "
-          "memory, or a cache that the machine doesn't report served part of it.",
-          format_rate(spec->rate, "B/s"), spec->name));
-    }
-  }
+  if (plan.memory_spec) set_against_bus(result, figures, *plan.memory_spec, step.what);
   result.figures = std::move(figures);
 }
 

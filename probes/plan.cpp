@@ -58,6 +58,20 @@ Step step_of(std::string_view probe, Case what, const SearchSpace& space) {
   return step;
 }
 
+// Or a few workers' figure would pass for that of a whole node.
+void note_unused_cpus(Case& what, const Scope& scope) {
+  const std::size_t usable = scope.machine.topology.cpus.size();
+  if (!what.by_place || scope.workers == usable) return;
+  const std::string cause =
+      fmt::format("{} allows only {} of the {} CPUs",
+                  scope.request.workers ? "--workers" : "the CPU quota", scope.workers, usable);
+  if (what.skip_reason) {
+    *what.skip_reason += ", and " + cause;
+  } else if (what.survey || what.complete) {
+    what.warnings.push_back(fmt::format("It leaves out part of the machine, since {}.", cause));
+  }
+}
+
 // The step that measures an access, which is added if there is none.
 std::size_t access_step(Plan& plan, const Case& access, const SearchSpace& space) {
   Step step = step_of("bandwidth", access, space);
@@ -104,8 +118,9 @@ void allot_time(Plan& plan, std::optional<Seconds> budget) {
 
 std::vector<std::string> Step::ids() const {
   std::vector<std::string> all{id};
-  for (const std::string& name : what.further)
-    all.push_back(id.substr(0, id.rfind('/') + 1) + name);
+  for (const Further& further : what.further) {
+    all.push_back(id.substr(0, id.rfind('/') + 1) + further.name);
+  }
   return all;
 }
 
@@ -134,6 +149,7 @@ Plan make_plan(const Machine& machine, const Request& request) {
   for (const Probe& probe : all_probes()) {
     if (std::ranges::count(request.probes, probe.name) == 0) continue;
     for (Case& what : probe.cases(scope)) {
+      note_unused_cpus(what, scope);
       Step step = step_of(probe.name, std::move(what), space);
       if (step.what.against_read) step.ceiling = read_step(plan, scope, space, step.what.layout);
       if (!step.what.builds_on.empty()) {

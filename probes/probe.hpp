@@ -28,6 +28,13 @@ struct Earlier {
   std::span<const Result> results;
 };
 
+// Another result that a case's survey gives.
+struct Further {
+  std::string name;
+  Crew crew;                         // If it has only some of the case's workers.
+  std::optional<Bytes> working_set;  // If it is of a cache, and not of the case's whole layout.
+};
+
 // One result to be.
 struct Case {
   std::string name;  // The last part of its id.
@@ -37,7 +44,7 @@ struct Case {
   std::function<Subject(Workbench&)> open;
   // In place of `open`, where nothing is searched.
   std::function<Survey(Workbench&)> survey;
-  std::vector<std::string> further;  // The names of the other results that the survey gives.
+  std::vector<Further> further;
 
   // An access that must be calibrated first, and what fills in the case once it has been.
   std::string builds_on;
@@ -48,8 +55,8 @@ struct Case {
   Crew crew;                  // The only workers to use, wherever they are in the placement order.
   bool whole_shapes = false;  // Only the halvings and landmarks are tried, and no count between.
   bool has_variants = true;
-  bool needs_pins = false;  // It says which CPU did what.
-  bool hot = false;         // Its rate is not memory's, even if the layout exceeds the caches.
+  bool by_place = false;  // It says which CPU, cluster or node did what, and so needs pins.
+  bool hot = false;       // Its rate is not memory's, even if the layout exceeds the caches.
   std::optional<Bytes> working_set;  // If it uses only a part of the layout, which a cache holds.
   bool forced = false;               // The user fixed what would have been searched.
   bool against_read = false;         // Its rate is also given as a share of the read ceiling.

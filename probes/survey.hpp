@@ -21,7 +21,6 @@ struct Reading {
   Crew crew;
   std::string variant;
   Charts charts;
-  std::optional<Bytes> working_set;  // If it is of a cache, and not of the case's whole layout.
   std::vector<std::string> warnings;
   std::optional<std::string> skip_reason;
 };
@@ -35,8 +34,9 @@ inline std::vector<std::size_t> every_station(std::span<const double> figures) {
 struct Survey {
   std::vector<Station> stations;
   // From each station's figure, in the case's unit. The case's own reading comes first, and then
-  // one for each of its further names.
+  // one for each of its further results.
   std::function<std::vector<Reading>(std::span<const double> figures)> read;
+  std::optional<double> remote_share;  // Of memory of its own that is meant to be local.
 };
 
 }  // namespace cubeprobe

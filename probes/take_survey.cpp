@@ -31,7 +31,7 @@ Outcome take_survey(const Plan& plan, const Step& step, const Survey& survey,
   const Seconds start = sampler.now();
   Rounds rounds;
   try {
-    rounds = measure_in_rounds(sampler, choices, step.allowance.measure.most);
+    rounds = measure_in_rounds(sampler, choices, step.allowance.measure.most, instruments.seed);
   } catch (const WrongResult& error) {
     mark_failed(outcome, error);
   }
@@ -48,12 +48,8 @@ Outcome take_survey(const Plan& plan, const Step& step, const Survey& survey,
   for (std::size_t index = 0; index < outcome.results.size(); ++index) {
     const Reading& reading = readings.at(index);
     Result& result = outcome.results[index];
-    if (reading.working_set) {
-      result.footprint_bytes = *reading.working_set;
-      result.exceeds_cache = false;
-    }
-    if (reading.working_set || reading.skip_reason) result.warnings.clear();
     if (reading.skip_reason) {
+      result.warnings.clear();
       result.status = Status::skipped;
       result.reason = reading.skip_reason;
       continue;
@@ -68,7 +64,8 @@ Outcome take_survey(const Plan& plan, const Step& step, const Survey& survey,
                  .saturating = point,
                  .shapes = {point},
                  .charts = reading.charts,
-                 .span = rounds.span},
+                 .span = rounds.span,
+                 .brief = rounds.few()},
                 estimate, disturbance, plan, step);
   }
   return outcome;

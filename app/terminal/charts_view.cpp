@@ -38,8 +38,9 @@ Lines size_chart(const std::string& title, const Series& series, const Style& st
   lines[1] = fmt::format("{} to {}{}", format_rate(least.y, series.y.unit),
                          format_rate(most.y, series.y.unit), logarithmic ? ", log scale" : "");
   const std::size_t stride = divide_up(series.points.size(), chart_columns);
-  for (std::size_t column = 0; column * stride < series.points.size(); ++column) {
-    const auto [x, y] = series.points[column * stride];
+  const std::size_t width = 2 * series.points.size() <= chart_columns ? 2 : 1;
+  for (std::size_t column = 0; column / width * stride < series.points.size(); ++column) {
+    const auto [x, y] = series.points[column / width * stride];
     const long eighths = std::max(std::lround(height(y) * chart_rows * 8), 1L);
     for (std::size_t row = 0; row < chart_rows; ++row) {
       const long part = std::clamp(eighths - static_cast<long>(8 * row), 0L, 8L);

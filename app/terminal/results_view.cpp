@@ -146,7 +146,7 @@ std::string bus_shares(std::span<const Result> results, const Style& style) {
     bus = *result.figures->bus_rate;
     const double share = result.figures->fastest.value / bus;
     rows.push_back({short_name(result.id), fmt::format("{:.0f}%", share * 100), bar(share, 24),
-                    share > 1 ? "suspect" : ""});
+                    result.figures->above_bus ? "suspect" : ""});
   }
   if (rows.empty()) return {};
   return style.paint(Ink::faint, "Share of the bus rate, " + format_rate(bus, "B/s")) + "\n" +

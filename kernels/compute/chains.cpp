@@ -37,7 +37,7 @@ struct Fused {
   }
 };
 
-#if CUBEPROBE_NARROW_ARITHMETIC && HWY_TARGET != HWY_SCALAR
+#if defined(CUBEPROBE_NARROW_ARITHMETIC) && HWY_TARGET != HWY_SCALAR
 struct PairDot {
   using D = Register<float>;
   using DA = hn::Repartition<hwy::bfloat16_t, D>;
@@ -72,7 +72,7 @@ struct QuadDot {
 
 template <typename D>
 HWY_INLINE hn::Vec<D> all(D d, int number) {
-#if CUBEPROBE_NARROW_ARITHMETIC
+#if defined(CUBEPROBE_NARROW_ARITHMETIC)
   return hn::Set(d, hwy::ConvertScalarTo<hn::TFromD<D>>(number));
 #else
   return hn::Set(d, static_cast<hn::TFromD<D>>(number));
@@ -82,7 +82,7 @@ HWY_INLINE hn::Vec<D> all(D d, int number) {
 // In lanes that can hold a sum of all the chains.
 template <typename D>
 HWY_INLINE auto widened(D /*d*/, hn::Vec<D> sum) {
-#if CUBEPROBE_NARROW_ARITHMETIC
+#if defined(CUBEPROBE_NARROW_ARITHMETIC)
   if constexpr (sizeof(hn::TFromD<D>) == 2) {
     const hn::Repartition<float, D> wide;
     return hn::Add(hn::PromoteLowerTo(wide, sum), hn::PromoteUpperTo(wide, sum));
@@ -137,7 +137,7 @@ std::vector<Chains> loops_of() {
 std::vector<Chains> select_chains(ElementType type) {
   if (type == ElementType::f32) return loops_of<Fused<float>>();
   if (type == ElementType::f64) return loops_of<Fused<double>>();
-#if CUBEPROBE_NARROW_ARITHMETIC && HWY_TARGET != HWY_SCALAR
+#if defined(CUBEPROBE_NARROW_ARITHMETIC) && HWY_TARGET != HWY_SCALAR
 #if HWY_HAVE_FLOAT16
   if (type == ElementType::f16) return loops_of<Fused<hwy::float16_t>>();
 #endif

@@ -26,9 +26,9 @@ struct Rows {
                                     V& other, VI& lead_at) {
     const std::size_t lanes = hn::Lanes(typename A::D());
     A::prefetch(block.prefetch, group, 4, prefetch_distance(block.prefetch));
-    V first = A::load(group);
+    const V first = A::load(group);
     const V second = A::load(group + lanes);
-    V third = A::load(group + 2 * lanes);
+    const V third = A::load(group + 2 * lanes);
     const V fourth = A::load(group + 3 * lanes);
     if constexpr (A::picking) {
       const V next =
@@ -40,10 +40,12 @@ struct Rows {
           hn::IfThenElse(hn::RebindMask(typename A::DI(), hn::Eq(next, lead)), lead_at, position);
       lead = next;
     } else {
-      A::absorb(first, lead_at, second, position);
-      A::absorb(third, lead_at, fourth, position);
-      A::absorb(lead, lead_at, first, position);
-      A::absorb(other, lead_at, third, position);
+      V early = first;
+      V late = third;
+      A::absorb(early, lead_at, second, position);
+      A::absorb(late, lead_at, fourth, position);
+      A::absorb(lead, lead_at, early, position);
+      A::absorb(other, lead_at, late, position);
     }
   }
 

@@ -31,7 +31,7 @@ void add_figures(Json& json, const Figures& figures) {
   }
   if (const auto bus = figures.bus_rate) {
     const double share = figures.fastest.value / *bus;
-    json["bus"] = {{"value", *bus}, {"share", share}, {"suspect", share > 1}};
+    json["bus"] = {{"value", *bus}, {"share", share}, {"suspect", figures.above_bus}};
   }
   for (const Point& shape : figures.shapes) {
     json["shapes"].push_back(point_to_json(shape));

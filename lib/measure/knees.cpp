@@ -36,7 +36,7 @@ std::vector<double> falls_of(std::span<const double> rates) {
 // another begins.
 Knee take_steepest(std::span<const double> sizes, std::span<double> falls) {
   const auto steepest = std::ranges::max_element(falls);
-  const auto end_of = [&](auto step, auto last) {
+  const auto end_of = [&](auto step, const auto& last) {
     for (double gentlest = *steepest;
          step != last && *step > *steepest / 5 && *step <= 2 * gentlest; ++step) {
       gentlest = std::min(gentlest, *step);

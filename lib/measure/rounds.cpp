@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "lib/measure/statistics.hpp"
 
@@ -30,7 +31,8 @@ Estimate Rounds::estimate(std::span<const std::size_t> points) const {
   return found;
 }
 
-Rounds measure_in_rounds(Sampler& sampler, std::span<const Choice> points, Seconds most) {
+Rounds measure_in_rounds(Sampler& sampler, std::span<const Choice> points, Seconds most,
+                         std::uint32_t seed) {
   // Warming up takes longer than sampling, so only about half as many will fit.
   constexpr double wanted_rounds = 24;
   const Seconds start = sampler.now();
@@ -38,15 +40,21 @@ Rounds measure_in_rounds(Sampler& sampler, std::span<const Choice> points, Secon
   const Seconds share = most / wanted_rounds / static_cast<double>(points.size());
 
   Rounds rounds{std::vector<std::vector<Sample>>(points.size())};
+  // In a steady rhythm, a time slice or a quota's period would hit the same points in every round.
+  std::mt19937 random(seed);
+  std::uniform_real_distribution<double> jitter(0.5, 1.5);
   Seconds longest_round{};
   do {
     const Seconds round_start = sampler.now();
-    for (std::size_t index = 0; index < points.size(); ++index) {
+    // Not shuffled, since a point's neighbour leaves the caches much as it needs them.
+    const std::size_t first = random() % points.size();
+    for (std::size_t turn = 0; turn < points.size(); ++turn) {
+      const std::size_t index = (first + turn) % points.size();
       // More workers finish further apart.
       const Seconds least =
           shortest_sample_time + search_sample_time(points[index].workers) - search_sample_time(0);
-      rounds.samples[index].push_back(
-          sampler.take(points[index], std::max(least, std::min(share, usual_sample_time))));
+      rounds.samples[index].push_back(sampler.take(
+          points[index], std::max(least, std::min(share, usual_sample_time) * jitter(random))));
     }
     longest_round = std::max(longest_round, sampler.now() - round_start);
     rounds.span = sampler.now() - start;

@@ -10,6 +10,8 @@ struct Rounds {
   std::vector<std::vector<Sample>> samples;  // By point, then by round.
   Seconds span{};
 
+  // Too few for a median to leave out one that was interrupted.
+  [[nodiscard]] bool few() const { return samples.front().size() < 3; }
   // A point has few samples, and one that was interrupted would put a dent in the curve.
   [[nodiscard]] double median_rate(std::size_t point) const;
   // Each round counts as one sample, at the geometric mean of these points' rates.
@@ -17,6 +19,7 @@ struct Rounds {
 };
 
 // Ends by `most`, though never before one round.
-Rounds measure_in_rounds(Sampler& sampler, std::span<const Choice> points, Seconds most);
+Rounds measure_in_rounds(Sampler& sampler, std::span<const Choice> points, Seconds most,
+                         std::uint32_t seed);
 
 }  // namespace cubeprobe

@@ -39,6 +39,7 @@ struct Figures {
   std::vector<Point> shapes;
   std::optional<double> read_ceiling;  // For a reduction: the rate of only reading.
   std::optional<double> bus_rate;  // For a rate of memory: the most that the user's spec allows.
+  bool above_bus = false;          // Its value is, or another of its rates of memory.
   Charts charts;
   std::size_t samples = 0;
   Seconds span{};

@@ -31,6 +31,14 @@ std::vector<Cycle> packed_cycles(std::span<const std::pair<Bytes, Order>> wanted
   return cycles;
 }
 
+void warn_of_small_pages(Reading& reading, const Residency& landed) {
+  const std::string warning = "Not all of the chase was on huge pages, so TLB misses add to it.";
+  if (landed.huge_page_share.value_or(0) < 0.95 &&
+      std::ranges::count(reading.warnings, warning) == 0) {
+    reading.warnings.push_back(warning);
+  }
+}
+
 Track::Track(CpuDevice& device, std::optional<NodeId> node, Pages pages, std::vector<Cycle> cycles,
              std::size_t owner)
     : device_(device),

@@ -18,6 +18,9 @@ Share track_share(std::optional<NodeId> node, std::span<const Cpu> chasers);
 // std::length_error if they don't fit.
 std::vector<Cycle> packed_cycles(std::span<const std::pair<Bytes, Order>> wanted);
 
+// For a chase that asked for huge pages.
+void warn_of_small_pages(Reading& reading, const Residency& landed);
+
 class Track : public std::enable_shared_from_this<Track> {
  public:
   // The `owner` touches the pages and links the cycles. If all the workers did, the lines would be

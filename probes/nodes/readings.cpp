@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "probes/chasing/track.hpp"
+
 namespace cubeprobe {
 namespace {
 
@@ -71,10 +73,12 @@ std::vector<Reading> grid_readings(const NodeGrid& grid, const std::string& unit
     }
     if (attached) {
       const NodeGrid::Row& nearest = grid.rows[rows.front()];
-      readings.push_back({{station}, nearest.crew, variant, {}, {}, doubts, fault});
+      readings.push_back({{station}, nearest.crew, variant, {}, doubts, fault});
+      if (unit == "s") warn_of_small_pages(readings.back(), landed[at]);
       sorts.push_back(
           fmt::format("{} {} {}", node.kind, nearest.node == node.id, nearest.crew.size()));
     }
+    if (unit == "s" && !fault) warn_of_small_pages(whole, landed[at]);
     if (fault) doubts.push_back(fmt::format("A column is left out: {}.", *fault));
     if (!doubts.empty() && std::ranges::count(whole.warnings, doubts.front()) == 0) {
       whole.warnings.push_back(doubts.front());

@@ -101,8 +101,8 @@ def get(options: Options) -> Iterator[Row]:
     """With all of a full sweep in the cache. `topology` is a start-up and one topology load."""
     with tempfile.TemporaryDirectory() as cache:
         full = sweep("--config", "full", "--cache", cache)
-        results = len(full.report["results"])
-        yield Row("full sweep", f"{full.seconds:.0f} s, {results} results", "", "", "about 60 s", "")
+        took = f"{full.seconds:.0f} s, {len(full.report['results'])} results"
+        yield Row("full sweep", took, "", "", "about 60 s", "")
         found = compare(
             partial(seconds_of, "get", "read", "--cache", cache),
             lambda: 4 * seconds_of("--version") + seconds_of("topology"),

@@ -102,6 +102,16 @@ def test_get_inside_run_gives_the_same_answer(cubeprobe: Cubeprobe, slices: tupl
         assert json.loads(cubeprobe.run("run", *flags, "--", *inner)[0]) == outside
 
 
+@pytest.mark.skipif(len(CPUS) < 2, reason="there is one CPU")
+def test_answers_beyond_their_cpus_say_so(cubeprobe: Cubeprobe) -> None:
+    hot: dict[str, Any] = {"curve/read-hot": {"series": curve((1, 1e9)), "fastest": point(1, 1e9)}}
+    calibrate(cubeprobe, **hot)
+    assert "for 1 worker" in cubeprobe.run("ceiling", "--bytes", "8k")[1]
+    inner = ("run", "--", *cubeprobe.command)
+    assert "leaving CPUs" in cubeprobe.run(*inner, "run", "--fastest", "--", "true")[1]
+    assert "outside `cubeprobe run`" in cubeprobe.refusal(*inner, "get", "triad", status=5)
+
+
 def test_a_mask_from_another_host_is_ignored(cubeprobe: Cubeprobe) -> None:
     calibrate(cubeprobe)
     cubeprobe.environment |= {"CUBEPROBE_RUN_MASK": "9000-9001", "CUBEPROBE_RUN_ORDER": "9000"}
@@ -115,7 +125,8 @@ def test_a_ceiling_says_what_bounds_a_kernel(cubeprobe: Cubeprobe) -> None:
         "curve/update-hot": hot,
         "curve/read-cold": {"series": curve((2**13, 1e10))},
         "compute/f32": {"fastest": point(1, 1e11), "unit": "FLOP/s"},
-        "launch/round-trip-dispatcher": {"fastest": point(1, 1e-7), "unit": "s"},
+        "launch/round-trip-dispatcher": {"fastest": point(1, 3e-7), "unit": "s"},
+        "launch/round-trip-naive": {"fastest": point(1, 1e-7), "unit": "s"},
     }
     calibrate(cubeprobe, **entries)
 
@@ -134,7 +145,9 @@ def test_a_ceiling_says_what_bounds_a_kernel(cubeprobe: Cubeprobe) -> None:
 
 
 def test_no_cache_is_offered_as_memory_nor_memory_as_a_cache(cubeprobe: Cubeprobe) -> None:
-    short: dict[str, Any] = {"curve/copy-hot": {"series": curve((2**20, 1e11)), "exceeds_cache": False}}
+    short: dict[str, Any] = {
+        "curve/copy-hot": {"series": curve((2**20, 1e11)), "exceeds_cache": False}
+    }
     calibrate(cubeprobe, **short)
     assert cubeprobe.json("ceiling", "--bytes", "1TiB")["ceiling"] == 2e10
     assert "--probe curve" in cubeprobe.refusal("ceiling", "--bytes", "64k", status=5)

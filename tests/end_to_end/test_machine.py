@@ -20,6 +20,8 @@ def test_a_full_sweep_gives_what_its_plan_says(cubeprobe: Cubeprobe) -> None:
     report = json.loads((cubeprobe.home / "full.json").read_text())
     plan = cubeprobe.json(*flags, "--dry-run")["plan"]
     assert [step["id"] for step in plan] == [result["id"] for result in report["results"]]
+    for step, result in zip(plan, report["results"]):
+        assert "/curve/" in step["id"] or step["footprint_bytes"] == result["footprint_bytes"]
     assert all(result["verified"] or result["reason"] for result in report["results"])
     assert report["config"]["memory-spec"] == "8xDDR5-4800"
     assert "update-hot by working set" in text
@@ -65,6 +67,8 @@ def test_a_chase_that_got_no_huge_pages_is_not_called_one_on_them(cubeprobe: Cub
     results = by_name(cubeprobe.json(*SMALL, "--probe", "latency"))
     assert results["latency/huge-pages"]["reason"] == "only 0% of its memory got huge pages"
     assert results["latency/small-pages"]["status"] == "ok"
+    (loaded,) = cubeprobe.json(*SMALL, "--probe", "loaded-latency")["results"]
+    assert loaded["reason"] or any("huge pages" in warning for warning in loaded["warnings"])
 
 
 def test_peaks_are_verified_or_skipped_with_a_reason(cubeprobe: Cubeprobe) -> None:
@@ -103,6 +107,8 @@ def test_a_node_that_did_not_get_its_pages_gets_no_figure(cubeprobe: Cubeprobe) 
     imagine_two_nodes(cubeprobe)
     results = by_name(cubeprobe.json(*SMALL, "--probe", "numa"))
     assert results["numa/cluster1"]["configuration"]["cpus"] == [1]
+    plan = cubeprobe.json(*SMALL, "--probe", "numa", "--dry-run")["plan"]
+    assert plan[2]["shapes"] == [{"workers": 1, "cpus": [1]}]
     for name in ("bandwidth", "latency"):
         if any("unchecked" in warning for warning in results[f"numa/{name}"]["warnings"]):
             pytest.skip("this kernel won't say where pages are")

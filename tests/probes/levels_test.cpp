@@ -44,6 +44,7 @@ TEST_CASE("a level's working set lies well inside it and beyond the last, for an
   CHECK(sets(16) == sets(8));
   // The two cores with two workers each run out first.
   CHECK(cache_levels(first_cpus(machine, 10)).front().capacity == 240 * kib);
+  CHECK(cache_levels(first_cpus(machine, 10)).front().each == 48 * kib);
 }
 
 TEST_CASE("a level that is hardly larger than the last is said to be a blend") {

@@ -88,7 +88,7 @@ TEST_CASE("a rate of memory far above the read before it says that the machine c
 struct SimulatedSurvey {
   Plan plan{imagined_machine("pu:4"), 4, {}, MemorySpec{"small", 3}};
   Step step{.id = "cpu/test/both",
-            .what = {.unit = "B/s", .further = {"first", "absent"}},
+            .what = {.unit = "B/s", .further = {{"first"}, {"absent"}}},
             .allowance = {.measure = {.most = Seconds(1)}}};
   Simulation simulation{{{"slow"}, {"fast"}},
                         [](Choice choice) { return choice.variant == 0 ? 2.0 : 8.0; }};
@@ -118,6 +118,37 @@ TEST_CASE_METHOD(SimulatedSurvey, "a survey gives a result for each reading, set
   CHECK(present(results.at(1).figures).source == Source::search);
   CHECK(results.at(1).warnings.empty());
   CHECK(results.at(2).status == Status::skipped);
+}
+
+TEST_CASE_METHOD(SimulatedSurvey,
+                 "a survey of under three rounds is brief, however long they took") {
+  step.allowance.measure.most = {};
+  Seconds now{};
+  const Station slow{1,
+                     {[&](Seconds about) {
+                        now += Seconds(1);
+                        return Sample{1, about};
+                      },
+                      [] {}}};
+  const Survey survey{{slow}, [](auto) { return std::vector<Reading>(3, {{0}, {0}}); }};
+  const Instruments instruments{[&] { return now; }, [] { return Activity{}; }};
+  CHECK(present(take_survey(plan, step, survey, {}, instruments).results[0].figures).provisional);
+}
+
+TEST_CASE_METHOD(SimulatedSurvey, "every rate of memory on a curve is set against the bus") {
+  const auto suspect = [&](bool hot, double first, double last) {
+    step.what.hot = hot;
+    Result result = unmeasured(step).front();
+    const Series curve{.points = {{1, first}, {2, last}}};
+    add_quality(result, {.shapes = {{.value = 1}}, .charts = {.series = curve}}, {}, {}, plan,
+                step);
+    return present(result.figures).above_bus;
+  };
+  CHECK(suspect(false, 4, 1));
+  CHECK(suspect(true, 9, 4));
+  CHECK_FALSE(suspect(true, 9, 2));
+  step.what.by_place = true;
+  CHECK_FALSE(suspect(false, 4, 4));
 }
 
 TEST_CASE_METHOD(SimulatedSurvey,

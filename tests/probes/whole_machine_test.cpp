@@ -11,7 +11,7 @@ namespace cubeprobe {
 namespace {
 
 Plan full_plan(const Machine& machine) {
-  Request request{.accesses = {"read", "triad"}, .budget = Seconds(55)};
+  Request request{.accesses = {"read", "triad"}, .budget = Seconds(60)};
   for (const Probe& probe : all_probes()) request.probes.push_back(probe.name);
   return make_plan(machine, request);
 }
@@ -29,6 +29,20 @@ TEST_CASE("on one CPU, what needs two is skipped with its reason") {
   CHECK(step_in(plan, "numa/bandwidth").what.skip_reason == "it needs two NUMA nodes");
   CHECK(step_in(plan, "numa/clusters").what.skip_reason == "it needs two clusters");
   CHECK_FALSE(step_in(plan, "latency/huge-pages").what.skip_reason);
+}
+
+TEST_CASE("what a quota leaves out is said") {
+  Machine machine = imagined_machine("numa:2 l3:1 core:4 pu:1");
+  machine.limits.quota = {2, Seconds(0.1)};
+  const Plan two = full_plan(machine);
+  for (const char* name :
+       {"numa/bandwidth", "numa/latency", "numa/clusters", "core-to-core/latency"}) {
+    CHECK_THAT(unmeasured(step_in(two, name)).back().warnings.back(),
+               mentions("quota allows only 2 of the 8"));
+  }
+  machine.limits.quota = {1, Seconds(0.1)};
+  CHECK_THAT(present(step_in(full_plan(machine), "numa/clusters").what.skip_reason),
+             mentions("quota"));
 }
 
 TEST_CASE("no reader shares the chaser's core") {
@@ -66,7 +80,7 @@ TEST_CASE("every real machine gets a full plan within its budget and its memory"
     CHECK(ids.count(step.id) == 1);
     CHECK((step.what.skip_reason || step.allowance.measure.least > least_kept_span));
   }
-  CHECK(time <= Seconds(55));
+  CHECK(time <= Seconds(60));
   CHECK((machine.topology.memory == 0 || plan.footprint() <= machine.topology.memory / 2));
 }
 
@@ -75,6 +89,13 @@ TEST_CASE("each kind of core has a peak, and each memory a column, with CPUs or 
   const Plan hybrid = full_plan(real_machine("core-i7-1370p"));
   CHECK(step_in(hybrid, "compute/f64-kind1").cpus(hybrid.machine, 1) == std::vector<CpuId>{12});
   CHECK(step_in(hybrid, "compute/f32").space.landmarks == std::vector<std::size_t>{14, 6});
+
+  Machine small = hybrid.machine;
+  small.limits.quota = {2, Seconds(0.1)};
+  CHECK(step_in(full_plan(small), "compute/f32-kind1").what.skip_reason);
+  CHECK_THAT(
+      step_in(full_plan(real_machine("restricted-cpusets")), "numa/latency").what.warnings.at(0),
+      mentions("6 of 10"));
 
   const Machine tiered = real_machine("hbm-dram-nvm");
   const NodeGrid grid = plan_grid(tiered.topology, tiered.topology.cpus);

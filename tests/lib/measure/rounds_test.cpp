@@ -1,5 +1,7 @@
 #include "lib/measure/rounds.hpp"
 
+#include <cmath>
+
 #include "support/catch.hpp"
 #include "support/simulated_machine.hpp"
 
@@ -18,7 +20,7 @@ TEST_CASE("drift and interruptions bend no curve") {
       one_variant(), [](Choice choice) { return static_cast<double>(choice.workers); },
       {.sample = 0.02, .drift = 0.15, .interrupted = 0.03}, seed);
   Sampler sampler(machine.subject(), machine.clock());
-  const Rounds rounds = measure_in_rounds(sampler, thirty_points(), Seconds(1));
+  const Rounds rounds = measure_in_rounds(sampler, thirty_points(), Seconds(1), seed);
   CHECK(rounds.span <= Seconds(1));
   for (std::size_t point = 1; point < 30; ++point) {
     CHECK(rounds.median_rate(point) / rounds.median_rate(point - 1) ==
@@ -26,14 +28,29 @@ TEST_CASE("drift and interruptions bend no curve") {
   }
 }
 
+TEST_CASE("a disturbance with the period of a round dents no point") {
+  const auto seed = GENERATE(range(1U, 11U));
+  const Seconds period = usual_sample_time * 30;
+  Seconds now{};
+  const auto run = [&](Seconds about) {
+    const bool disturbed = std::fmod(now / period, 1.0) < 0.1;
+    now += about;
+    return Sample{about.count() * (disturbed ? 1 : 5), about};
+  };
+  Sampler sampler({{}, [&](Choice) { return Candidate{run, [] {}}; }}, [&] { return now; });
+  const Rounds rounds = measure_in_rounds(sampler, thirty_points(), period * 25, seed);
+  for (std::size_t point = 0; point < 30; ++point) CHECK(rounds.median_rate(point) == Approx(5));
+}
+
 TEST_CASE("a value over several points is their geometric mean, even with no time") {
   Simulation machine(one_variant(),
                      [](Choice choice) { return static_cast<double>(choice.workers); });
   Sampler sampler(machine.subject(), machine.clock());
-  const Rounds rounds = measure_in_rounds(sampler, thirty_points(), {});
+  const Rounds rounds = measure_in_rounds(sampler, thirty_points(), {}, 1);
   const Estimate estimate = rounds.estimate(std::array<std::size_t, 2>{1, 17});
   CHECK(estimate.rate == Approx(6));
   CHECK(estimate.samples == 1);
+  CHECK(rounds.few());
   CHECK(machine.verified.size() == 30);
 }
 
