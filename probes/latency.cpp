@@ -36,18 +36,22 @@ std::size_t station_in(const Chases& chases, const CacheLevel& level) {
   return static_cast<std::size_t>(size - chases.sizes.begin());
 }
 
-Reading level_reading(const Chases& chases, const CacheLevel& level) {
+Reading level_reading(const Chases& chases, const CacheLevel& level,
+                      std::span<const double> times) {
   if (level.working_set() > chases.sizes.front()) {
     return {.skip_reason = "the working set is too small to fill it"};
   }
-  return {{station_in(chases, level)}, {0}, "random", {}, level.warnings()};
+  const std::size_t station = station_in(chases, level);
+  const double of_memory = chases.share.exceeds_cache() ? times[station] / times.front() : 0;
+  return {{station}, {0}, "random", {}, level.latency_warnings(of_memory)};
 }
 
 std::vector<Reading> huge_page_readings(const Chases& chases, std::span<const double> times,
                                         const Residency& landed) {
   std::vector<Reading> readings{curve_reading(chases, times),
                                 {{chases.sizes.size()}, {0}, "sequential"}};
-  for (const CacheLevel& level : chases.levels) readings.push_back(level_reading(chases, level));
+  for (const CacheLevel& level : chases.levels)
+    readings.push_back(level_reading(chases, level, times));
 
   if (chases.share.exceeds_cache() && times.front() < 2 * times.back()) {
     readings.front().warnings.emplace_back(

@@ -23,6 +23,15 @@ std::vector<std::string> CacheLevel::warnings() const {
                       level, level - 1)};
 }
 
+std::vector<std::string> CacheLevel::latency_warnings(double of_memory) const {
+  // A chase is slow to come back to a line, so it loses a shared cache where a stream keeps it.
+  if (of_memory < 0.5) return warnings();
+  return {
+      fmt::format("It is nearly as slow as memory, so L{0} didn't keep the lines, as when other "
+                  "guests share it. This is not L{0}'s own latency.",
+                  level)};
+}
+
 std::vector<CacheLevel> cache_levels(std::span<const Cpu> workers) {
   struct Use {
     Bytes bytes = 0;

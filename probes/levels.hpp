@@ -25,6 +25,8 @@ struct CacheLevel {
   // Well inside it, and well beyond the level before.
   [[nodiscard]] Bytes working_set() const;
   [[nodiscard]] std::vector<std::string> warnings() const;
+  // Given its latency as a share of memory's.
+  [[nodiscard]] std::vector<std::string> latency_warnings(double of_memory) const;
 };
 
 // Nearest first.
