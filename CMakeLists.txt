@@ -57,6 +57,9 @@ add_layer(app PUBLIC cubeprobe_probes)
 set_target_properties(cubeprobe_kernels PROPERTIES UNITY_BUILD OFF)
 # -fno-builtin keeps a loop of ordinary stores from being turned into a call of memcpy or memset.
 target_compile_options(cubeprobe_kernels PRIVATE -fno-builtin $<$<CONFIG:Release>:-O3>)
+# With this pass, GCC keeps each integer vector that a loop carries in two registers, and copies
+# between them at every step. That costs the int8 peak a fifth.
+target_compile_options(cubeprobe_kernels PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
 target_compile_definitions(cubeprobe_app PUBLIC CUBEPROBE_VERSION="${PROJECT_VERSION}"
   CUBEPROBE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
