@@ -71,7 +71,7 @@ std::vector<Knee> find_knees(std::span<const double> sizes, std::span<const doub
 
 std::vector<std::optional<double>> match_knees(std::span<const Knee> knees,
                                                std::span<const double> expected) {
-  // So a steep knee can be a hundred times from its size, and a ripple only ten.
+  // So a steep knee can be a hundredth of its size, and a ripple only a tenth.
   constexpr double worth_of_a_match = 4.6;
   struct Matching {
     double worth = 0;
@@ -85,8 +85,9 @@ std::vector<std::optional<double>> match_knees(std::span<const Knee> knees,
     for (std::size_t level = 0; level < expected.size(); ++level) {
       Matching with = before[level];
       with.sizes[level] = knee.size;
-      with.worth +=
-          worth_of_a_match + std::log(knee.fall) - std::abs(std::log(knee.size / expected[level]));
+      // A guest may have any small part of a cache, but hardly more than all of it.
+      const double distance = std::log(knee.size / expected[level]);
+      with.worth += worth_of_a_match + std::log(knee.fall) - std::max(-distance, 2 * distance);
       best[level + 1] =
           std::ranges::max({with, before[level + 1], best[level]}, {}, &Matching::worth);
     }

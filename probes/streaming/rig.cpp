@@ -20,6 +20,8 @@ constexpr Seconds no_deadline = std::chrono::hours(1);
 // every variant has both whole steps and a tail to do.
 constexpr std::uint64_t verified_floats = 2087 * line_floats;
 
+constexpr Bytes largest_moved_part = 2 * mib;
+
 }  // namespace
 
 Bytes largest_part(const Layout& layout, std::span<const Cpu> cpus) {
@@ -47,8 +49,13 @@ std::vector<Lane> Rig::lanes_of(const Route& route) const {
   if (route.walk == Route::Walk::whole) return lanes;
   for (Lane& lane : lanes) {
     lane.window = std::min(route.part_bytes / sizeof(float), lane.length);
-    lane.length =
-        route.walk == Route::Walk::hot ? lane.window : round_down(lane.length, lane.window);
+    const bool hot = route.walk == Route::Walk::hot;
+    // L2 is indexed by physical address, and on a guest's scattered pages one place may fill only
+    // half of its sets. A large part has no such luck, and would be slow to warm up anew.
+    if (hot && route.part_bytes <= largest_moved_part) {
+      lane.begin += warm_ups_ % (lane.length / lane.window) * lane.window;
+    }
+    lane.length = hot ? lane.window : round_down(lane.length, lane.window);
   }
   return lanes;
 }
@@ -98,14 +105,17 @@ std::vector<Lane> Rig::through_caches(const Setup& setup, unsigned arrays_cached
   return lanes;
 }
 
-void Rig::warm_up(const Setup& setup) {
+void Rig::warm_up(Setup& setup) {
   const bool dirties = access_.stores() && setup.stores != Stores::nontemporal;
   const auto& [crew, walk, part_bytes] = setup.route;
   const bool usual = exceeds_cache_ && walk == Route::Walk::whole && crew.back() < crew.size();
   const Residue residue =
       dirties || !usual ? Residue{setup.stores, crew, part_bytes} : Residue{Stores::nontemporal};
   // Without this a candidate would pay for the last one's dirty lines, or be spared its own.
-  if (std::exchange(residue_, residue) != residue) {
+  const bool changed = std::exchange(residue_, residue) != residue;
+  if (changed) ++warm_ups_;
+  if (walk == Route::Walk::hot) setup.lanes = lanes_of(setup.route);
+  if (changed) {
     if (access_.sources == 0 && !dirties) {
       // Non-temporal stores evict nothing, so it takes loads to drive those lines out.
       std::vector<Arrays> loaded = arrays_;

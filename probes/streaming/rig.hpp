@@ -55,7 +55,7 @@ class Rig : public std::enable_shared_from_this<Rig> {
 
   Sample sample(Setup& setup, Seconds about);
   void verify(const Setup& setup);
-  void warm_up(const Setup& setup);
+  void warm_up(Setup& setup);
   // With quotas that replace all that the caches hold, if this many arrays pass through them.
   static std::vector<Lane> through_caches(const Setup& setup, unsigned arrays_cached);
   [[nodiscard]] std::vector<Lane> lanes_of(const Route& route) const;
@@ -68,6 +68,7 @@ class Rig : public std::enable_shared_from_this<Rig> {
   std::minstd_rand random_;
   std::shared_ptr<const Setup> last_sampled_;
   std::optional<Residue> residue_;
+  std::uint64_t warm_ups_ = 0;  // After each, a small hot part lies somewhere else.
 };
 
 }  // namespace cubeprobe

@@ -193,7 +193,11 @@ TEST_CASE_METHOD(TwoNodes,
     return steps;
   };
   CHECK(steps_between_calls(Route::Walk::hot) == std::set<std::ptrdiff_t>{0});
+  const float* const hot_place = calls.back().first;
   CHECK(steps_between_calls(Route::Walk::cold) == std::set<std::ptrdiff_t>{-1024});
+  // When its turn comes again it is on other pages, which fall into other sets of L2.
+  CHECK(steps_between_calls(Route::Walk::hot) == std::set<std::ptrdiff_t>{0});
+  CHECK(calls.back().first != hot_place);
 }
 
 }  // namespace
