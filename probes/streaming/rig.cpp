@@ -109,8 +109,8 @@ void Rig::warm_up(Setup& setup) {
   const bool dirties = access_.stores() && setup.stores != Stores::nontemporal;
   const auto& [crew, walk, part_bytes] = setup.route;
   const bool usual = exceeds_cache_ && walk == Route::Walk::whole && crew.back() < crew.size();
-  const Residue residue =
-      dirties || !usual ? Residue{setup.stores, crew, part_bytes} : Residue{Stores::nontemporal};
+  const Residue residue = dirties || !usual ? Residue{setup.stores, crew, walk, part_bytes}
+                                            : Residue{Stores::nontemporal};
   // Without this a candidate would pay for the last one's dirty lines, or be spared its own.
   const bool changed = std::exchange(residue_, residue) != residue;
   if (changed) ++warm_ups_;

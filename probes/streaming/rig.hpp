@@ -49,6 +49,7 @@ class Rig : public std::enable_shared_from_this<Rig> {
   struct Residue {
     Stores stores{};
     Crew crew;
+    Route::Walk walk{};
     Bytes part_bytes = 0;
     bool operator==(const Residue&) const = default;
   };

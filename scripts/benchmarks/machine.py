@@ -35,7 +35,7 @@ def cache_size_rows(sweeps: list[Sweep], workers: int) -> Iterator[Row]:
             f"L{level} size, workers: {workers}",
             f"{statistics.median(ratios) * true / KIB:.0f} KiB",
             f"{true // KIB} KiB, hwloc",
-            f"{min(ratios):.2f} to {max(ratios):.2f} in {len(ratios)} runs",
+            f"{min(ratios):.2f} to {max(ratios):.2f}; {within} of {len(ratios)} runs within",
             "0.67 to 1.50",
             "met" if within == len(ratios) else "missed",
         )
