@@ -72,7 +72,7 @@ struct QuadDot {
 
 template <typename D>
 HWY_INLINE hn::Vec<D> all(D d, int number) {
-#if defined(CUBEPROBE_NARROW_ARITHMETIC)
+#ifdef CUBEPROBE_NARROW_ARITHMETIC
   return hn::Set(d, hwy::ConvertScalarTo<hn::TFromD<D>>(number));
 #else
   return hn::Set(d, static_cast<hn::TFromD<D>>(number));
@@ -82,7 +82,7 @@ HWY_INLINE hn::Vec<D> all(D d, int number) {
 // In lanes that can hold a sum of all the chains.
 template <typename D>
 HWY_INLINE auto widened(D /*d*/, hn::Vec<D> sum) {
-#if defined(CUBEPROBE_NARROW_ARITHMETIC)
+#ifdef CUBEPROBE_NARROW_ARITHMETIC
   if constexpr (sizeof(hn::TFromD<D>) == 2) {
     const hn::Repartition<float, D> wide;
     return hn::Add(hn::PromoteLowerTo(wide, sum), hn::PromoteUpperTo(wide, sum));
