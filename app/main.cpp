@@ -60,25 +60,19 @@ std::vector<Command> add_commands(CLI::App& app) {
   add(app, "sweep", "Find and measure the best configurations", sweep_command,
       {workload, device, reductions, slices, workers, cache_folder, cache_use, report,
        other_machine, output});
+  const auto take_one_access = [](CLI::App* parser, const char* names, const char* help) {
+    parser->add_option(names)->description(help)->option_text("ACCESS")->take_last();
+  };
   constexpr const char* workloads = "An access (read by default), sum or compute";
-  add(app, "get", "Print a calibrated worker count, CPU list or rate", get_command,
-      {field, choice, device, slices, cache_folder, output})
-      ->add_option("access,--access")
-      ->description(workloads)
-      ->option_text("ACCESS")
-      ->take_last();
-  add(app, "run", "Run a program, after --, on the calibrated CPUs", run_command,
-      {choice, slices, cache_folder, output})
-      ->add_option("--access")
-      ->description(workloads)
-      ->option_text("ACCESS")
-      ->take_last();
-  add(app, "ceiling", "Give the least time that a kernel can take here", ceiling_command,
-      {roofline, slices, cache_folder, output})
-      ->add_option("--access")
-      ->description("Its traffic: read (the default), triad, ...")
-      ->option_text("ACCESS")
-      ->take_last();
+  take_one_access(add(app, "get", "Print a calibrated worker count, CPU list or rate", get_command,
+                      {field, choice, device, slices, cache_folder, output}),
+                  "access,--access", workloads);
+  take_one_access(add(app, "run", "Run a program, after --, on the calibrated CPUs", run_command,
+                      {choice, slices, cache_folder, output}),
+                  "--access", workloads);
+  take_one_access(add(app, "ceiling", "Give the least time that a kernel can take here",
+                      ceiling_command, {roofline, slices, cache_folder, output}),
+                  "--access", "Its traffic: read (the default), triad, ...");
   add(app, "topology", "Show the usable CPUs and their placement order", topology_command,
       {slices, other_machine, output});
   CLI::App& cache = *app.add_subcommand("cache", "Show, locate or clear the cache");

@@ -1,11 +1,9 @@
 #include "probes/arena.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "kernels/stream/pattern.hpp"
 #include "lib/pool/index_range.hpp"
-#include "probes/stopwatch.hpp"
 
 namespace cubeprobe {
 namespace {
@@ -20,7 +18,10 @@ std::uint64_t floats_in(const Buffer& buffer) {
 
 }  // namespace
 
-Arena::Arena(CpuDevice& device, std::span<const Layout> layouts) : device_(device) {
+Arena::Arena(CpuDevice& device, std::span<const Layout> layouts)
+    : device_(device),
+      stopwatch_(device,
+                 (1 + layouts.front().shares.size() + device.cpus().size()) * cursor_words) {
   const std::span<const Cpu> cpus = device.cpus();
   const std::vector<Share>& nodes = layouts.front().shares;
   for (const Cpu& cpu : cpus) {
@@ -36,10 +37,7 @@ Arena::Arena(CpuDevice& device, std::span<const Layout> layouts) : device_(devic
     }
     shares_.push_back({device.allocate(ends[share] * sizeof(float), nodes[share].node)});
   }
-  const std::size_t cursors = 1 + nodes.size() + cpus.size();
-  cursors_ = device.allocate(cursors * cursor_words * sizeof(std::uint64_t), std::nullopt);
   lanes_ = device.allocate(cpus.size() * sizeof(Lane), std::nullopt);
-  tallies_ = device.allocate(cpus.size() * sizeof(Tally), std::nullopt);
   fill_up_to(ends);
 }
 
@@ -121,37 +119,30 @@ std::vector<Tally> Arena::launch(const Kernel& kernel, std::span<const Arrays> a
                                  std::span<const Lane> lanes, Seconds duration, float scalar,
                                  const std::function<void(Launcher&)>& bind_more) {
   lanes_->upload(0, lanes);
-  cursors_->upload<std::uint64_t>(0, std::array<std::uint64_t, 1>{});
   Crew crew;
   for (const Lane& lane : lanes) crew.push_back(lane.worker);
-  const auto stream = device_.open_stream_on(crew);
-  Launcher launcher(*stream);
-  launcher.input(all_words(*lanes_)).output(all_words(*cursors_)).output(all_words(*tallies_));
-  for (std::size_t share = 0; share < arrays.size(); ++share) {
-    const auto& [length, stride, sources, destination, in_place] = arrays[share];
-    for (unsigned source = 0; source < sources; ++source) {
-      launcher.input(array_of<float>(buffer(share), source * stride, length));
+  return stopwatch_.run(kernel, crew, duration, [&](Launcher& launcher) {
+    launcher.input(all_words(*lanes_)).scalar(scalar);
+    for (std::size_t share = 0; share < arrays.size(); ++share) {
+      const auto& [length, stride, sources, destination, in_place] = arrays[share];
+      for (unsigned source = 0; source < sources; ++source) {
+        launcher.input(array_of<float>(buffer(share), source * stride, length));
+      }
+      if (in_place) {
+        launcher.alias(1 + share * sources);
+      } else if (destination) {
+        launcher.output(array_of<float>(buffer(share), *destination, length));
+      }
     }
-    if (in_place) {
-      launcher.alias(1 + share * sources);
-    } else if (destination) {
-      launcher.output(array_of<float>(buffer(share), *destination, length));
-    }
-  }
-  launcher.scalar(nanoseconds(duration)).scalar(scalar);
-  if (bind_more) bind_more(launcher);
-  launcher.launch(kernel, one_cube_of(lanes.size()));
-  stream->wait();
-
-  std::vector<Tally> tallies(lanes.size());
-  tallies_->download<Tally>(0, tallies);
-  return tallies;
+    if (bind_more) bind_more(launcher);
+  });
 }
 
 std::vector<std::uint64_t> Arena::cursors() const {
   std::vector<std::uint64_t> positions(shares_.size() + cpus().size());
   for (std::size_t cursor = 0; cursor < positions.size(); ++cursor) {
-    cursors_->download((cursor + 1) * cursor_words, std::span(positions).subspan(cursor, 1));
+    stopwatch_.words().download((cursor + 1) * cursor_words,
+                                std::span(positions).subspan(cursor, 1));
   }
   return positions;
 }

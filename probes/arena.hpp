@@ -11,6 +11,7 @@
 #include "lib/devices/cpu/cpu_device.hpp"
 #include "lib/launch/launcher.hpp"
 #include "probes/layout.hpp"
+#include "probes/stopwatch.hpp"
 
 namespace cubeprobe {
 
@@ -73,8 +74,7 @@ class Arena {
   std::vector<std::uint64_t> share_of_worker_;
   std::vector<Memory> shares_;
   std::unique_ptr<Buffer> lanes_;
-  std::unique_ptr<Buffer> cursors_;
-  std::unique_ptr<Buffer> tallies_;
+  Stopwatch stopwatch_;  // Its words hold the cursors.
 };
 
 }  // namespace cubeprobe

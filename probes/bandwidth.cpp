@@ -75,6 +75,15 @@ const Access& access_named(std::string_view name) {
       static_cast<std::size_t>(std::ranges::find(all, name, &Access::name) - all.begin()));
 }
 
+void build_on_read(Case& what, const Request& request,
+                   std::function<Survey(Workbench&, const LoopVariant&)> open) {
+  what.builds_on = "read";
+  what.complete = [request, open = std::move(open)](Case& filled, const Earlier& earlier) {
+    const LoopVariant variant = loop_named(access_named("read"), request, earlier.basis.variant);
+    filled.survey = [open, variant](Workbench& bench) { return open(bench, variant); };
+  };
+}
+
 std::vector<Case> bandwidth_cases(const Scope& scope) {
   std::vector<Case> cases;
   for (const Access& access : bandwidth_accesses()) {

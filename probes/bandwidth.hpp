@@ -9,6 +9,9 @@ namespace cubeprobe {
 const std::vector<Access>& bandwidth_accesses();
 // It must be one of those.
 const Access& access_named(std::string_view name);
+// For a case that reads with the variant that `read` chose.
+void build_on_read(Case& what, const Request& request,
+                   std::function<Survey(Workbench&, const LoopVariant&)> open);
 std::vector<Case> bandwidth_cases(const Scope& scope);
 
 }  // namespace cubeprobe

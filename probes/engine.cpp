@@ -16,7 +16,6 @@ namespace {
 
 // What went wrong in placing workers and pages, which casts doubt on every result.
 std::vector<std::string> placement_warnings(const Pool& pool, const Residency& residency) {
-  constexpr double most_remote = 0.05;
   std::vector<std::string> warnings;
   if (!pool.pin_failures().empty()) {
     std::vector<CpuId> cpus;
@@ -25,7 +24,7 @@ std::vector<std::string> placement_warnings(const Pool& pool, const Residency& r
         fmt::format("Pinning to CPU {} failed ({}), so workers may have run elsewhere.",
                     format_number_list(cpus), pool.pin_failures().front().reason));
   }
-  if (const double remote = residency.remote_share.value_or(0); remote > most_remote) {
+  if (const double remote = residency.remote_share.value_or(0); remote > most_remote_share) {
     warnings.push_back(
         fmt::format("{:.0f}% of the pages are on another NUMA node than their workers. The rate "
                     "may be too low.",

@@ -116,12 +116,10 @@ std::vector<Case> loaded_latency_cases(const Scope& scope) {
   Bytes& track_bytes = what.layout.shares.back().array_bytes;
   track_bytes = cycle_bytes(track_bytes);
   what.crew = crew;
-  what.builds_on = "read";
-  what.complete = [request = scope.request](Case& filled, const Earlier& earlier) {
-    filled.survey = [layout = filled.layout, workers = filled.crew,
-                     variant = loop_named(access_named("read"), request, earlier.basis.variant)](
-                        Workbench& bench) { return open_loaded(bench, layout, workers, variant); };
-  };
+  build_on_read(what, scope.request,
+                [layout = what.layout, crew](Workbench& bench, const LoopVariant& variant) {
+                  return open_loaded(bench, layout, crew, variant);
+                });
   return {what};
 }
 

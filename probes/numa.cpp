@@ -15,16 +15,6 @@ double effort_of_stations(std::size_t count) {
   return std::clamp(static_cast<double>(count) / 20, 0.5, 3.0);
 }
 
-// For a case that reads with the variant that `read` chose.
-void build_on_read(Case& what, const Request& request,
-                   std::function<Survey(Workbench&, const LoopVariant&)> open) {
-  what.builds_on = "read";
-  what.complete = [request, open = std::move(open)](Case& filled, const Earlier& earlier) {
-    const LoopVariant variant = loop_named(access_named("read"), request, earlier.basis.variant);
-    filled.survey = [open, variant](Workbench& bench) { return open(bench, variant); };
-  };
-}
-
 Survey open_bandwidths(Workbench& bench, const NodeGrid& grid, const Layout& layout,
                        const LoopVariant& variant) {
   bench.release();

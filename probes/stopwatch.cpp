@@ -17,17 +17,17 @@ Sample sample_of(std::span<const Tally> tallies, double work_per_element) {
   return sample;
 }
 
-Stopwatch::Stopwatch(CpuDevice& device)
+Stopwatch::Stopwatch(CpuDevice& device, std::size_t words)
     : device_(device),
-      start_(device.allocate(sizeof(std::uint64_t), std::nullopt)),
+      words_(device.allocate(words * sizeof(std::uint64_t), std::nullopt)),
       tallies_(device.allocate(device.cpus().size() * sizeof(Tally), std::nullopt)) {}
 
 std::vector<Tally> Stopwatch::run(const Kernel& kernel, const Crew& crew, Seconds duration,
                                   const std::function<void(Launcher&)>& bind_more) {
-  start_->upload<std::uint64_t>(0, std::array<std::uint64_t, 1>{});
+  words_->upload<std::uint64_t>(0, std::array<std::uint64_t, 1>{});
   const auto stream = device_.open_stream_on(crew);
   Launcher launcher(*stream);
-  launcher.output(all_words(*start_)).output(all_words(*tallies_)).scalar(nanoseconds(duration));
+  launcher.output(all_words(*words_)).output(all_words(*tallies_)).scalar(nanoseconds(duration));
   if (bind_more) bind_more(launcher);
   launcher.launch(kernel, one_cube_of(crew.size()));
   stream->wait();

@@ -16,7 +16,10 @@ Sample sample_of(std::span<const Tally> tallies, double work_per_element);
 
 class Stopwatch {
  public:
-  explicit Stopwatch(CpuDevice& device);
+  // The units agree on their start in the first of `words`. The rest are the kernel's own.
+  explicit Stopwatch(CpuDevice& device, std::size_t words = 1);
+
+  [[nodiscard]] Buffer& words() const { return *words_; }
 
   // With a unit on each of the crew. `bind_more` adds the kernel's own arguments.
   std::vector<Tally> run(const Kernel& kernel, const Crew& crew, Seconds duration,
@@ -24,7 +27,7 @@ class Stopwatch {
 
  private:
   CpuDevice& device_;
-  std::unique_ptr<Buffer> start_;
+  std::unique_ptr<Buffer> words_;
   std::unique_ptr<Buffer> tallies_;
 };
 

@@ -12,8 +12,7 @@ namespace {
 // Why a column's figures would be another node's, if they would.
 std::optional<std::string> misplacement(const NodeGrid& grid, NodeId node,
                                         const Residency& landed) {
-  constexpr double most_remote = 0.05;
-  if (const double remote = landed.remote_share.value_or(0); remote > most_remote) {
+  if (const double remote = landed.remote_share.value_or(0); remote > most_remote_share) {
     return fmt::format("{:.0f}% of the pages meant for node {} landed on another", remote * 100,
                        node);
   }
