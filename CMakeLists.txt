@@ -23,7 +23,7 @@ pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
 include(cmake/gpus.cmake)
 
 set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Werror
-             -Wno-missing-field-initializers)
+             -Wno-missing-field-initializers -Wno-psabi)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
 # Each folder compiles as one file, which more than halves a clean build, and the linting. Clang's
@@ -82,7 +82,7 @@ target_compile_definitions(cubeprobe_app PUBLIC CUBEPROBE_VERSION="${PROJECT_VER
   CUBEPROBE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
 embed(cubeprobe_app app/config/config_file.hpp presets STEM
-      configs/quick.json configs/default.json configs/full.json configs/stream.json)
+      configs/quick.json configs/default.json configs/full.json configs/stream.json configs/fleet.json)
 
 file(GLOB gpu_sources CONFIGURE_DEPENDS kernels/gpu/*.cl)
 embed(cubeprobe_kernels kernels/gpu/call.hpp gpu_sources FILENAME lib/launch/table.h ${gpu_sources})
@@ -111,6 +111,7 @@ endif()
 
 add_executable(cubeprobe app/main.cpp)
 target_link_libraries(cubeprobe PRIVATE cubeprobe_app CLI11::CLI11)
+include(cmake/install.cmake)
 
 option(CUBEPROBE_PEERS "Add the benchmarks' peers, which need OpenMP, oneTBB and Eigen" OFF)
 if(CUBEPROBE_PEERS)

@@ -17,10 +17,15 @@ ExitCode baseline_command(const Settings& asked);
 ExitCode check_command(const Settings& settings);
 ExitCode compare_command(const Settings& settings);
 ExitCode report_command(const Settings& settings);
+ExitCode fleet_run_command(const Settings& settings);
+ExitCode fleet_node_command(const Settings& settings);
+ExitCode fleet_report_command(const Settings& settings);
 ExitCode devices_command(const Settings& settings);
 ExitCode topology_command(const Settings& settings);
 ExitCode cache_show_command(const Settings& settings);
 ExitCode cache_path_command(const Settings& settings);
 ExitCode cache_clear_command(const Settings& settings);
+ExitCode complete_command(const Settings& settings);
+ExitCode man_page_command(const Settings& settings);
 
 }  // namespace cubeprobe

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include <fmt/ranges.h>
+
 #include "app/terminal/layout.hpp"
 #include "lib/export/formats.hpp"
 #include "probes/probe.hpp"
@@ -17,6 +19,7 @@ constexpr const char* main_footer = R"(Examples:
   cubeprobe run -- ./app               run a program on them
   cubeprobe baseline --output b.json   record the healthy machine
   cubeprobe check --baseline b.json    fail if it has become slower
+  cubeprobe fleet report reports/      name a cluster's slow nodes
 
 Exit status:
   0  done, or passed                  3  inconclusive: too noisy or too busy
@@ -80,25 +83,56 @@ constexpr const char* ceiling_footer = R"(Examples:
   cubeprobe ceiling --bytes 24MiB --flops 2e9
   cubeprobe ceiling --bytes 1GiB --access triad --cold --json)";
 
+constexpr const char* fleet_run_footer = R"(Examples:
+  cubeprobe fleet run --launcher slurm --output reports -- -p batch -N 500
+  cubeprobe fleet run --launcher mpi --output reports -- --hostfile hosts
+  cubeprobe fleet run --launcher-command 'clush -w node[1-8]' --output reports
+
+Each node runs the fleet preset on all its CPUs, and uses no cache. It exits 1
+if a node gave no report, and 3 if one could use only some of its CPUs.)";
+
+constexpr const char* fleet_report_footer = R"(Examples:
+  cubeprobe fleet report reports --output fleet.html
+  cubeprobe fleet report reports --expect hosts.txt --max-age 7d --json
+  cubeprobe fleet report reports --baseline good.json --format hostlist
+
+It exits 1 for a slow, degraded, failed, missing or stale node, and else 3 if
+any could not be judged.)";
+
+constexpr const char* fleet_footer = R"(Examples:
+  cubeprobe fleet run --launcher slurm --output reports -- -N 500
+  cubeprobe fleet report reports)";
+
+constexpr const char* devices_footer = R"(Examples:
+  cubeprobe devices --json)";
+
+std::string listed(const char* lead, const std::vector<std::string>& names) {
+  return paragraph(lead, fmt::format("{}", fmt::join(names, ", "))) + "\n";
+}
+
 }  // namespace
 
 std::string help_footer(std::string_view command) {
-  std::string probes;
-  for (const Probe& probe : all_probes()) probes += (probes.empty() ? "" : ", ") + probe.name;
-  probes = paragraph("Probes: ", probes) + "\n";
-  std::string formats;
-  for (const Format& format : all_formats()) formats += (formats.empty() ? "" : ", ") + format.name;
-  formats = paragraph("Formats: ", formats) + "\n";
-  const std::map<std::string_view, std::string> footers{{"sweep", probes + formats + sweep_footer},
-                                                        {"baseline", probes + baseline_footer},
-                                                        {"check", formats + check_footer},
-                                                        {"compare", formats + compare_footer},
-                                                        {"report", formats + report_footer},
-                                                        {"get", get_footer},
-                                                        {"run", run_footer},
-                                                        {"ceiling", ceiling_footer},
-                                                        {"topology", topology_footer},
-                                                        {"cache", cache_footer}};
+  std::vector<std::string> probe_names;
+  for (const Probe& probe : all_probes()) probe_names.push_back(probe.name);
+  const std::string probes = listed("Probes: ", probe_names);
+  const std::string formats = listed("Formats: ", format_names(Topic::reports));
+  const std::map<std::string_view, std::string> footers{
+      {"sweep", probes + formats + sweep_footer},
+      {"baseline", probes + baseline_footer},
+      {"check", formats + check_footer},
+      {"compare", formats + compare_footer},
+      {"report", formats + report_footer},
+      {"get", get_footer},
+      {"run", run_footer},
+      {"ceiling", ceiling_footer},
+      {"topology", topology_footer},
+      {"devices", devices_footer},
+      {"fleet", fleet_footer},
+      {"fleet run", fleet_run_footer},
+      {"fleet report", listed("Formats: ", format_names(Topic::fleet)) + fleet_report_footer},
+      {"cache", cache_footer}};
+  if (!footers.contains(command)) command = command.substr(0, command.find(' '));
   return footers.contains(command) ? footers.at(command) : main_footer;
 }
 

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
+#include "app/command_table.hpp"
 #include "app/commands.hpp"
 #include "app/config/layers.hpp"
 #include "app/config/options.hpp"
@@ -18,131 +19,72 @@
 namespace cubeprobe {
 namespace {
 
-using Handler = ExitCode (*)(const Settings&);
+void add_parameter(CLI::App& parser, const Parameter& parameter) {
+  const std::string names =
+      parameter.alias.empty() ? parameter.name : parameter.alias + "," + parameter.name;
+  CLI::Option* added = parameter.placeholder.empty()
+                           ? parser.add_flag(names)->disable_flag_override()
+                           : parser.add_option(names)->option_text(parameter.placeholder);
+  if (parameter.takes_many()) added->expected(1, -1)->allow_extra_args();
+  if (!parameter.heading.empty()) added->group(parameter.heading);
+  added->description(parameter.help);
+  parameter.is_operand() && !parameter.takes_many() ? added->take_last() : added->take_all();
+}
 
-struct Command {
-  CLI::App* parser;
-  Handler handler;
+void add_commands(CLI::App& app) {
+  for (const Command& command : all_commands()) {
+    CLI::App& parent = command.parent().empty() ? app : *app.get_subcommand(command.parent());
+    CLI::App& parser = *parent.add_subcommand(command.last_word(), command.help);
+    if (command.help.empty()) parser.group("");
+    for (const Parameter& parameter : command.parameters()) add_parameter(parser, parameter);
+  }
+}
+
+// A parser of the command that was named, or of one above it, and that command's name.
+struct Level {
+  const CLI::App* parser;
+  std::string name;
 };
 
-// CLI11 would print these too, but its newer versions reflow them.
-std::string footer_of(const CLI::App& app) {
-  return help_footer(app.get_subcommands().empty() ? ""
-                                                   : app.get_subcommands().front()->get_name());
-}
-
-void add_options(CLI::App& parser, std::initializer_list<OptionGroup> groups) {
-  for (const Option& option : all_options()) {
-    if (std::ranges::count(groups, option.group) == 0) continue;
-    const bool has_letter = option.name == "verbose" || option.name == "quiet";
-    const std::string names =
-        fmt::format("{}--{}", has_letter ? fmt::format("-{},", option.name[0]) : "", option.name);
-    CLI::Option* added = option.type == OptionType::flag
-                             ? parser.add_flag(names)->disable_flag_override()
-                             : parser.add_option(names)->option_text(option.placeholder);
-    if (option.placeholder.ends_with("...")) added->expected(1, -1)->allow_extra_args();
-    added->description(option.help)->group(heading(option.group))->take_all();
+// From the program down.
+std::vector<Level> chosen_levels(const CLI::App& app) {
+  std::vector<Level> levels{{&app, ""}};
+  while (!levels.back().parser->get_subcommands().empty()) {
+    const CLI::App* const parser = levels.back().parser->get_subcommands().front();
+    levels.push_back({parser, std::string(trim(levels.back().name + " " + parser->get_name()))});
   }
-}
-
-std::vector<Command> add_commands(CLI::App& app) {
-  using enum OptionGroup;
-  std::vector<Command> commands;
-  const auto add = [&](CLI::App& parent, const char* name, const char* help, Handler handler,
-                       std::initializer_list<OptionGroup> groups) {
-    CLI::App* parser = parent.add_subcommand(name, help);
-    parser->add_option("--config")
-        ->description("A JSON file, or quick, default, full or stream")
-        ->option_text("FILE|PRESET");
-    add_options(*parser, groups);
-    commands.push_back({parser, handler});
-    return parser;
-  };
-  add(app, "sweep", "Find and measure the best configurations", sweep_command,
-      {workload, budget, repeat, device, reductions, slices, workers, cache_folder, cache_use,
-       report, files, dry_run, other_machine, output});
-  const auto take_one_access = [](CLI::App* parser, const char* names, const char* help) {
-    parser->add_option(names)->description(help)->option_text("ACCESS")->take_last();
-  };
-  constexpr const char* workloads = "An access (read by default), sum or compute";
-  take_one_access(add(app, "get", "Print a calibrated worker count, CPU list or rate", get_command,
-                      {field, choice, device, slices, cache_folder, output}),
-                  "access,--access", workloads);
-  take_one_access(add(app, "run", "Run a program, after --, on the calibrated CPUs", run_command,
-                      {choice, slices, cache_folder, output}),
-                  "--access", workloads);
-  take_one_access(add(app, "ceiling", "Give the least time that a kernel can take here",
-                      ceiling_command, {roofline, slices, cache_folder, output}),
-                  "--access", "Its traffic: read (the default), triad, ...");
-  add(app, "baseline", "Record several runs of the healthy machine", baseline_command,
-      {recording, noise, verdict, repeats, workload, budget, device, reductions, slices, workers,
-       cache_folder, cache_use, report, files, dry_run, other_machine, output});
-  add(app, "check", "Measure, and judge against a baseline", check_command,
-      {baseline, noise, verdict, repeats, budget, slices, report, files, format, output});
-  add(app, "compare", "Judge saved reports against a baseline", compare_command,
-      {baseline, candidate, noise, verdict, files, format, output});
-  add(app, "report", "Turn saved reports into another format", report_command,
-      {baseline, noise, files, format, output})
-      ->add_option("files")
-      ->description("Reports, baselines, or one verdict")
-      ->option_text("FILE|DIR...")
-      ->expected(1, -1)
-      ->allow_extra_args()
-      ->take_all();
-  add(app, "devices", "List the CPU and the GPUs, and why any are missing", devices_command,
-      {slices, output});
-  add(app, "topology", "Show the usable CPUs and their placement order", topology_command,
-      {slices, other_machine, output});
-  CLI::App& cache = *app.add_subcommand("cache", "Show, locate or clear the cache");
-  add(cache, "show", "Show what is cached for this machine", cache_show_command,
-      {device, slices, cache_folder, output});
-  add(cache, "path", "Print the cache folder", cache_path_command, {cache_folder, output});
-  add(cache, "clear", "Remove every machine's cache file", cache_clear_command,
-      {cache_folder, output});
-  // So that the cache's options may also come before its action.
-  add_options(cache, {cache_folder});
-  return commands;
-}
-
-// The parsers from the program down to the command that was named.
-std::vector<const CLI::App*> chosen_parsers(const CLI::App& app) {
-  std::vector<const CLI::App*> chain{&app};
-  while (!chain.back()->get_subcommands().empty()) {
-    chain.push_back(chain.back()->get_subcommands().front());
-  }
-  return chain;
-}
-
-std::vector<std::string> subcommand_names(const CLI::App& parser) {
-  std::vector<std::string> names;
-  for (const CLI::App* each : parser.get_subcommands({})) names.push_back(each->get_name());
-  return names;
+  return levels;
 }
 
 // The parser is told to let these through, because it would not suggest what was meant.
-void reject_leftovers(const CLI::App& parser) {
+void reject_leftovers(const Level& level) {
+  const CLI::App& parser = *level.parser;
   const std::vector<std::string> leftovers = parser.remaining();
   if (leftovers.empty()) return;
   const std::string& word = leftovers.front();
+  const auto command = std::ranges::find(all_commands(), level.name, &Command::name);
+  const std::string divider = command == all_commands().end() || command->trailing.empty()
+                                  ? ""
+                                  : "put -- before " + command->trailing;
   if (!word.starts_with('-')) {
-    if (parser.get_subcommands().empty() && !subcommand_names(parser).empty()) {
-      pick_name(word, subcommand_names(parser), "command");
+    if (parser.get_subcommands().empty() && !command_words(level.name).empty()) {
+      pick_name(word, command_words(level.name), "command");
     }
     throw UsageError("unexpected argument {:?}; {}", word,
-                     parser.get_name() == "run" ? "put -- before the program"
-                                                : "lists take commas, as in --access read,copy");
+                     divider.empty() ? "lists take commas, as in --access read,copy" : divider);
   }
   std::vector<std::string> known;
   for (const CLI::Option* option : parser.get_options()) known.push_back(option->get_name());
   const std::string flag = word.substr(0, word.find('='));
   const auto meant = near_miss(flag, known);
-  throw UsageError("{} has no option {:?}; {}", parser.get_name(), flag,
-                   meant ? fmt::format("did you mean {}?", *meant) : "see --help");
+  throw UsageError("{} has no option {:?}; {}{}", level.name.empty() ? "cubeprobe" : level.name,
+                   flag, meant ? fmt::format("did you mean {}?", *meant) : "see --help",
+                   divider.empty() ? "" : " (" + divider + ")");
 }
 
-Layer flag_layer(std::span<const CLI::App* const> parsers) {
+Layer flag_layer(std::span<const Level> levels) {
   Layer layer;
-  for (const CLI::App* parser : parsers) {
+  for (const auto& [parser, name] : levels) {
     for (const Option& option : all_options()) {
       const CLI::Option* given = parser->get_option_no_throw("--" + option.name);
       if (given == nullptr || given->empty()) continue;
@@ -154,60 +96,71 @@ Layer flag_layer(std::span<const CLI::App* const> parsers) {
   return layer;
 }
 
-Settings settings_of(const Command& command, std::span<const CLI::App* const> parsers) {
-  Layer flags = flag_layer(parsers);
+// What was given for a flag or an operand that the command may not have.
+std::vector<std::string> given_for(const Level& level, const std::string& name) {
+  const CLI::Option* const option = level.parser->get_option_no_throw(name);
+  return option == nullptr ? std::vector<std::string>{} : option->results();
+}
+
+Settings settings_of(const Command& command, std::span<const Level> levels) {
+  Layer flags = flag_layer(levels);
   // Only a sweep takes a list of accesses. The others take one, by default the config's first.
-  const bool sweeps = command.parser->get_option_no_throw("--probe") != nullptr;
-  const auto asked = sweeps ? Layer::node_type{} : flags.extract("access");
-  if (const CLI::Option* files = command.parser->get_option_no_throw("files")) {
-    flags["candidate"] = {files->results(), "report"};
+  const auto asked =
+      command.takes(OptionGroup::workload) ? Layer::node_type{} : flags.extract("access");
+  if (std::ranges::count(command.own, "files", &Parameter::name) > 0) {
+    flags["candidate"] = {given_for(levels.back(), "files"), command.name};
   }
-  const CLI::Option* config = command.parser->get_option("--config");
+  const std::vector<std::string> config = given_for(levels.back(), "--config");
   Settings settings = resolve_settings(
-      flags, config->empty() ? std::nullopt : std::optional(config->results().back()));
+      flags, config.empty() ? std::nullopt : std::optional(config.back()), command.preset);
+  settings.arguments = given_for(levels.back(), "job");
   // A config may be shared with commands that have these.
-  if (command.parser->get_option_no_throw("--format") == nullptr) settings.format = nullptr;
-  if (command.parser->get_option_no_throw("--device") == nullptr) settings.devices = {"cpu"};
-  if (command.handler != sweep_command) settings.repeat.reset();
+  if (!command.takes(OptionGroup::format)) settings.format = nullptr;
+  if (!command.takes(OptionGroup::device)) settings.devices = {"cpu"};
+  if (!command.takes(OptionGroup::repeat)) settings.repeat.reset();
   settings.query.access =
       parse_workload(asked ? asked.mapped().texts.back() : settings.request.accesses.front());
   return settings;
 }
 
 ExitCode run(std::span<char*> words) {
-  // What follows belongs to the program that `run` starts, whatever it looks like.
+  // What follows belongs to another program, whatever it looks like.
   const auto divider = std::ranges::find(words, std::string_view("--"));
-  const std::vector<std::string> program(std::ranges::next(divider, 1, words.end()), words.end());
+  const std::vector<std::string> trailing(std::ranges::next(divider, 1, words.end()), words.end());
 
-  CLI::App app("Benchmarks this machine and finds the best workers for each kind of work.",
-               "cubeprobe");
+  CLI::App app(std::string(program_summary), "cubeprobe");
   app.allow_extras()->require_subcommand(0, 1)->ignore_case();
   app.set_version_flag("--version", "cubeprobe " CUBEPROBE_VERSION);
-  const std::vector<Command> commands = add_commands(app);
+  add_commands(app);
   try {
     app.parse(static_cast<int>(divider - words.begin()), words.data());
   } catch (const CLI::Success& request) {  // For --help or --version.
     std::ostringstream text;
     app.exit(request, text);
     const bool help = request.get_name() == "CallForHelp";
-    print(help ? fmt::format("{}\n\n{}\n", trim(text.str()), footer_of(app)) : text.str());
+    // CLI11 would print the footer too, but its newer versions reflow it.
+    print(help ? fmt::format("{}\n\n{}\n", trim(text.str()),
+                             help_footer(chosen_levels(app).back().name))
+               : text.str());
     return ExitCode::ok;
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}; see --help", error.what());
   }
 
-  const std::vector<const CLI::App*> parsers = chosen_parsers(app);
-  for (const CLI::App* parser : parsers) reject_leftovers(*parser);
-  const auto command = std::ranges::find(commands, parsers.back(), &Command::parser);
-  if (command == commands.end()) {
-    throw UsageError("{} needs a command: {}; see --help", parsers.back()->get_name(),
-                     fmt::join(subcommand_names(*parsers.back()), ", "));
+  const std::vector<Level> levels = chosen_levels(app);
+  for (const Level& level : levels) reject_leftovers(level);
+  const std::string& name = levels.back().name;
+  const auto command = std::ranges::find(all_commands(), name, &Command::name);
+  if (command == all_commands().end() || command->handler == nullptr) {
+    throw UsageError("{} needs a command: {}; see --help", levels.back().parser->get_name(),
+                     fmt::join(command_words(name), ", "));
   }
-  if (!program.empty() && command->handler != run_command) {
-    throw UsageError("unexpected argument {:?}; only run takes a program", program.front());
+  if (!trailing.empty() && command->trailing.empty()) {
+    throw UsageError("unexpected argument {:?}; only run and fleet run take any after --",
+                     trailing.front());
   }
-  Settings settings = settings_of(*command, parsers);
-  settings.query.program = program;
+  Settings settings = settings_of(*command, levels);
+  settings.arguments.insert(settings.arguments.end(), trailing.begin(), trailing.end());
   set_verbosity(settings.verbosity);
   // A program that was to ignore a signal must still do so.
   if (command->handler != run_command) exit_on_stop_signals();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include "app/terminal/console.hpp"
@@ -31,23 +32,33 @@ const Format& format_for(const std::filesystem::path& file, const Format* asked)
   return *usual;
 }
 
-std::string rendered(const Format& format, const Dossier& dossier) {
-  if (format.omissions != nullptr) {
-    for (const std::string& each : format.omissions(dossier))
-      spdlog::warn("{}: {}", format.name, each);
+template <typename Findings>
+std::string rendered(const std::string& name, const Writer<Findings>& writer,
+                     const Findings& findings) {
+  if (writer.omissions != nullptr) {
+    for (const std::string& each : writer.omissions(findings)) spdlog::warn("{}: {}", name, each);
   }
-  return format.render(dossier);
+  return writer.render(findings);
+}
+
+void require_topic(const Format* format, Topic topic) {
+  if (format == nullptr || format->has(topic)) return;
+  throw UsageError("this command has no {} format; use {}", format->name,
+                   fmt::join(format_names(topic), ", "));
 }
 
 }  // namespace
 
-Outputs::Outputs(const Settings& settings, std::span<const std::filesystem::path> inputs)
+Outputs::Outputs(const Settings& settings, std::span<const std::filesystem::path> inputs,
+                 Topic topic)
     : files_(settings.outputs), printed_(files_.empty() ? settings.format : nullptr) {
   namespace fs = std::filesystem;
   if (settings.json) printed_ = &format_named("json");
+  require_topic(printed_, topic);
   std::map<fs::path, const Format*> taken;
   for (auto& [format, file] : files_) {
     if (format == nullptr) format = &format_for(file, settings.format);
+    require_topic(format, topic);
     require_writable(file);
     if (fs::is_other(file)) continue;
     if (taken.try_emplace(fs::weakly_canonical(fs::absolute(file)), format).first->second !=
@@ -63,15 +74,27 @@ Outputs::Outputs(const Settings& settings, std::span<const std::filesystem::path
 }
 
 ExitCode Outputs::deliver(const Dossier& dossier, const std::string& text, ExitCode code) const {
+  return deliver_each(
+      [&](const Format& format) { return rendered(format.name, format.reports, dossier); }, text,
+      code);
+}
+
+ExitCode Outputs::deliver(const Fleet& fleet, const std::string& text, ExitCode code) const {
+  return deliver_each(
+      [&](const Format& format) { return rendered(format.name, format.fleet, fleet); }, text, code);
+}
+
+ExitCode Outputs::deliver_each(const std::function<std::string(const Format&)>& render,
+                               const std::string& text, ExitCode code) const {
   for (const auto& [format, file] : files_) {
     try {
-      write_atomically(file, rendered(*format, dossier));
+      write_atomically(file, render(*format));
     } catch (const Unavailable& error) {
       spdlog::error("{}", error.what());
       if (code == ExitCode::ok) code = ExitCode::unavailable;
     }
   }
-  print(printed_ == nullptr ? text : rendered(*printed_, dossier));
+  print(printed_ == nullptr ? text : render(*printed_));
   return code;
 }
 

@@ -28,7 +28,7 @@ std::map<std::string, std::string> openmp_variables(const Advice& advice) {
 }  // namespace
 
 ExitCode run_command(const Settings& settings) {
-  std::vector<std::string> program = settings.query.program;
+  std::vector<std::string> program = settings.arguments;
   if (program.empty()) throw UsageError("run needs a program, as in `cubeprobe run -- ./app`");
   const Lookup lookup(settings);
   const Advice advice = answer(lookup, settings.query).advice;

@@ -6,9 +6,11 @@
 #include "app/config/options.hpp"
 #include "app/plans.hpp"
 #include "lib/core/process.hpp"
+#include "lib/core/text.hpp"
 #include "lib/core/timestamp.hpp"
 #include "lib/export/json.hpp"
 #include "lib/import/report.hpp"
+#include "lib/topology/activity.hpp"
 #include "lib/topology/discover.hpp"
 #include "probes/engine.hpp"
 #include "probes/gpu/engine.hpp"
@@ -34,6 +36,53 @@ std::size_t usable_cpus(const Report& report) {
   const DeviceReport* const cpu = find_device(report, "cpu");
   return cpu == nullptr ? 0 : cpu->machine.topology.cpus.size();
 }
+
+// A sweep for another process to make, with the files that it reads.
+class SweepCall {
+ public:
+  SweepCall(const Settings& settings, const Report* pattern)
+      : settings_(settings),
+        repeats_(pattern != nullptr),
+        config_(
+            dump_json(config_to_json(repeats_ ? only(effective_config(settings), is_of_circumstance)
+                                              : effective_config(settings)))),
+        repeated_(pattern == nullptr ? "" : dump_json(report_to_json(*pattern))) {}
+
+  [[nodiscard]] std::vector<std::string> words() const {
+    std::vector<std::string> words{
+        own_program(), "sweep",
+        "--json",      settings_.verbosity == Verbosity::verbose ? "--verbose" : "--quiet",
+        "--config",    config_.path()};
+    if (repeats_) words.insert(words.end(), {"--repeat", repeated_.path()});
+    if (settings_.refresh) words.emplace_back("--refresh");
+    if (settings_.no_cache) {
+      words.emplace_back("--no-cache");
+    } else if (settings_.cache_folder) {
+      words.push_back("--cache=" + settings_.cache_folder->string());
+    }
+    return words;
+  }
+
+  // Throws an Error that says `failure` if it printed nothing.
+  [[nodiscard]] Report report_from(const Exit& exit, const std::string& failure) const {
+    if (exit.status > 128) throw Unavailable("a run was ended by signal {}", exit.status - 128);
+    if (exit.output.empty()) {
+      const bool misused = exit.status == static_cast<int>(ExitCode::usage);
+      throw Error(misused ? ExitCode::usage : ExitCode::unavailable, failure);
+    }
+    const Json document = parse_json(exit.output);
+    Report report = read_report(JsonField(document));
+    report.host = settings_.host.value_or(report.host);
+    report.labels = settings_.labels;
+    return report;
+  }
+
+ private:
+  const Settings& settings_;
+  bool repeats_;
+  MemoryFile config_;
+  MemoryFile repeated_;
+};
 
 }  // namespace
 
@@ -99,36 +148,23 @@ Settings repeating(const Report& report, Settings settings) {
 }
 
 Report fresh_run(const Settings& settings, const Report* pattern) {
-  EffectiveConfig options = effective_config(settings);
-  if (pattern != nullptr) options = only(options, is_of_circumstance);
-  const MemoryFile config(dump_json(config_to_json(options)));
-  const MemoryFile repeated(pattern == nullptr ? "" : dump_json(report_to_json(*pattern)));
-  std::vector<std::string> words{std::filesystem::read_symlink("/proc/self/exe"),
-                                 "sweep",
-                                 "--json",
-                                 settings.verbosity == Verbosity::verbose ? "--verbose" : "--quiet",
-                                 "--config",
-                                 config.path()};
-  if (pattern != nullptr) words.insert(words.end(), {"--repeat", repeated.path()});
-  if (settings.refresh) words.emplace_back("--refresh");
-  if (settings.no_cache) {
-    words.emplace_back("--no-cache");
-  } else if (settings.cache_folder) {
-    words.push_back("--cache=" + settings.cache_folder->string());
-  }
+  const SweepCall call(settings, pattern);
+  return call.report_from(run_program(call.words()), "the run could not be made");
+}
 
-  const auto [status, output] = run_program(words);
-  if (status > 128) throw Unavailable("a run was ended by signal {}", status - 128);
-  if (output.empty()) {
-    throw Error(
-        status == static_cast<int>(ExitCode::usage) ? ExitCode::usage : ExitCode::unavailable,
-        "the run could not be made");
-  }
-  const Json document = parse_json(output);
-  Report report = read_report(JsonField(document));
-  report.host = settings.host.value_or(report.host);
-  report.labels = settings.labels;
-  return report;
+std::optional<Report> timed_run(const Settings& settings, Seconds limit) {
+  const SweepCall call(settings, nullptr);
+  const Seconds end = steady_time() + limit;
+  std::string output;
+  std::string errors;
+  const auto status = follow_program(call.words(), {[&](std::string_view more) { output += more; },
+                                                    [&](std::string_view more) { errors += more; },
+                                                    [&] { return steady_time() > end; }});
+  if (!status) return std::nullopt;
+  std::string last_words = split(trim(errors), '\n').back();
+  if (const std::string_view lead = "cubeprobe: error: "; last_words.starts_with(lead)) last_words.erase(0, lead.size());
+  return call.report_from({*status, output},
+                          last_words.empty() ? "the run could not be made" : last_words);
 }
 
 }  // namespace cubeprobe

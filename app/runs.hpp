@@ -22,5 +22,7 @@ Settings repeating(const Report& report, Settings settings);
 // A sweep in a new process, since the noise between runs is largely noise between processes. With a
 // `pattern` it is `sweep --repeat`. Throws an Error if there is no report.
 Report fresh_run(const Settings& settings, const Report* pattern);
+// The same with no pattern, but it is ended after `limit`, and the Error has its last log line.
+std::optional<Report> timed_run(const Settings& settings, Seconds limit);
 
 }  // namespace cubeprobe

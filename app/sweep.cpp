@@ -129,9 +129,9 @@ ExitCode sweep_command(const Settings& asked) {
     for (const std::string& warning : grouped_warnings(report.results)) log_warning(warning);
   }
   const Style style = output_style();
-  const ExitCode code =
-      outputs.deliver({{report}}, render_report(report, style) + style.paint(Ink::faint, note),
-                      exit_code_of(report));
+  const ExitCode code = outputs.deliver(
+      Dossier{{report}}, render_report(report, style) + style.paint(Ink::faint, note),
+      exit_code_of(report));
   for (const std::string& failure : grouped_failures(report.results)) spdlog::error("{}", failure);
   return code;
 }

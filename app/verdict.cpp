@@ -31,7 +31,7 @@ ExitCode deliver_verdict(const Outputs& outputs, const Comparison& comparison,
                          std::vector<Report> candidates, std::span<const Report> baseline,
                          const Rules& rules) {
   std::vector<Sensitivity> bands = bands_of(baseline, candidates, rules);
-  return outputs.deliver({std::move(candidates), comparison, std::move(bands)},
+  return outputs.deliver(Dossier{std::move(candidates), comparison, std::move(bands)},
                          render_verdict(comparison, output_style()), comparison.exit_code());
 }
 

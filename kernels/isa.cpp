@@ -38,7 +38,7 @@ std::vector<Isa> supported_isas() {
 }
 
 std::string isa_name(std::string_view text) {
-  const std::vector<std::string> known{"avx512", "avx2", "sse4", "sse2", "sve", "neon", "scalar"};
+  const std::vector<std::string> known(isa_names.begin(), isa_names.end());
   return pick_name(common_name(text), known, "ISA");
 }
 

@@ -1,12 +1,16 @@
 // The SIMD targets that this binary holds and this CPU can run.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace cubeprobe {
+
+inline constexpr std::array<std::string_view, 7> isa_names{"avx512", "avx2", "sse4",  "sse2",
+                                                           "sve",    "neon", "scalar"};
 
 struct Isa {
   std::string name;         // "avx512", "avx2", "neon", ...

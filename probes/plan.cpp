@@ -12,10 +12,9 @@ namespace cubeprobe {
 namespace {
 
 SearchSpace search_space(const Machine& machine, const Request& request) {
-  if (!request.workers) {
-    const std::size_t full = full_launch(machine);
-    return {halvings(full), landmarks(first_cpus(machine, full))};
-  }
+  const std::size_t full = full_launch(machine);
+  if (!request.workers) return {halvings(full), landmarks(first_cpus(machine, full))};
+  if (request.workers->empty()) return {.shapes = {full}, .refine = false};
   const std::size_t most = std::ranges::max(*request.workers);
   if (most > machine.topology.cpus.size()) {
     throw UsageError("--workers {} is more than the {} that may be used", most,
@@ -65,7 +64,8 @@ void note_unused_cpus(Case& what, const Scope& scope) {
   if (!what.by_place || scope.workers == usable) return;
   const std::string cause =
       fmt::format("{} allows only {} of the {} CPUs",
-                  scope.request.workers ? "--workers" : "the CPU quota", scope.workers, usable);
+                  scope.workers == full_launch(scope.machine) ? "the CPU quota" : "--workers",
+                  scope.workers, usable);
   if (what.skip_reason) {
     *what.skip_reason += ", and " + cause;
   } else if (what.survey || what.complete) {

@@ -31,7 +31,7 @@ struct Request {
   std::vector<std::string> probes;
   std::vector<std::string> accesses;
   std::optional<Seconds> budget;
-  std::optional<std::vector<std::size_t>> workers;
+  std::optional<std::vector<std::size_t>> workers;  // An empty list stands for the full launch.
   std::optional<Bytes> size;
   std::optional<Isa> isa;
   Reductions reductions;

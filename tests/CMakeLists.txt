@@ -19,7 +19,7 @@ endfunction()
 # All that shares memory between threads, apart, so that it builds quickly under ThreadSanitizer.
 add_tests(thread_tests cubeprobe_lib lib/pool/*.cpp lib/launch/*.cpp)
 add_tests(unit_tests cubeprobe_app lib/core/*.cpp lib/topology/*.cpp lib/measure/*.cpp
-          lib/results/*.cpp lib/gate/*.cpp kernels/*.cpp probes/*.cpp app/*.cpp)
+          lib/results/*.cpp lib/gate/*.cpp lib/fleet/*.cpp kernels/*.cpp probes/*.cpp app/*.cpp)
 target_link_libraries(unit_tests PRIVATE reduction_support)
 
 # They run on every GPU and OpenCL device that is found.

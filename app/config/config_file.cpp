@@ -104,6 +104,12 @@ Layer parse_config(std::string_view text, const std::string& file_name) {
   }
 }
 
+std::vector<std::string> preset_names() {
+  Texts names;
+  for (const auto& [name, text] : presets()) names.push_back(name);
+  return names;
+}
+
 Layer load_config(const std::string& preset_or_file) {
   if (const auto preset = presets().find(lower_case(preset_or_file)); preset != presets().end()) {
     return parse_config(preset->second, preset->first);
@@ -111,9 +117,7 @@ Layer load_config(const std::string& preset_or_file) {
   std::error_code unknown;
   if (preset_or_file.find_first_of("./") == std::string::npos &&
       !std::filesystem::exists(preset_or_file, unknown)) {
-    Texts names;
-    for (const auto& [name, text] : presets()) names.push_back(name);
-    pick_name(preset_or_file, names, "preset or config file");
+    pick_name(preset_or_file, preset_names(), "preset or config file");
   }
   return parse_config(read_file(preset_or_file, largest_config), preset_or_file);
 }

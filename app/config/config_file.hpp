@@ -11,6 +11,7 @@ namespace cubeprobe {
 
 // The files in configs/, by name. The build generates this function.
 const std::map<std::string, std::string_view>& presets();
+std::vector<std::string> preset_names();
 
 // Both throw a UsageError that names the file and the key.
 Layer load_config(const std::string& preset_or_file);

@@ -46,8 +46,9 @@ void imply_probes(std::vector<std::string>& probes, const Layer& layer) {
 }
 
 void apply_layer(Settings& settings, const Layer& layer) {
-  for (const auto& [one, other] : {std::pair("cache", "no-cache"), std::pair("verbose", "quiet"),
-                                   std::pair("json", "format")}) {
+  for (const auto& [one, other] :
+       {std::pair("cache", "no-cache"), std::pair("verbose", "quiet"), std::pair("json", "format"),
+        std::pair("launcher", "launcher-command")}) {
     if (is_set(layer, one) && is_set(layer, other)) {
       throw UsageError("{} and {} contradict each other", layer.at(one).origin,
                        layer.at(other).origin);
@@ -77,9 +78,11 @@ Layer environment_layer() {
 
 }  // namespace
 
-Settings resolve_settings(const Layer& flags, const std::optional<std::string>& config) {
+Settings resolve_settings(const Layer& flags, const std::optional<std::string>& config,
+                          const std::string& preset) {
   Settings settings;
   apply_layer(settings, load_config("default"));
+  if (preset != "default") apply_layer(settings, load_config(preset));
   settings.workload_origin.clear();
   if (config) apply_layer(settings, load_config(*config));
   apply_layer(settings, environment_layer());

@@ -19,7 +19,9 @@ struct Given {
 // One source's options, by name.
 using Layer = std::map<std::string, Given>;
 
-// `config` names a preset or a file. Throws an Error that names the option and its source.
-Settings resolve_settings(const Layer& flags, const std::optional<std::string>& config);
+// `config` names a preset or a file, which is laid over `preset`. Throws an Error that names the
+// option and its source.
+Settings resolve_settings(const Layer& flags, const std::optional<std::string>& config,
+                          const std::string& preset = "default");
 
 }  // namespace cubeprobe

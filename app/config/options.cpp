@@ -27,6 +27,10 @@ std::vector<std::string> names_of(const std::vector<Named>& things) {
   return names;
 }
 
+std::vector<std::string> strings(std::span<const Text> names) {
+  return {names.begin(), names.end()};
+}
+
 template <bool Settings::* Flag>
 void set_flag(Settings& settings, Text text) {
   settings.*Flag = text == "true";
@@ -49,22 +53,24 @@ std::vector<Option> make_options() {
        "Any of those below, or all",
        [](Settings& s, Text t) {
          s.request.probes = parse_names(t, names_of(all_probes()), "probe");
-       }},
+       }, names_of(all_probes())},
       {"access", Group::workload, Type::names, "LIST",
        fmt::format("{}", fmt::join(names_of(bandwidth_accesses()), ",")),
        [](Settings& s, Text t) {
          s.request.accesses = parse_names(t, names_of(bandwidth_accesses()), "access");
-       }},
+       }, names_of(bandwidth_accesses())},
       {"device", Group::device, Type::names, "LIST", "cpu, cuda:0, opencl, ... or all",
-       [](Settings& s, Text t) { s.devices = parse_devices(t); }},
+       [](Settings& s, Text t) { s.devices = parse_devices(t); },
+       {"cpu", "cuda", "opencl", "all"}},
       {"budget", Group::budget, Type::text, "TIME", "Limit on searching and measuring: 500ms, 10s",
        [](Settings& s, Text t) { s.request.budget = parse_time(t); }},
-      {"workers", Group::workload, Type::numbers, "LIST", "Try only these worker counts (not cached)",
+      {"workers", Group::workload, Type::numbers, "LIST", "Only these worker counts, or all (not cached)",
        [](Settings& s, Text t) { s.request.workers = parse_workers(t); }},
       {"size", Group::workload, Type::size, "BYTES", "Total of a kernel's arrays: 1GiB (not cached)",
        [](Settings& s, Text t) { s.request.size = parse_size(t); }},
       {"isa", Group::workload, Type::text, "NAME", "Use one SIMD target: avx2 (not cached)",
-       [](Settings& s, Text t) { s.request.isa = Isa{isa_name(t)}; }},
+       [](Settings& s, Text t) { s.request.isa = Isa{isa_name(t)}; },
+       strings(isa_names)},
       {"memory-spec", Group::workload, Type::text, "SPEC", "Show shares of its bus rate: 8xDDR5-4800",
        [](Settings& s, Text t) { s.request.memory_spec = parse_memory_spec(t); }},
 
@@ -90,14 +96,38 @@ std::vector<Option> make_options() {
       {"floor", Group::verdict, Type::rules, "ID=VALUE", "The worst allowed: cpu/bandwidth/read=40GB/s",
        [](Settings& s, Text t) { add_floor(s.gate.rules, t); }},
       {"allow", Group::verdict, Type::names, "LIST", "Exit 0 for inconclusive, not-comparable",
-       [](Settings& s, Text t) { s.gate.rules.allowed = parse_allowed(t); }},
+       [](Settings& s, Text t) { s.gate.rules.allowed = parse_allowed(t); },
+       {"inconclusive", "not-comparable"}},
       {"repeats", Group::repeats, Type::count, "N", "Further runs, at most, before it fails (2)",
        [](Settings& s, Text t) { s.gate.repeats = parse_count_within(t, 0, 9); }},
+
+      {"launcher", Group::launch, Type::text, "NAME", "slurm or mpi; its own arguments follow --",
+       [](Settings& s, Text t) {
+         s.fleet.launcher = parse_choice<LauncherKind>(t, launcher_names, "launcher");
+         s.fleet.launcher_command.clear();
+       }, strings(launcher_names)},
+      {"launcher-command", Group::launch, Type::text, "COMMAND", "Any other: 'clush -w node[1-8]'",
+       [](Settings& s, Text t) {
+         s.fleet.launcher = LauncherKind::other;
+         s.fleet.launcher_command = split_command(parse_text(t));
+       }},
+      {"program", Group::launch, Type::text, "FILE", "cubeprobe's path on the nodes, if not as here",
+       [](Settings& s, Text t) { s.fleet.program = parse_path(t); }},
+      {"timeout", Group::launch, Type::text, "TIME", "For each node (10min)",
+       [](Settings& s, Text t) { s.fleet.timeout = parse_time(t); }},
+      {"allow-partial", Group::launch, Type::flag, "", "Measure a node that may use only some CPUs",
+       [](Settings& s, Text t) { s.fleet.allow_partial = t == "true"; }},
+      {"expect", Group::roster, Type::text, "FILE", "The hosts that there should be",
+       [](Settings& s, Text t) { s.fleet.expect = parse_path(t); }},
+      {"max-age", Group::census, Type::text, "TIME", "An older report is stale: 36h, 7d",
+       [](Settings& s, Text t) { s.fleet.max_age = parse_time(t, std::chrono::days(3650)); }},
+      {"group-by", Group::census, Type::text, "LABEL", "Twins must also agree in this --label",
+       [](Settings& s, Text t) { s.fleet.group_by = parse_text(t); }},
 
       {"field", Group::field, Type::text, "NAME", "workers (the default), cpus or value",
        [](Settings& s, Text t) {
          s.query.field = parse_choice<Field>(t, std::array<Text, 3>{"workers", "cpus", "value"}, "field");
-       }},
+       }, {"workers", "cpus", "value"}},
       {"fastest", Group::choice, Type::flag, "", "The fastest workers, not the fewest that saturate",
        [](Settings& s, Text t) { s.query.fastest = t == "true"; }},
       {"bytes", Group::roofline, Type::size, "BYTES", "Its working set, all arrays together: 24MiB",
@@ -113,7 +143,8 @@ std::vector<Option> make_options() {
 
       {"op", Group::reductions, Type::names, "LIST",
        fmt::format("{}", fmt::join(reduce_op_names, ",")),
-       [](Settings& s, Text t) { s.request.reductions.ops = parse_ops(t); }},
+       [](Settings& s, Text t) { s.request.reductions.ops = parse_ops(t); },
+       strings(reduce_op_names)},
       {"dtype", Group::reductions, Type::names, "LIST", "f32, f64, f16, bf16, i32, i8 or all",
        [](Settings& s, Text t) { s.request.reductions.types = parse_types(t); }},
       {"shape", Group::reductions, Type::numbers, "LIST", "Row-major: 8192x8192, 16x4M, 64M",
@@ -121,7 +152,8 @@ std::vector<Option> make_options() {
       {"axis", Group::reductions, Type::signed_numbers, "LIST", "From 0; the default is -1, the last",
        [](Settings& s, Text t) { s.request.reductions.axes = parse_axes(t); }},
       {"routine", Group::reductions, Type::text, "NAME", "auto, or unit, plane or cube (not cached)",
-       [](Settings& s, Text t) { s.request.reductions.routine = parse_routine(t); }},
+       [](Settings& s, Text t) { s.request.reductions.routine = parse_routine(t); },
+       {"auto", "unit", "plane", "cube"}},
       {"blueprint", Group::reductions, Type::fields, "K=V", "Force part of the plan: cube-size=8",
        [](Settings& s, Text t) { force_field(s.request.reductions, t); }},
 
@@ -131,7 +163,7 @@ std::vector<Option> make_options() {
        [](Settings& s, Text t) {
          const auto kind = pick_name(t, std::vector<std::string>{"all", "fast"}, "core kind");
          s.slices.core_kind = kind == "fast" ? CoreKind::fast : CoreKind::all;
-       }},
+       }, {"all", "fast"}},
       {"skip-packages", Group::slices, Type::count, "N", "Leave out the first N packages",
        set_slice<&Slices::packages, &Slice::skip>},
       {"max-packages", Group::slices, Type::count, "N", "At most N packages (0: all)",
@@ -148,13 +180,15 @@ std::vector<Option> make_options() {
        [](Settings& s, Text t) { s.slices.max_workers = parse_count(t); }},
 
       {"pin", Group::workers, Type::text, "MODE", "Pin each worker to a CPU: auto, on or off",
-       [](Settings& s, Text t) { s.pin = parse_switch(t); }},
+       [](Settings& s, Text t) { s.pin = parse_switch(t); },
+       strings(switch_names)},
       {"spin", Group::workers, Type::text, "MODE", "Poll before sleeping: auto, on or off",
-       [](Settings& s, Text t) { s.spin = parse_switch(t); }},
+       [](Settings& s, Text t) { s.spin = parse_switch(t); },
+       strings(switch_names)},
       {"scheduler", Group::workers, Type::text, "NAME", "naive, aside or dispatcher (the default)",
        [](Settings& s, Text t) {
          s.scheduler = parse_choice<SchedulerKind>(t, scheduler_names, "scheduler");
-       }},
+       }, strings(scheduler_names)},
 
       {"cache", Group::cache_folder, Type::text, "DIR", "The cache folder (or CUBEPROBE_CACHE_DIR)",
        [](Settings& s, Text t) { s.cache_folder = parse_path(t); }},
@@ -166,13 +200,14 @@ std::vector<Option> make_options() {
       {"output", Group::files, Type::files, "[FORMAT:]FILE", "Save it; the extension can give the format",
        [](Settings& s, Text t) { s.outputs.push_back(parse_output(t)); }},
       {"format", Group::format, Type::text, "FORMAT", "Of what is printed, or else of --output",
-       [](Settings& s, Text t) { s.format = &format_named(t); }},
-      {"label", Group::report, Type::pairs, "K=V", "Add a label to the report",
+       [](Settings& s, Text t) { s.format = &format_named(t); },
+       format_names()},
+      {"label", Group::labels, Type::pairs, "K=V", "Add a label to the report",
        [](Settings& s, Text t) {
          const auto [key, value] = parse_label(t);
          s.labels[key] = value;
        }},
-      {"host", Group::report, Type::text, "NAME", "The host name to report",
+      {"host", Group::host, Type::text, "NAME", "The host name to report",
        [](Settings& s, Text t) { s.host = parse_text(t); }},
       {"dry-run", Group::dry_run, Type::flag, "", "Show the plan; allocate and measure nothing",
        set_flag<&Settings::dry_run>},
@@ -213,7 +248,8 @@ std::string heading(OptionGroup group) {
       {"Reductions", {reductions}},
       {"Workers", {workers}},
       {"Cache", {cache_folder, cache_use}},
-      {"Report", {report, dry_run, files, format}},
+      {"Nodes", {launch, roster, census}},
+      {"Report", {labels, host, dry_run, files, format}},
       {"Runs", {recording}},
       {"The gate", {baseline, candidate, noise, verdict, repeats}}};
   for (const auto& [name, groups] : headings) {

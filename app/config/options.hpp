@@ -42,7 +42,8 @@ enum class OptionGroup {
   workers,
   cache_folder,
   cache_use,
-  report,
+  labels,
+  host,
   other_machine,
   output,
   budget,
@@ -55,7 +56,10 @@ enum class OptionGroup {
   noise,
   verdict,
   repeats,
-  recording
+  recording,
+  launch,
+  roster,
+  census
 };
 
 struct Option {
@@ -66,6 +70,7 @@ struct Option {
   std::string help;
   // Throws an Error that says what is wrong with the text, but not where it came from.
   void (*apply)(Settings& settings, std::string_view text);
+  std::vector<std::string> choices;  // For a shell to offer.
 };
 
 std::span<const Option> all_options();

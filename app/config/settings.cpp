@@ -27,7 +27,9 @@ EffectiveConfig effective_config(const Settings& settings) {
   if (request.memory_spec) config["memory-spec"] = request.memory_spec->name;
   if (std::ranges::count(request.probes, "reduce") > 0)
     config.merge(reductions_config(request.reductions));
-  if (request.workers) config["workers"] = fmt::format("{}", fmt::join(*request.workers, ","));
+  if (const auto& counts = request.workers) {
+    config["workers"] = counts->empty() ? "all" : fmt::format("{}", fmt::join(*counts, ","));
+  }
   if (request.size) config["size"] = *request.size;
   if (request.budget) config["budget"] = fmt::format("{}s", request.budget->count());
   if (request.isa) config["isa"] = request.isa->name;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lib/export/formats.hpp"
+#include "lib/fleet/launchers.hpp"
 #include "lib/gate/rules.hpp"
 #include "lib/pool/pool.hpp"
 #include "lib/results/report.hpp"
@@ -24,7 +25,6 @@ struct Query {
   std::string access;  // One of the accesses, "sum" or "compute".
   Field field = Field::workers;
   bool fastest = false;
-  std::vector<std::string> program;
   std::optional<Bytes> bytes;
   std::optional<double> flops;
   ElementType precision = ElementType::f32;
@@ -42,6 +42,18 @@ struct Gate {
   bool replace = false;
 };
 
+// What `fleet run` and `fleet report` are asked.
+struct FleetOptions {
+  std::optional<LauncherKind> launcher;
+  std::vector<std::string> launcher_command;
+  std::optional<std::string> program;  // On the nodes.
+  Seconds timeout = std::chrono::minutes(10);
+  bool allow_partial = false;
+  std::optional<std::filesystem::path> expect;
+  std::optional<Seconds> max_age;
+  std::string group_by;
+};
+
 struct Output {
   const Format* format = nullptr;  // If its prefix named one.
   std::filesystem::path file;
@@ -53,6 +65,8 @@ struct Settings {
   std::optional<std::filesystem::path> repeat;
   Query query;
   Gate gate;
+  FleetOptions fleet;
+  std::vector<std::string> arguments;  // Those after "--".
   std::vector<std::string> devices;
   Slices slices;
   std::optional<std::filesystem::path> topology_file;

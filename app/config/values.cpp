@@ -45,16 +45,21 @@ std::vector<std::string> parse_devices(std::string_view text) {
 }
 
 std::vector<std::size_t> parse_workers(std::string_view text) {
+  if (lower_case(trim(text)) == "all") return {};
   const std::vector<unsigned> counts = parse_number_list(text);
   if (std::ranges::count(counts, 0U) > 0) throw UsageError("a launch needs at least 1 worker");
   return {counts.begin(), counts.end()};
 }
 
-std::string parse_workload(std::string_view text) {
+std::vector<std::string> workload_names() {
   std::vector<std::string> known;
   for (const Access& access : bandwidth_accesses()) known.push_back(access.name);
   known.insert(known.end(), {"sum", "compute"});
-  return pick_name(text, known, "access");
+  return known;
+}
+
+std::string parse_workload(std::string_view text) {
+  return pick_name(text, workload_names(), "access");
 }
 
 ElementType parse_precision(std::string_view text) {

@@ -28,8 +28,10 @@ Enum parse_choice(std::string_view text, std::span<const std::string_view> names
 }
 // "cpu", "all", a back end, or an id such as "cuda:0".
 std::vector<std::string> parse_devices(std::string_view text);
+// None for "all".
 std::vector<std::size_t> parse_workers(std::string_view text);
 // What `get` and `run` answer for: an access, "sum" or "compute".
+std::vector<std::string> workload_names();
 std::string parse_workload(std::string_view text);
 ElementType parse_precision(std::string_view text);
 Switch parse_switch(std::string_view text);

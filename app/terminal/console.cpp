@@ -73,6 +73,12 @@ ProgressBar::~ProgressBar() {
   bar_is_drawn = 0;
 }
 
+void ProgressBar::interject(const std::string& line) {
+  write_error(fmt::format("{}{}\n", bar_is_drawn != 0 ? erase_line : "", line));
+  bar_is_drawn = 0;
+  next_draw_ = {};
+}
+
 void ProgressBar::show(std::string_view activity, double done) {
   // Each drawing wakes the terminal, which then competes with the workers.
   constexpr Seconds interval = std::chrono::milliseconds(200);

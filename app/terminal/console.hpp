@@ -26,6 +26,8 @@ class ProgressBar : Immovable {
   explicit ProgressBar(Verbosity verbosity);
   ~ProgressBar();
   void show(std::string_view activity, double done);
+  // A line of text, in the bar's place.
+  void interject(const std::string& line);
 
  private:
   bool visible_;

@@ -33,13 +33,17 @@ std::string reasons(std::span<const Finding> findings, const Style& style) {
 
 }  // namespace
 
+std::string verdict_line(Verdict verdict, ExitCode code, const std::string& summary,
+                         const Style& style) {
+  const bool allowed = verdict != Verdict::pass && code == ExitCode::ok;
+  return style.paint(ink_of(verdict),
+                     paragraph("", fmt::format("{}{}: {}", name_of(verdict),
+                                               allowed ? " (allowed)" : "", summary)));
+}
+
 std::string render_verdict(const Comparison& comparison, const Style& style) {
-  const Verdict verdict = comparison.verdict();
-  const bool allowed = verdict != Verdict::pass && comparison.exit_code() == ExitCode::ok;
   std::string text =
-      style.paint(ink_of(verdict),
-                  paragraph("", fmt::format("{}{}: {}", name_of(verdict),
-                                            allowed ? " (allowed)" : "", comparison.summary()))) +
+      verdict_line(comparison.verdict(), comparison.exit_code(), comparison.summary(), style) +
       style.paint(Ink::faint, paragraph("", comparison.basis()));
   Rows rows;
   for (const Finding& finding : comparison.results) {

@@ -6,6 +6,9 @@
 
 namespace cubeprobe {
 
+// It says so if the exit status shows that the verdict was allowed.
+std::string verdict_line(Verdict verdict, ExitCode code, const std::string& summary,
+                         const Style& style);
 std::string render_verdict(const Comparison& comparison, const Style& style);
 
 struct BaselineSummary {

@@ -54,6 +54,12 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::vector<std::string> lines_of(std::string_view text) {
+  if (constexpr std::string_view mark = "\uFEFF"; text.starts_with(mark))
+    text.remove_prefix(mark.size());
+  return split(text, text.find('\n') == std::string_view::npos ? '\r' : '\n');
+}
+
 std::optional<std::uint64_t> to_number(std::string_view text) {
   text = trim(text);
   const char* const last = std::to_address(text.end());
@@ -85,6 +91,18 @@ std::string escaped(std::string_view text, const std::map<char, std::string_view
     written += spelling == spellings.end() ? std::string_view(&c, 1) : spelling->second;
   }
   return written;
+}
+
+std::string stable_hash(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a.
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
+}
+
+std::string some_of(std::span<const std::string> names, std::size_t most) {
+  if (names.size() <= most) return fmt::format("{}", fmt::join(names, ", "));
+  return fmt::format("{}, and {} more", fmt::join(names.first(most - 1), ", "),
+                     names.size() - most + 1);
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

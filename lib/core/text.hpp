@@ -15,6 +15,8 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 // The trimmed parts, empty ones included.
 std::vector<std::string> split(std::string_view text, char separator);
+// Of a file that a person wrote: trimmed, with any kind of line end, and with no byte-order mark.
+std::vector<std::string> lines_of(std::string_view text);
 // Nothing unless the whole trimmed text is a decimal number.
 std::optional<std::uint64_t> to_number(std::string_view text);
 // The rest of the first line that starts with the word `key`, in a table such as /proc/meminfo.
@@ -25,6 +27,11 @@ std::string printable(std::string_view text);
 // With each of the characters in `spellings` written as that says.
 std::string escaped(std::string_view text, const std::map<char, std::string_view>& spellings);
 
+// Sixteen hexadecimal digits that, unlike std::hash, are the same in every build.
+std::string stable_hash(std::string_view text);
+
+// "a, b, c, and 5 more", if there are more than `most`.
+std::string some_of(std::span<const std::string> names, std::size_t most);
 // "1 CPU", "2 CPUs".
 std::string counted(std::uint64_t count, std::string_view noun);
 

@@ -14,7 +14,6 @@ namespace {
 
 // Doubles count whole bytes exactly up to here.
 constexpr Bytes largest_size = Bytes{1} << 53U;
-constexpr Seconds longest_time = std::chrono::hours(24);
 
 struct Quantity {
   double number;
@@ -69,17 +68,20 @@ Bytes parse_size(std::string_view text) {
   return static_cast<Bytes>(std::round(bytes));
 }
 
-Seconds parse_time(std::string_view text) {
-  static const std::map<std::string_view, double> factors{{"ms", 1e-3}, {"s", 1},    {"sec", 1},
-                                                          {"m", 60},    {"min", 60}, {"h", 3600}};
+Seconds parse_time(std::string_view text, std::chrono::hours longest) {
+  static const std::map<std::string_view, double> factors{
+      {"ms", 1e-3}, {"s", 1},     {"sec", 1},     {"m", 60},      {"min", 60},
+      {"h", 3600},  {"d", 86400}, {"day", 86400}, {"days", 86400}};
   const auto [number, unit] = parse_quantity(text, "10s");
   const auto factor = factors.find(unit);
   if (factor == factors.end()) {
-    throw UsageError("{:?} has {} unit; use ms, s, min or h", text,
+    throw UsageError("{:?} has {} unit; use ms, s, min, h or d", text,
                      unit.empty() ? "no" : "an unknown");
   }
   const Seconds time(number * factor->second);
-  if (time > longest_time) throw UsageError("{:?} is more than the limit of 24 h", text);
+  if (time > longest) {
+    throw UsageError("{:?} is more than the limit of {}", text, format_age(longest));
+  }
   return time;
 }
 
@@ -138,6 +140,14 @@ std::string format_size(Bytes bytes) {
 std::string format_time(Seconds time) {
   return time < Seconds(0.9995) ? fmt::format("{:.3g} ms", time.count() * 1e3)
                                 : fmt::format("{:.1f} s", time.count());
+}
+
+std::string format_age(Seconds age) {
+  const double minutes = age.count() / 60;
+  if (minutes < 2) return fmt::format("{:.3g} s", age.count());
+  if (minutes < 120) return fmt::format("{:.3g} min", minutes);
+  return minutes < 48 * 60 ? fmt::format("{:.2g} h", minutes / 60)
+                           : fmt::format("{:.4g} days", std::round(minutes / 144) / 10);
 }
 
 std::string format_rate(double value, std::string_view unit) {

@@ -33,7 +33,7 @@ constexpr std::uint64_t leading_bits(std::uint64_t value, unsigned digits) {
 
 // The parsers ignore letter case and the locale, and throw UsageError.
 Bytes parse_size(std::string_view text);
-Seconds parse_time(std::string_view text);
+Seconds parse_time(std::string_view text, std::chrono::hours longest = std::chrono::hours(24));
 // With a decimal prefix, and the unit if the user likes: "2e9", "2G" or "2 GFLOP".
 double parse_amount(std::string_view text, std::string_view unit);
 std::uint64_t parse_count(std::string_view text);
@@ -50,6 +50,8 @@ Rate parse_rate(std::string_view text);
 
 std::string format_size(Bytes bytes);
 std::string format_time(Seconds time);
+// Of something long: "90 s", "45 min", "3.5 h", "12 days".
+std::string format_age(Seconds age);
 // With a decimal prefix: 4.41e10 and "B/s" give "44.1 GB/s", and 2e-7 and "s" give "200 ns".
 std::string format_rate(double value, std::string_view unit);
 // 0.05 gives "5.0%", and 0.25 gives "25%".

@@ -14,6 +14,16 @@ std::string_view name_of(Verdict verdict) {
   return verdict_names.at(static_cast<std::size_t>(verdict));
 }
 
+ExitCode exit_code_of(const std::set<Verdict>& verdicts, const std::set<Verdict>& allowed) {
+  constexpr std::array codes{ExitCode::ok, ExitCode::inconclusive, ExitCode::not_comparable,
+                             ExitCode::hardware_fault};
+  Verdict worst = Verdict::pass;
+  for (const Verdict verdict : verdicts) {
+    if (!allowed.contains(verdict)) worst = verdict;
+  }
+  return codes.at(static_cast<std::size_t>(worst));
+}
+
 Verdict Comparison::machine_verdict() const {
   if (!mismatches.empty()) return Verdict::not_comparable;
   if (!lost_hardware.empty()) return Verdict::regression;
@@ -31,13 +41,9 @@ bool Comparison::accepts(Verdict verdict) const {
 }
 
 ExitCode Comparison::exit_code() const {
-  constexpr std::array codes{ExitCode::ok, ExitCode::inconclusive, ExitCode::not_comparable,
-                             ExitCode::hardware_fault};
-  Verdict worst = accepts(machine_verdict()) ? Verdict::pass : machine_verdict();
-  for (const Finding& finding : results) {
-    if (!accepts(finding.verdict)) worst = std::max(worst, finding.verdict);
-  }
-  return codes.at(static_cast<std::size_t>(worst));
+  std::set verdicts{machine_verdict()};
+  for (const Finding& finding : results) verdicts.insert(finding.verdict);
+  return exit_code_of(verdicts, allowed);
 }
 
 std::string Comparison::summary() const {
@@ -53,14 +59,9 @@ std::string Comparison::summary() const {
   for (const Finding& finding : results) {
     if (finding.verdict == worst) names.push_back(short_name(finding.id));
   }
-  const std::size_t count = names.size();
-  if (count > most_names) {
-    names.resize(most_names);
-    names.back() = fmt::format("and {} more", count - most_names + 1);
-  }
   constexpr std::array states{"", "could not be judged", "can't be compared", "got worse"};
-  return fmt::format("{} of {} {}: {}.", count, counted(results.size(), "result"),
-                     states.at(static_cast<std::size_t>(worst)), fmt::join(names, ", "));
+  return fmt::format("{} of {} {}: {}.", names.size(), counted(results.size(), "result"),
+                     states.at(static_cast<std::size_t>(worst)), some_of(names, most_names));
 }
 
 std::vector<std::string> Comparison::remarks() const {

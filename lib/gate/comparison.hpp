@@ -17,6 +17,8 @@ enum class Verdict { pass, inconclusive, not_comparable, regression };
 inline constexpr std::array<std::string_view, 4> verdict_names{"pass", "inconclusive",
                                                                "not-comparable", "regression"};
 std::string_view name_of(Verdict verdict);
+// Of the weightiest verdict that is not allowed.
+ExitCode exit_code_of(const std::set<Verdict>& verdicts, const std::set<Verdict>& allowed);
 
 // In fractions of the baseline's value.
 struct Change {
@@ -69,7 +71,6 @@ struct Comparison {
   [[nodiscard]] Verdict machine_verdict() const;
   [[nodiscard]] Verdict verdict() const;
   [[nodiscard]] bool accepts(Verdict verdict) const;
-  // Of the weightiest verdict that is not allowed.
   [[nodiscard]] ExitCode exit_code() const;
   // The reason for the verdict, in a sentence.
   [[nodiscard]] std::string summary() const;

@@ -14,36 +14,30 @@ bool clearly_less_memory(Bytes before, Bytes now) {
   return now != 0 && now + std::max(before / 50, std::min(512 * mib, before / 5)) < before;
 }
 
-void add_losses(std::vector<std::string>& lost, const DeviceReport& before,
-                const DeviceReport& now) {
-  const Topology& had = before.machine.topology;
-  const Topology& has = now.machine.topology;
-  const auto fewer = [&](std::size_t was, std::size_t is, std::string_view noun) {
-    if (is < was) lost.push_back(fmt::format("{}, was {}", counted(is, noun), was));
-    return is < was;
+void add_losses(std::vector<std::string>& lost, const Equipment& had, const Equipment& has,
+                std::string_view was) {
+  const std::string where = has.id == "cpu" ? "" : " on " + has.id;
+  const auto fewer = [&](std::size_t Equipment::* count, std::string_view noun) {
+    if (has.*count >= had.*count) return false;
+    lost.push_back(fmt::format("{}{}, {} {}", counted(has.*count, noun), where, was, had.*count));
+    return true;
   };
-  if (!has.cpus.empty()) {
-    std::ignore = fewer(had.cpus.size(), has.cpus.size(), "usable CPU") ||
-                  fewer(had.installed_cpus, has.installed_cpus, "installed CPU") ||
-                  (!had.cpus.empty() && fewer(full_launch(before.machine), full_launch(now.machine),
-                                              "quota-limited CPU"));
-    fewer(had.nodes.size(), has.nodes.size(), "NUMA node");
+  if (has.usable_cpus > 0) {
+    std::ignore = fewer(&Equipment::usable_cpus, "usable CPU") ||
+                  fewer(&Equipment::installed_cpus, "installed CPU") ||
+                  fewer(&Equipment::workers, "quota-limited CPU");
+    fewer(&Equipment::numa_nodes, "NUMA node");
     std::vector<std::string> features;
-    std::ranges::set_difference(before.conditions.simd_features, now.conditions.simd_features,
-                                std::back_inserter(features));
+    std::ranges::set_difference(had.simd_features, has.simd_features, std::back_inserter(features));
     if (!features.empty()) {
       lost.push_back(fmt::format("the SIMD feature{} {}", features.size() == 1 ? "" : "s",
                                  fmt::join(features, ", ")));
     }
   }
-  const std::string where = now.gpu ? " on " + now.id : "";
-  if (before.gpu && now.gpu && now.gpu->multiprocessors < before.gpu->multiprocessors) {
-    lost.push_back(fmt::format("{}{}, was {}", counted(now.gpu->multiprocessors, "multiprocessor"),
-                               where, before.gpu->multiprocessors));
-  }
-  if (clearly_less_memory(before.memory(), now.memory())) {
-    lost.push_back(fmt::format("{} of memory{}, was {}", format_size(now.memory()), where,
-                               format_size(before.memory())));
+  fewer(&Equipment::multiprocessors, "multiprocessor");
+  if (clearly_less_memory(had.memory, has.memory)) {
+    lost.push_back(fmt::format("{} of memory{}, {} {}", format_size(has.memory), where, was,
+                               format_size(had.memory)));
   }
 }
 
@@ -55,16 +49,45 @@ std::string huge_pages_granted(double share) {
 
 }  // namespace
 
-std::vector<std::string> lost_hardware(const Report& before, const Report& now) {
+Inventory inventory_of(const Report& report) {
+  Inventory inventory;
+  for (const DeviceReport& device : report.devices) {
+    const Topology& topology = device.machine.topology;
+    inventory.push_back(
+        {device.id, device.name, device.memory(), topology.cpus.size(), topology.installed_cpus,
+         topology.cpus.empty() ? 0 : full_launch(device.machine), topology.nodes.size(),
+         device.gpu ? device.gpu->multiprocessors : 0, device.conditions.simd_features});
+  }
+  return inventory;
+}
+
+std::vector<std::string> lost_hardware(const Inventory& before, const Inventory& now,
+                                       std::string_view was) {
   std::vector<std::string> lost;
-  for (const DeviceReport& device : before.devices) {
-    if (const DeviceReport* const still = find_device(now, device.id)) {
-      add_losses(lost, device, *still);
+  for (const Equipment& device : before) {
+    if (const auto still = std::ranges::find(now, device.id, &Equipment::id); still != now.end()) {
+      add_losses(lost, device, *still, was);
     } else {
       lost.push_back(fmt::format("the device {} ({})", device.id, device.name));
     }
   }
   return lost;
+}
+
+std::vector<std::size_t> nearest_in_size(std::span<const Inventory> sizes,
+                                         const Inventory& candidate) {
+  std::vector<std::size_t> same;
+  std::vector<std::size_t> smaller;
+  std::vector<std::size_t> larger;
+  for (std::size_t at = 0; at < sizes.size(); ++at) {
+    if (!lost_hardware(sizes[at], candidate).empty()) {
+      larger.push_back(at);
+    } else {
+      (lost_hardware(candidate, sizes[at]).empty() ? same : smaller).push_back(at);
+    }
+  }
+  if (!same.empty()) return same;
+  return smaller.empty() ? larger : smaller;
 }
 
 std::map<std::string, std::string> circumstances_of(const Report& report) {

@@ -24,12 +24,21 @@ std::string option_text(const EffectiveConfig& config, const std::string& key) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
 }
 
+}  // namespace
+
 std::string model_of(const DeviceReport& device) {
   const std::string& signature = device.conditions.cpu_signature;
   return signature.empty() ? device.name : fmt::format("{} ({})", device.name, signature);
 }
 
-}  // namespace
+std::string workload_of(const Report& report) {
+  std::vector<std::string> flags;
+  for (const char* const key : workload_keys) {
+    if (!report.config.contains(key)) continue;
+    flags.push_back(fmt::format("--{} {}", key, option_text(report.config, key)));
+  }
+  return fmt::format("{}", fmt::join(flags, " "));
+}
 
 std::vector<std::string> machine_mismatches(const Report& baseline, const Report& candidate) {
   std::vector<std::string> found;
@@ -59,28 +68,25 @@ std::vector<std::string> mismatches(const Report& baseline, const Report& candid
 }
 
 Reports matching_reports(std::span<const Report> baseline, const Report& candidate) {
-  Reports same;
-  Reports smaller;
-  Reports larger;
+  Reports comparable;
+  std::vector<Inventory> sizes;
   for (const Report& report : baseline) {
     if (!mismatches(report, candidate).empty()) continue;
-    if (!lost_hardware(report, candidate).empty()) {
-      larger.push_back(&report);
-    } else {
-      (lost_hardware(candidate, report).empty() ? same : smaller).push_back(&report);
-    }
+    comparable.push_back(&report);
+    sizes.push_back(inventory_of(report));
   }
-  if (!same.empty()) return same;
-  return smaller.empty() ? larger : smaller;
+  Reports nearest;
+  for (const std::size_t at : nearest_in_size(sizes, inventory_of(candidate))) {
+    nearest.push_back(comparable[at]);
+  }
+  return nearest;
 }
 
 const Report* usual_of_model(std::span<const Report> reports, const Report& candidate) {
-  std::map<std::vector<std::string>, Reports> by_workload;
+  std::map<std::string, Reports> by_workload;
   for (const Report& report : reports) {
     if (!machine_mismatches(report, candidate).empty()) continue;
-    std::vector<std::string> workload;
-    for (const char* const key : workload_keys) workload.push_back(option_text(report.config, key));
-    by_workload[workload].push_back(&report);
+    by_workload[workload_of(report)].push_back(&report);
   }
   const Report* usual = nullptr;
   std::pair<std::size_t, std::string> best;

@@ -54,12 +54,18 @@ std::vector<std::string> check_patterns(const Rules& rules, std::span<const Repo
   for (const Report& report : reports) {
     for (const Result& result : report.results) units[result.id] = result.unit;
   }
+  return check_patterns(rules, units, "the baseline");
+}
+
+std::vector<std::string> check_patterns(const Rules& rules,
+                                        const std::map<std::string, std::string>& units,
+                                        std::string_view owner) {
   if (units.empty()) return {};
   const auto unmatched = [&](std::string_view rule, const std::string& pattern) {
     const auto meant = std::ranges::find_if(
         units, [&](const auto& each) { return each.first.ends_with("/" + pattern); });
-    return fmt::format("the {} for {:?} matches no result of the baseline; an id is like {:?}",
-                       rule, pattern, (meant == units.end() ? units.begin() : meant)->first);
+    return fmt::format("the {} for {:?} matches no result of {}; an id is like {:?}", rule, pattern,
+                       owner, (meant == units.end() ? units.begin() : meant)->first);
   };
   const auto units_of = [&](const std::string& pattern) {
     std::map<std::string, std::string> found;

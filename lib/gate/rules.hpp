@@ -31,5 +31,9 @@ std::vector<std::string> idle_floors(const Rules& rules, const Report& report);
 // A mistyped id would silently switch its rule off. So this throws UsageError for a floor that
 // applies to no result of the reports, and gives a warning for each such threshold.
 std::vector<std::string> check_patterns(const Rules& rules, std::span<const Report> reports);
+// The same for results' units, by id.
+std::vector<std::string> check_patterns(const Rules& rules,
+                                        const std::map<std::string, std::string>& units,
+                                        std::string_view owner);
 
 }  // namespace cubeprobe

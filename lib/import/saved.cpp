@@ -26,14 +26,14 @@ auto naming(const fs::path& file, Action action) {
   }
 }
 
-std::vector<fs::path> files_in(const fs::path& folder) {
+std::vector<fs::path> files_in(const fs::path& folder, std::string_view further) {
   std::vector<fs::path> files;
   for (auto entry = fs::recursive_directory_iterator(folder); entry != end(entry); ++entry) {
     // Such as .git, and the ._ files of an archive from macOS.
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (lower_case(entry->path().extension().string()) == ".json" &&
-               !entry->is_directory()) {
+    } else if (const std::string extension = lower_case(entry->path().extension().string());
+               (extension == ".json" || extension == further) && !entry->is_directory()) {
       files.push_back(entry->path());
     }
   }
@@ -66,12 +66,13 @@ Saved read_saved(const Json& document, const fs::path& file) {
   });
 }
 
-std::vector<fs::path> saved_files(std::span<const fs::path> paths) {
+std::vector<fs::path> saved_files(std::span<const fs::path> paths, std::string_view further) {
   std::vector<fs::path> files;
   std::set<std::pair<dev_t, ino_t>> seen;
   for (const fs::path& path : paths) {
     naming(path, [&] {
-      for (const fs::path& file : fs::is_directory(path) ? files_in(path) : std::vector{path}) {
+      for (const fs::path& file :
+           fs::is_directory(path) ? files_in(path, further) : std::vector{path}) {
         // A file that can't be found is named when it is read.
         struct stat status{};
         if (stat(file.c_str(), &status) != 0 || seen.emplace(status.st_dev, status.st_ino).second) {

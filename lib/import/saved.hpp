@@ -27,8 +27,9 @@ inline Saved load_saved(const std::filesystem::path& file) {
 }
 
 // Each file once. A folder stands for the *.json files in it and below it, by name, and must have
-// one.
-std::vector<std::filesystem::path> saved_files(std::span<const std::filesystem::path> paths);
+// one. Files with a `further` extension count too.
+std::vector<std::filesystem::path> saved_files(std::span<const std::filesystem::path> paths,
+                                               std::string_view further = ".json");
 // There is at least one. `wanted` can leave out a file.
 std::vector<Report> load_reports(
     std::span<const std::filesystem::path> paths,

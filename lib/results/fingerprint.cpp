@@ -6,6 +6,7 @@
 
 #include <fmt/ranges.h>
 
+#include "lib/core/text.hpp"
 #include "lib/results/report.hpp"
 
 namespace cubeprobe {
@@ -34,13 +35,6 @@ std::string structure(std::span<const Cpu> order) {
   return text;
 }
 
-// FNV-1a. std::hash may differ between builds, and this names files that outlive them.
-std::uint64_t stable_hash(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return hash;
-}
-
 }  // namespace
 
 Bytes nominal_memory(Bytes reported) {
@@ -53,7 +47,7 @@ std::string cpu_fingerprint(const Machine& machine, const Conditions& conditions
       "{}|{}|{}|{}|{:.3f}|{}|{}", method_version, topology.model, conditions.cpu_signature,
       structure(topology.cpus), machine.limits.quota ? machine.limits.quota->cpus : 0.0,
       nominal_memory(topology.memory), fmt::join(conditions.simd_features, " "));
-  return fmt::format("{:016x}", stable_hash(description));
+  return stable_hash(description);
 }
 
 std::string gpu_fingerprint(const GpuFacts& gpu) {
@@ -61,7 +55,7 @@ std::string gpu_fingerprint(const GpuFacts& gpu) {
   const std::string description =
       fmt::format("{}|{}|{}|{}|{}|{}", method_version, backend_of(gpu.id()), gpu.name,
                   gpu.multiprocessors, nominal_memory(gpu.memory), gpu.driver);
-  return fmt::format("{:016x}", stable_hash(description));
+  return stable_hash(description);
 }
 
 }  // namespace cubeprobe

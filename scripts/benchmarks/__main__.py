@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import astuple
 
-from . import gate, gpus, launches, machine, reductions, sweeps
+from . import fleets, gate, gpus, launches, machine, reductions, sweeps
 from .table import Options, Row
 
 TARGETS: dict[str, Callable[[Options], Iterator[Row]]] = {
@@ -23,6 +23,7 @@ TARGETS: dict[str, Callable[[Options], Iterator[Row]]] = {
     "get": machine.get,
     "gate": gate.real_checks,
     "reports": gate.many_reports,
+    "fleet": fleets.many_nodes,
     "gpus": gpus.targets,
 }
 

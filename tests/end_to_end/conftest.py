@@ -1,3 +1,5 @@
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,14 @@ from harness import TINY, Cubeprobe, Json
 @pytest.fixture
 def cubeprobe(tmp_path: Path) -> Cubeprobe:
     return Cubeprobe(tmp_path)
+
+
+@pytest.fixture
+def public_folder() -> Iterator[Path]:
+    """Unlike tmp_path, it is open to other users."""
+    with tempfile.TemporaryDirectory() as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
 
 
 @pytest.fixture(scope="session")

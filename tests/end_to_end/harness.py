@@ -19,6 +19,8 @@ BASE_ISA, FOREIGN_ISA = ("sse4", "neon") if platform.machine() == "x86_64" else 
 # A short sweep that is cached, and a tiny one that isn't.
 SHORT = ("sweep", "--access", "read", "--budget", "150ms")
 TINY = ("sweep", "--size", "3MiB", "--budget", "150ms")
+# For `fleet run`, wherever the tests may be confined to.
+SMALL_JOB = ("--size", "3MiB", "--budget", "200ms", "--allow-partial")
 
 Json = dict[str, Any]
 
@@ -31,6 +33,10 @@ def validate(document: Json, kind: str) -> None:
 
     text = (ROOT / "configs" / f"{kind}.schema.json").read_text()
     jsonschema.validate(document, json.loads(text, object_hook=closed))
+
+
+def statuses(fleet_or_roll: Json) -> dict[str, str]:
+    return {node["host"]: node["status"] for node in fleet_or_roll["nodes"]}
 
 
 @dataclass
@@ -68,7 +74,9 @@ class Cubeprobe:
 
     def json(self, *arguments: str, status: int = 0, **options: Any) -> Json:
         document: Json = json.loads(self.run(*arguments, "--json", status=status, **options)[0])
-        if "verdict" in document:
+        if "outliers" in document:
+            validate(document, "fleet")
+        elif "verdict" in document:
             validate(document, "verdict")
         elif "tool" in document:
             validate(document, "report")

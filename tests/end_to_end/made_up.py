@@ -36,6 +36,11 @@ def save_baseline(file: Path, report: Json, factor: float = 1) -> str:
     return save(file, {"schema_version": 1, "reports": reports})
 
 
+def save_fleet(folder: Path, report: Json, count: int) -> None:
+    for node in range(count):
+        save(folder / f"n{node}.json", varied(report, run=node) | {"host": f"n{node}"})
+
+
 def with_nasty_text(report: Json) -> Json:
     made = copy.deepcopy(report)
     made["host"] = made["devices"][0]["name"] = NASTY

@@ -1,29 +1,53 @@
-"""The tarball that scripts/package makes."""
+"""The packages that scripts/package makes, and what `cmake --install` installs."""
 
-import os
 import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, ROOT, TINY, Cubeprobe
+from harness import BUILD, ROOT
+from installed import assert_complete, assert_on_glibc_alone, assert_sweeps_alone
+
+pytestmark = pytest.mark.skipif(
+    BUILD.name.endswith("san"), reason="a sanitizer's build is never packaged"
+)
 
 
-@pytest.mark.skipif(BUILD.name.endswith("san"), reason="a sanitizer's build is never packaged")
-def test_the_tarball_runs_anywhere_on_glibc_alone(tmp_path: Path) -> None:
-    tarball = subprocess.check_output([ROOT / "scripts" / "package", tmp_path], text=True).strip()
-    elsewhere = tmp_path / "some where"
-    elsewhere.mkdir()
-    subprocess.run(["tar", "-xf", tarball, "-C", elsewhere, "--strip-components=1"], check=True)
-    binary = elsewhere / "bin" / "cubeprobe"
+def package(*arguments: str | Path) -> str:
+    return subprocess.check_output([ROOT / "scripts" / "package", *arguments], text=True).strip()
 
-    listing = subprocess.check_output(["ldd", binary], text=True, env={"PATH": os.defpath})
-    outside = {
-        name
-        for name, path in re.findall(r"(\S+) => (.*)", listing)
-        if not path.startswith(str(elsewhere))
-    }
-    glibc = {"libc", "libm", "libdl", "libpthread", "librt"}
-    assert {name.split(".")[0] for name in outside} <= glibc
-    assert Cubeprobe(tmp_path, [str(binary)]).json(*TINY)["results"][0]["status"] == "ok"
+
+def test_the_tarball_runs_anywhere_on_glibc_alone(public_folder: Path) -> None:
+    prefix = public_folder / "some where"
+    prefix.mkdir()
+    tarball = package(public_folder)
+    subprocess.run(["tar", "-xf", tarball, "-C", prefix, "--strip-components=1"], check=True)
+    assert_complete(prefix)
+    assert_on_glibc_alone(prefix)
+    assert_sweeps_alone(prefix, ROOT)
+    if BUILD.name == "conda":
+        needs = (prefix / "share" / "cubeprobe" / "REQUIREMENTS").read_text()
+        assert int(re.findall(r"glibc 2\.(\d+)", needs)[0]) <= 28
+
+
+def test_cmake_installs_a_program_that_needs_no_build_folder(public_folder: Path) -> None:
+    prefix = public_folder / "prefix"
+    subprocess.run(["cmake", "--install", BUILD, "--prefix", prefix], check=True)
+    assert_complete(prefix)
+    assert_sweeps_alone(prefix, ROOT)
+
+
+@pytest.mark.skipif(not Path("/usr/bin/dpkg").exists(), reason="this is not Debian or Ubuntu")
+def test_dpkg_installs_and_removes_the_deb(public_folder: Path) -> None:
+    deb = package("--deb", public_folder)
+    assert "libc6 (>= 2." in subprocess.check_output(["dpkg-deb", "-f", deb, "Depends"], text=True)
+    system = public_folder / "system"
+    (system / "var" / "lib" / "dpkg").mkdir(parents=True)
+    dpkg = ["dpkg", f"--root={system}", "--log=/dev/null", "--force-not-root,depends,bad-path"]
+    subprocess.run([*dpkg, "--install", deb], check=True)
+    assert_complete(system / "usr")
+    assert_on_glibc_alone(system / "usr")
+    assert_sweeps_alone(system / "usr", ROOT)
+    subprocess.run([*dpkg, "--purge", "cubeprobe"], check=True)
+    assert not (system / "usr").exists()

@@ -25,7 +25,8 @@ Report report_of(std::span<const double> values) {
          .unit = "B/s",
          .footprint_bytes = gib,
          .exceeds_cache = true,
-         .figures = Figures{.fastest = point, .saturating = point, .shapes = {point}}});
+         .figures =
+             Figures{.fastest = point, .peak = value, .saturating = point, .shapes = {point}}});
   }
   return report;
 }

@@ -7,13 +7,6 @@
 namespace cubeprobe {
 namespace {
 
-Markup masthead(const std::string& host, const std::string& created_at, const Markup& rest) {
-  return markup(
-      "<header>\n<p class=\"about\"><span class=\"brand\">cubeprobe</span> · {} {} UTC</p>\n"
-      "<h1>{}</h1>\n{}</header>\n",
-      created_at.substr(0, 10), created_at.substr(11, 5), host, rest);
-}
-
 Markup masthead(const Report& report) {
   Markup rest;
   for (const DeviceReport& device : report.devices) {
@@ -21,7 +14,7 @@ Markup masthead(const Report& report) {
   }
   std::vector<std::string> labels;
   for (const auto& [key, value] : report.labels) labels.push_back(fmt::format("{}={}", key, value));
-  return masthead(report.host, report.created_at, rest += html_list("chips", labels));
+  return html_masthead(report.host, report.created_at, rest += html_list("chips", labels));
 }
 
 Markup results_section(const Report& report) {
@@ -59,7 +52,7 @@ Markup doubts_section(const Report& report) {
 std::string render_html(const Dossier& dossier) {
   const auto& comparison = dossier.comparison;
   if (comparison && dossier.reports.empty()) {
-    Markup body = masthead(comparison->host, comparison->created_at, {});
+    Markup body = html_masthead(comparison->host, comparison->created_at, {});
     return html_page(comparison->host + " · cubeprobe", body += verdict_section(*comparison));
   }
   const Report& report = newest(dossier.reports);

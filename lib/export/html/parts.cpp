@@ -24,6 +24,13 @@ std::string html_page(const std::string& title, const Markup& body) {
       .source;
 }
 
+Markup html_masthead(const std::string& title, const std::string& created_at, const Markup& rest) {
+  return markup(
+      "<header>\n<p class=\"about\"><span class=\"brand\">cubeprobe</span> · {} {} UTC</p>\n"
+      "<h1>{}</h1>\n{}</header>\n",
+      created_at.substr(0, 10), created_at.substr(11, 5), title, rest);
+}
+
 Markup html_section(const std::string& title, const std::string& lead, const Markup& content) {
   if (content.empty()) return {};
   return markup("<section>\n<h2>{}</h2>\n<p class=\"lead\">{}</p>\n{}</section>\n", title, lead,

@@ -10,6 +10,7 @@ namespace cubeprobe {
 
 // A whole document that loads nothing and runs nothing.
 std::string html_page(const std::string& title, const Markup& body);
+Markup html_masthead(const std::string& title, const std::string& created_at, const Markup& rest);
 // Nothing if it has no content.
 Markup html_section(const std::string& title, const std::string& lead, const Markup& content);
 // Side by side where there is room. Nothing if there are none.

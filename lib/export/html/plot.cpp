@@ -64,6 +64,19 @@ void Plot::add(std::span<const Mark> marks, std::size_t colour, const std::strin
   if (!name.empty()) legend_ += markup(R"(<li class="{}">{}</li>)", style, name);
 }
 
+void Plot::bars(std::span<const double> heights, std::size_t colour) {
+  const double width = (plot_right - plot_left) / static_cast<double>(heights.size());
+  Markup all;
+  for (std::size_t at = 0; at < heights.size(); ++at) {
+    if (heights[at] == 0) continue;
+    const double top =
+        std::min(down(heights[at]), plot_bottom - 2);  // One among thousands must show.
+    all += markup(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)",
+                  plot_left + static_cast<double>(at) * width, top, width - 1, plot_bottom - top);
+  }
+  data_ += markup(R"(<g class="series c{}">{}</g>)", colour % plot_colours, all);
+}
+
 void Plot::ring(double x, double y, std::size_t colour) {
   behind_ +=
       markup(R"(<path class="boundary" d="M{:.1f} {:.1f}V{}"/>)", across(x), down(y), plot_bottom);

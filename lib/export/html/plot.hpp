@@ -27,6 +27,8 @@ class Plot {
   // With a name, it is in the legend.
   void add(std::span<const Mark> marks, std::size_t colour, const std::string& name = "",
            Stroke stroke = Stroke::dots_and_line);
+  // Side by side, across the whole chart.
+  void bars(std::span<const double> heights, std::size_t colour);
   // Round a point, with a line down to the axis.
   void ring(double x, double y, std::size_t colour);
   // An upright line, with a word above it.

@@ -19,6 +19,16 @@ std::string round_rate(double value, const std::string& unit) {
   return fmt::format("{:g}{}", std::stod(text), text.substr(blank));
 }
 
+// The least of 1, 2 or 5 times a power of ten that covers `span` in so many steps.
+double round_step(double span, int most_steps) {
+  const double decade = std::pow(10, std::floor(std::log10(span / most_steps)));
+  double step = decade;
+  for (const double multiple : {2, 5, 10}) {
+    if (span > step * most_steps) step = decade * multiple;
+  }
+  return step;
+}
+
 }  // namespace
 
 double Scale::at(double value) const {
@@ -26,16 +36,22 @@ double Scale::at(double value) const {
 }
 
 Scale linear_scale(double most, const std::string& unit) {
-  constexpr int most_steps = 5;
-  const double decade = std::pow(10, std::floor(std::log10(most / most_steps)));
-  double step = decade;
-  for (const double multiple : {2, 5, 10}) {
-    if (most > step * most_steps) step = decade * multiple;
-  }
+  const double step = round_step(most, 5);
   const auto steps = static_cast<int>(std::ceil(most / step));
   Scale scale{0, steps * step, false, {{0, "0"}}};
   for (int at = 1; at <= steps; ++at)
     scale.ticks.push_back({at * step, round_rate(at * step, unit)});
+  return scale;
+}
+
+Scale range_scale(double least, double most, const std::string& unit) {
+  // Labels have three digits, so a narrower range would repeat one.
+  const double room = std::max((most - least) * 0.05, most * 0.02);
+  Scale scale{std::max(least - room, 0.0), most + room};
+  const double step = round_step(scale.high - scale.low, 4);
+  for (auto at = static_cast<int>(scale.low / step) + 1; at * step < scale.high; ++at) {
+    scale.ticks.push_back({at * step, round_rate(at * step, unit)});
+  }
   return scale;
 }
 

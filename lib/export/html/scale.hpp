@@ -24,6 +24,8 @@ struct Scale {
 
 // From 0 to a round number.
 Scale linear_scale(double most, const std::string& unit);
+// A little wider than these, which are above 0.
+Scale range_scale(double least, double most, const std::string& unit);
 // Whole decades.
 Scale decade_scale(double least, double most, const std::string& unit);
 Scale size_scale(double least, double most);

@@ -39,7 +39,7 @@ footer { margin-top: 40px; font-size: 13px; }
 .cards, .tiles { display: grid; gap: 14px; }
 .cards { grid-template-columns: repeat(auto-fill, minmax(min(320px, 100%), 1fr)); }
 .tiles { grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); }
-.cards + .cards, .card + .remarks, .remarks + .remarks { margin-top: 14px; }
+.cards + .cards, .cards + .card, .card + .remarks, .remarks + .remarks { margin-top: 14px; }
 .card {
   margin: 0; padding: 14px; min-width: 0; background: var(--card);
   border: 1px solid var(--line); border-radius: 10px;

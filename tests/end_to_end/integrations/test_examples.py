@@ -67,3 +67,20 @@ def test_systemd_accepts_the_units(cubeprobe: Cubeprobe) -> None:
         )
     verified = subprocess.run(["systemd-analyze", "verify", *units], capture_output=True, text=True)
     assert (verified.returncode, verified.stderr) == (0, "")
+
+
+def test_the_daemon_set_writes_metrics_into_its_volume(cubeprobe: Cubeprobe) -> None:
+    daemon_set = yaml.safe_load((CONFIGS / "kubernetes" / "daemonset.yml").read_text())["spec"]
+    assert daemon_set["selector"]["matchLabels"] == daemon_set["template"]["metadata"]["labels"]
+    pod = daemon_set["template"]["spec"]
+    (container,) = pod["containers"]
+    mounts = {mount["name"]: mount["mountPath"] for mount in container["volumeMounts"]}
+    assert set(mounts) == {volume["name"] for volume in pod["volumes"]}
+    script = (
+        container["args"][0]
+        .replace(f"{mounts['program']}/bin", str(BUILD))
+        .replace(mounts["textfile"], str(cubeprobe.home))
+        .replace("sleep 10800 & wait", "exit")
+    )
+    subprocess.run([*container["command"], script], env={"NODE_NAME": "pool-7"}, check=True)
+    assert 'host="pool-7"' in (cubeprobe.home / "cubeprobe.prom").read_text()

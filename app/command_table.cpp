@@ -1,0 +1,107 @@
+#include "app/command_table.hpp"
+
+#include <algorithm>
+
+#include "app/commands.hpp"
+#include "app/config/config_file.hpp"
+#include "app/config/values.hpp"
+
+namespace cubeprobe {
+namespace {
+
+std::vector<Command> make_commands() {
+  using enum OptionGroup;
+  const std::string workloads = "An access (read by default), sum or compute";
+  const auto one_access = [](const char* name, const std::string& help, const char* alias = "") {
+    return Parameter{name, "ACCESS", help, "", workload_names(), alias};
+  };
+  // clang-format off
+  return {
+      {"sweep", "Find and measure the best configurations", sweep_command,
+       {workload, budget, repeat, device, reductions, slices, workers, cache_folder, cache_use,
+        labels, host, files, dry_run, other_machine, output}},
+      {"get", "Print a calibrated worker count, CPU list or rate", get_command,
+       {field, choice, device, slices, cache_folder, output},
+       {one_access("access", workloads, "--access")}},
+      {"run", "Run a program, after --, on the calibrated CPUs", run_command,
+       {choice, slices, cache_folder, output}, {one_access("--access", workloads)},
+       "PROGRAM [ARGUMENT]..."},
+      {"ceiling", "Give the least time that a kernel can take here", ceiling_command,
+       {roofline, slices, cache_folder, output},
+       {one_access("--access", "Its traffic: read (the default), triad, ...")}},
+      {"baseline", "Record several runs of the healthy machine", baseline_command,
+       {recording, noise, verdict, repeats, workload, budget, device, reductions, slices, workers,
+        cache_folder, cache_use, labels, host, files, dry_run, other_machine, output}},
+      {"check", "Measure, and judge against a baseline", check_command,
+       {baseline, noise, verdict, repeats, budget, slices, labels, host, files, format, output}},
+      {"compare", "Judge saved reports against a baseline", compare_command,
+       {baseline, candidate, noise, verdict, files, format, output}},
+      {"report", "Turn saved reports into another format", report_command,
+       {baseline, noise, files, format, output},
+       {{"files", "FILE|DIR...", "Reports, baselines, or one verdict"}}},
+      {"fleet", "Measure a cluster's nodes, and find the slow ones"},
+      {"fleet run", "Sweep each node once, and gather the reports", fleet_run_command,
+       {launch, roster, workload, budget, device, reductions, labels, dry_run, output},
+       {{"--output", "DIR", "The folder for the reports", heading(launch)}},
+       "LAUNCHER-ARGUMENT...", "fleet"},
+      {"fleet report", "Name the slow, missing and stale nodes", fleet_report_command,
+       {roster, census, baseline, noise, verdict, files, format, output},
+       {{"files", "FILE|DIR...", "The nodes' reports"}}},
+      {"fleet node", "", fleet_node_command, {}, {{"job", "JOB", "As fleet run encodes it"}}},
+      {"devices", "List the CPU and the GPUs, and why any are missing", devices_command,
+       {slices, output}},
+      {"topology", "Show the usable CPUs and their placement order", topology_command,
+       {slices, other_machine, output}},
+      // Its options may also come before its action.
+      {"cache", "Show, locate or clear the cache", nullptr, {cache_folder}},
+      {"cache show", "Show what is cached for this machine", cache_show_command,
+       {device, slices, cache_folder, output}},
+      {"cache path", "Print the cache folder", cache_path_command, {cache_folder, output}},
+      {"cache clear", "Remove every machine's cache file", cache_clear_command,
+       {cache_folder, output}},
+      {"complete", "", complete_command, {}, {}, "WORD..."},
+      {"man-page", "", man_page_command},
+  };
+  // clang-format on
+}
+
+}  // namespace
+
+bool Command::takes(OptionGroup group) const {
+  return std::ranges::count(groups, group) > 0;
+}
+
+std::vector<Parameter> Command::parameters() const {
+  std::vector<Parameter> all = own;
+  if (takes(OptionGroup::output)) {
+    all.insert(all.begin(), {"--config", "FILE|PRESET",
+                             "A JSON file, or quick, full, stream or fleet", "", preset_names()});
+  }
+  for (const Option& option : all_options()) {
+    if (!takes(option.group)) continue;
+    const bool has_letter = option.name == "verbose" || option.name == "quiet";
+    all.push_back({"--" + option.name, option.placeholder, option.help, heading(option.group),
+                   option.choices, has_letter ? "-" + option.name.substr(0, 1) : ""});
+  }
+  return all;
+}
+
+std::string Command::parent() const {
+  const std::size_t blank = name.rfind(' ');
+  return blank == std::string::npos ? "" : name.substr(0, blank);
+}
+
+std::span<const Command> all_commands() {
+  static const std::vector<Command> commands = make_commands();
+  return commands;
+}
+
+std::vector<std::string> command_words(const std::string& parent) {
+  std::vector<std::string> words;
+  for (const Command& command : all_commands()) {
+    if (!command.help.empty() && command.parent() == parent) words.push_back(command.last_word());
+  }
+  return words;
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,46 @@
+// Every command, once. The parser, the manual page and the shells' completions are made from this
+// table and that of the options.
+#pragma once
+
+#include "app/config/options.hpp"
+#include "lib/core/error.hpp"
+
+namespace cubeprobe {
+
+inline constexpr std::string_view program_summary =
+    "Benchmarks this machine and finds the best workers for each kind of work.";
+
+// A flag or an operand as one command shows it.
+struct Parameter {
+  std::string name;  // "--size", or "files" for an operand.
+  std::string placeholder;
+  std::string help;
+  std::string heading;
+  std::vector<std::string> choices;
+  std::string alias;  // "-v", or the flag that an operand may also be given as.
+
+  [[nodiscard]] bool is_operand() const { return !name.starts_with('-'); }
+  [[nodiscard]] bool takes_many() const { return placeholder.ends_with("..."); }
+};
+
+struct Command {
+  std::string name;  // "sweep" or "cache show".
+  std::string help;  // One that has none is for programs, and is not listed.
+  ExitCode (*handler)(const Settings&) = nullptr;  // Null for one that only has others under it.
+  std::vector<OptionGroup> groups;
+  std::vector<Parameter> own;
+  std::string trailing;            // What may follow "--".
+  std::string preset = "default";  // That its options start from.
+
+  [[nodiscard]] bool takes(OptionGroup group) const;
+  [[nodiscard]] std::vector<Parameter> parameters() const;
+  [[nodiscard]] std::string parent() const;
+  [[nodiscard]] std::string last_word() const { return name.substr(name.rfind(' ') + 1); }
+};
+
+// A parent comes before those under it.
+std::span<const Command> all_commands();
+// The listed ones under this parent, which is empty for the program itself.
+std::vector<std::string> command_words(const std::string& parent);
+
+}  // namespace cubeprobe

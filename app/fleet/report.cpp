@@ -1,0 +1,45 @@
+#include <algorithm>
+
+#include "app/commands.hpp"
+#include "app/terminal/console.hpp"
+#include "app/terminal/fleet_view.hpp"
+#include "app/verdict.hpp"
+#include "lib/fleet/hosts.hpp"
+#include "lib/import/census.hpp"
+
+namespace cubeprobe {
+
+ExitCode fleet_report_command(const Settings& settings) {
+  const Gate& gate = settings.gate;
+  const FleetOptions& options = settings.fleet;
+  if (gate.candidates.empty())
+    throw UsageError("fleet report needs a file or a folder; see --help");
+  Expectations expected{.rules = gate.rules, .max_age = options.max_age, .now = std::time(nullptr)};
+  std::vector<std::filesystem::path> inputs = saved_files(gate.baseline);
+  if (!inputs.empty()) {
+    for (const Report& report : load_baseline({.baseline = inputs})) {
+      expected.baseline.push_back(node_of(report, options.group_by));
+    }
+  }
+  if (options.expect) {
+    expected.hosts = load_hosts(*options.expect);
+    inputs.push_back(*options.expect);
+  }
+  const auto [census, files] = load_census(gate.candidates, options.group_by);
+  std::ranges::copy(files, std::back_inserter(inputs));
+  const Outputs outputs(settings, inputs, Topic::fleet);
+  for (const std::string& warning : check_patterns(gate.rules, census.units(), "the fleet"))
+    log_warning(warning);
+
+  const Fleet fleet = census.judge(expected);
+  if (!options.group_by.empty() &&
+      std::ranges::all_of(fleet.groups, &std::string::empty, &Group::label)) {
+    log_warning(fmt::format("no report has the label {:?} of --group-by", options.group_by));
+  }
+  if (outputs.prints_format()) {
+    for (const DamagedFile& damaged : fleet.damaged) log_warning(damaged.error);
+  }
+  return outputs.deliver(fleet, render_fleet(fleet, output_style()), fleet.exit_code());
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,99 @@
+#include "lib/core/json.hpp"
+
+#include "lib/export/fleet/formats.hpp"
+#include "lib/results/report.hpp"
+
+namespace cubeprobe {
+namespace {
+
+Json distribution_to_json(const Distribution& result) {
+  Json limits = Json::object();
+  for (const SlowLimit& limit : result.limits)
+    limits[std::string(name_of(limit.against))] = limit.bound;
+  return {{"id", result.id},
+          {"unit", result.unit},
+          {"higher_is_better", result.higher_is_better},
+          {"nodes", result.values.size()},
+          {"median", or_null(result.median)},
+          {"spread", or_null(result.spread)},
+          {"baseline", or_null(result.baseline)},
+          {"slow_as_a_whole", result.slow_as_a_whole},
+          {"detectable", or_null(result.detectable)},
+          {"limits", limits}};
+}
+
+Json group_to_json(const Group& group, std::size_t number) {
+  Json json{{"group", number},
+            {"model", group.model},
+            {"hardware", group.facts},
+            {"label", or_null(group.label)},
+            {"method_version", group.method},
+            {"workload", group.workload},
+            {"nodes", group.nodes},
+            {"too_small", group.too_small},
+            {"baseline_reports", group.baseline_reports},
+            {"notes", group.notes},
+            {"differences", Json::array()},
+            {"results", Json::array()}};
+  for (const auto& [what, values] : group.differences) {
+    Json each = Json::array();
+    for (const auto& [value, hosts] : values) each.push_back({{"value", value}, {"hosts", hosts}});
+    json["differences"].push_back({{"what", what}, {"values", each}});
+  }
+  for (const Distribution& result : group.results)
+    json["results"].push_back(distribution_to_json(result));
+  return json;
+}
+
+}  // namespace
+
+std::string fleet_json(const Fleet& fleet) {
+  Json json{{"schema_version", report_schema_version},
+            {"verdict", name_of(fleet.verdict())},
+            {"summary", fleet.summary()},
+            {"created_at", fleet.created_at}};
+  for (const char* const list : {"outliers", "missing", "stale", "damaged", "groups", "nodes"})
+    json[list] = Json::array();
+  for (const Outlier& outlier : fleet.outliers) {
+    json["outliers"].push_back({{"host", outlier.host},
+                                {"id", outlier.id},
+                                {"change", outlier.change()},
+                                {"value", outlier.value},
+                                {"unit", outlier.unit},
+                                {"against", name_of(outlier.limit.against)},
+                                {"reference", outlier.limit.reference},
+                                {"group", outlier.group}});
+  }
+  for (const auto& [file, error] : fleet.damaged)
+    json["damaged"].push_back({{"file", file}, {"error", error}});
+  for (const Group& group : fleet.groups) {
+    const std::size_t number = json["groups"].size() + 1;
+    json["groups"].push_back(group_to_json(group, number));
+  }
+  for (const NodeVerdict& node : fleet.nodes) {
+    if (node.health == Health::missing) json["missing"].push_back(node.host);
+    if (node.health == Health::stale) json["stale"].push_back(node.host);
+    json["nodes"].push_back({{"host", node.host},
+                             {"status", name_of(node.health)},
+                             {"reasons", node.reasons},
+                             {"group", or_null(node.group)},
+                             {"created_at", or_null(node.created_at)}});
+  }
+  return dump_json(json);
+}
+
+std::string roll_to_text(const Roll& roll) {
+  Json nodes = Json::array();
+  for (const auto& [host, status, reason, file] : roll.nodes) {
+    nodes.push_back({{"host", host},
+                     {"status", name_of(status)},
+                     {"reason", or_null(reason)},
+                     {"file", or_null(file)}});
+  }
+  return dump_json({{"schema_version", report_schema_version},
+                    {"created_at", roll.created_at},
+                    {"problem", or_null(roll.problem)},
+                    {"nodes", nodes}});
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,49 @@
+// The latest that is known of each host, and the verdict on them all.
+#pragma once
+
+#include <ctime>
+
+#include "lib/fleet/fleet.hpp"
+#include "lib/fleet/node.hpp"
+#include "lib/fleet/roll.hpp"
+#include "lib/gate/rules.hpp"
+
+namespace cubeprobe {
+
+struct Expectations {
+  Rules rules;
+  std::vector<Node> baseline;
+  std::vector<std::string> hosts;
+  std::optional<Seconds> max_age;
+  std::time_t now = 0;
+};
+
+class Census {
+ public:
+  // Of two from the same second, the later one stays.
+  void add(Node node);
+  void add(const Roll& roll);
+  void add(DamagedFile damaged) { damaged_.push_back(std::move(damaged)); }
+
+  [[nodiscard]] bool has_hosts() const { return !nodes_.empty() || !calls_.empty(); }
+  [[nodiscard]] const std::vector<DamagedFile>& damaged() const { return damaged_; }
+  // Of every result, by its id.
+  [[nodiscard]] std::map<std::string, std::string> units() const;
+
+  [[nodiscard]] Fleet judge(const Expectations& expected) const;
+
+ private:
+  struct Call {
+    std::string created_at;
+    RollEntry entry;
+  };
+
+  // Null unless the host's last run gave nothing to judge, and it has sent no report since.
+  [[nodiscard]] const RollEntry* unanswered_call(const std::string& host) const;
+
+  std::map<std::string, Node> nodes_;
+  std::map<std::string, Call> calls_;
+  std::vector<DamagedFile> damaged_;
+};
+
+}  // namespace cubeprobe

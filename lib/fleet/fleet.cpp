@@ -1,0 +1,128 @@
+#include "lib/fleet/fleet.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/ranges.h>
+
+#include "lib/core/text.hpp"
+#include "lib/results/wording.hpp"
+
+namespace cubeprobe {
+namespace {
+
+std::set<Verdict> verdicts_in(const Fleet& fleet) {
+  // A damaged file may be a sick node's.
+  std::set verdicts{fleet.damaged.empty() ? Verdict::pass : Verdict::inconclusive};
+  for (const NodeVerdict& node : fleet.nodes) verdicts.insert(verdict_of(node.health));
+  return verdicts;
+}
+
+}  // namespace
+
+std::string_view name_of(Health health) {
+  return health_names.at(static_cast<std::size_t>(health));
+}
+
+Verdict verdict_of(Health health) {
+  if (health >= Health::stale) return Verdict::regression;
+  if (health == Health::not_comparable) return Verdict::not_comparable;
+  return health == Health::ok ? Verdict::pass : Verdict::inconclusive;
+}
+
+std::string_view name_of(Against against) {
+  return std::array{"twins", "baseline", "floor"}.at(static_cast<std::size_t>(against));
+}
+
+std::string Outlier::text() const {
+  constexpr std::array owners{"its twins'", "the baseline's", "the limit of"};
+  return fmt::format("{} is {}, {} {} {} {}", short_name(id), format_rate(value, unit),
+                     format_percent(std::abs(change())), change() < 0 ? "below" : "above",
+                     owners.at(static_cast<std::size_t>(limit.against)),
+                     format_rate(limit.reference, unit));
+}
+
+std::string Variance::text() const {
+  constexpr std::size_t most_names = 4;
+  std::vector<std::string> parts;
+  for (const auto& [value, hosts] : values) {
+    const bool usual = parts.empty() && hosts.size() > most_names;
+    parts.push_back(fmt::format(
+        "{} on {}", value, usual ? counted(hosts.size(), "node") : some_of(hosts, most_names)));
+  }
+  if (parts.size() > most_names + 1) {
+    parts.resize(most_names);
+    parts.push_back(counted(values.size() - most_names, "other value"));
+  }
+  return fmt::format("Differs: {} is {}.", what, fmt::join(parts, "; "));
+}
+
+std::vector<std::string> Group::remarks() const {
+  std::vector<std::string> all = notes;
+  for (const Variance& variance : differences) all.push_back(variance.text());
+  return all;
+}
+
+std::vector<std::string> NodeVerdict::first_reasons(std::size_t most) const {
+  if (reasons.size() <= most) return reasons;
+  std::vector<std::string> first = reasons;
+  first.resize(most);
+  first.back() = fmt::format("and {} more, which --json has", reasons.size() - most + 1);
+  return first;
+}
+
+std::size_t Fleet::count(Health health) const {
+  return static_cast<std::size_t>(std::ranges::count(nodes, health, &NodeVerdict::health));
+}
+
+Verdict Fleet::verdict() const {
+  return *verdicts_in(*this).rbegin();
+}
+
+ExitCode Fleet::exit_code() const {
+  return exit_code_of(verdicts_in(*this), allowed);
+}
+
+std::string Fleet::summary() const {
+  std::vector<std::string> parts;
+  for (std::size_t at = health_names.size(); at-- > 0;) {
+    if (const std::size_t some = count(static_cast<Health>(at)); some > 0) {
+      parts.push_back(fmt::format("{} {}", some, health_names.at(at)));
+    }
+  }
+  return fmt::format("{}: {}.{}", counted(nodes.size(), "node"), fmt::join(parts, ", "),
+                     damaged.empty()
+                         ? ""
+                         : fmt::format(" {} could not be read.", counted(damaged.size(), "file")));
+}
+
+std::string Fleet::title(std::size_t group) const {
+  const Group& named = groups.at(group - 1);
+  return fmt::format("Group {}: {} of {}{}{}", group, counted(named.nodes, "node"), named.model,
+                     named.label.empty() ? "" : ", ", named.label);
+}
+
+std::vector<std::string_view> distribution_headings(const Group& group) {
+  std::vector<std::string_view> headings{"median", "spread", "worst", "detects"};
+  if (group.baseline_reports > 0) headings.emplace_back("baseline");
+  return headings;
+}
+
+std::vector<std::string> distribution_cells(const Group& group, const Distribution& result) {
+  const auto rate = [&](std::optional<double> value) {
+    return value ? format_rate(*value, result.unit) : "";
+  };
+  const auto percent = [](std::optional<double> value) {
+    return value ? format_percent(*value) : "";
+  };
+  std::optional<double> worst;
+  for (const double value : result.values) {
+    if (!worst || result.is_worse(value, *worst)) worst = value;
+  }
+  std::vector cells{rate(result.median), percent(result.spread), rate(worst),
+                    percent(result.detectable)};
+  if (group.baseline_reports > 0) cells.push_back(rate(result.baseline));
+  return cells;
+}
+
+}  // namespace cubeprobe

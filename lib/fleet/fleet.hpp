@@ -1,0 +1,127 @@
+// What `fleet report` found. Every view of a fleet reads only this.
+#pragma once
+
+#include <cmath>
+#include <map>
+
+#include "lib/gate/comparison.hpp"
+
+namespace cubeprobe {
+
+// Each outweighs those before it. From `stale` on, they are faults.
+enum class Health { ok, inconclusive, not_comparable, stale, missing, slow, degraded, failed };
+inline constexpr std::array<std::string_view, 8> health_names{
+    "ok", "inconclusive", "not-comparable", "stale", "missing", "slow", "degraded", "failed"};
+std::string_view name_of(Health health);
+Verdict verdict_of(Health health);
+
+enum class Against { twins, baseline, floor };
+std::string_view name_of(Against against);
+
+struct SlowLimit {
+  Against against = Against::twins;
+  double reference = 0;  // The twins' median, the baseline's mean, or the floor.
+  double bound = 0;      // A value that is worse is slow.
+};
+
+// One result within a group.
+struct Distribution {
+  std::string id;
+  std::string unit;
+  bool higher_is_better = true;
+  std::optional<double> median;
+  std::optional<double> spread;  // Between nodes, as a fraction.
+  std::optional<double> baseline;
+  std::optional<double> detectable;  // The least change for the worse that makes a node slow.
+  std::vector<SlowLimit> limits;     // None if it could not be judged.
+  bool slow_as_a_whole = false;      // Against the baseline.
+  bool too_noisy = false;            // For --must-detect.
+  std::vector<double> values;        // Of the nodes that were not busy.
+
+  [[nodiscard]] bool is_worse(double value, double than) const {
+    return higher_is_better ? value < than : value > than;
+  }
+};
+
+struct Outlier {
+  std::string host;
+  std::size_t group = 0;
+  std::string id;
+  std::string unit;
+  double value = 0;
+  SlowLimit limit;
+
+  [[nodiscard]] double change() const { return value / limit.reference - 1; }
+  // Half the rate is as grave as twice the time.
+  [[nodiscard]] double gravity() const { return std::abs(std::log(value / limit.reference)); }
+  // "read is 85.0 GB/s, 15% below its twins' 100 GB/s".
+  [[nodiscard]] std::string text() const;
+};
+
+// A piece of firmware or a setting that is not the same throughout a group.
+struct Variance {
+  struct Value {
+    std::string value;
+    std::vector<std::string> hosts;
+  };
+  std::string what;
+  std::vector<Value> values;  // The commonest first.
+
+  [[nodiscard]] std::string text() const;
+};
+
+struct Group {
+  std::string model;
+  std::string facts;
+  std::string label;  // KEY=VALUE, if the user groups by one.
+  int method = 0;
+  std::string workload;
+  std::size_t nodes = 0;
+  std::size_t baseline_reports = 0;
+  bool too_small = false;  // To compare its nodes with each other.
+  std::vector<Distribution> results;
+  std::vector<Variance> differences;
+  std::vector<std::string> notes;
+
+  // The notes and then the differences, as sentences.
+  [[nodiscard]] std::vector<std::string> remarks() const;
+};
+
+struct NodeVerdict {
+  std::string host;
+  Health health = Health::ok;
+  std::optional<std::size_t> group;  // From 1.
+  std::string created_at;            // Of its report, if it has one.
+  std::vector<std::string> reasons;  // The weightiest first.
+
+  // If there are more, the last says how many.
+  [[nodiscard]] std::vector<std::string> first_reasons(std::size_t most) const;
+};
+
+struct DamagedFile {
+  std::string file;
+  std::string error;
+};
+
+struct Fleet {
+  std::string created_at;
+  std::vector<NodeVerdict> nodes;  // The worst first, as are the outliers.
+  std::vector<Outlier> outliers;
+  std::vector<Group> groups;
+  std::vector<DamagedFile> damaged;
+  std::set<Verdict> allowed;
+
+  [[nodiscard]] std::size_t count(Health health) const;
+  [[nodiscard]] Verdict verdict() const;
+  [[nodiscard]] ExitCode exit_code() const;
+  // "500 nodes: 3 slow, 1 missing, 496 ok."
+  [[nodiscard]] std::string summary() const;
+  // "Group 1: 500 nodes of MODEL".
+  [[nodiscard]] std::string title(std::size_t group) const;
+};
+
+// For a table of a group's results.
+std::vector<std::string_view> distribution_headings(const Group& group);
+std::vector<std::string> distribution_cells(const Group& group, const Distribution& result);
+
+}  // namespace cubeprobe

@@ -1,0 +1,34 @@
+// Messages as lines that survive a launcher, which labels, interleaves and cuts long lines, and
+// adds text of its own.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/core/json.hpp"
+
+namespace cubeprobe {
+
+inline constexpr std::string_view frame_marker = "@cubeprobe:";
+
+// Short lines with no blanks: "@cubeprobe:SENDER:HASH:INDEX:COUNT:PART", where the parts make up
+// the JSON that has that hash. `sender` tells processes apart, and has only letters and digits.
+std::vector<std::string> frames_of(const Json& message, std::string_view sender);
+
+struct Arrival {
+  std::string sender;           // Empty if the frame was too damaged to say.
+  std::optional<Json> message;  // If the frame was its last, and it is whole.
+};
+
+class FrameReader {
+ public:
+  // `frame` starts with the marker.
+  Arrival take(std::string_view frame);
+
+ private:
+  std::map<std::string, std::map<std::uint64_t, std::string>> parts_;  // By sender and hash.
+};
+
+}  // namespace cubeprobe

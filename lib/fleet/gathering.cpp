@@ -1,0 +1,156 @@
+#include "lib/fleet/gathering.hpp"
+
+#include <algorithm>
+
+#include "lib/core/text.hpp"
+#include "lib/export/json.hpp"
+#include "lib/fleet/hosts.hpp"
+#include "lib/import/report.hpp"
+#include "lib/results/wording.hpp"
+
+namespace cubeprobe {
+namespace {
+
+// srun labels by task, and Open MPI by rank.
+bool could_name_a_host(const std::string& label) {
+  return is_plain_host(label) && !to_number(label);
+}
+
+std::vector<std::string> hosts_of_roster(const std::string& roster) {
+  try {
+    return parse_hosts(roster);
+  } catch (const UsageError&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+Json greeting(const std::string& host, const std::string& roster) {
+  return {{"host", host}, {"roster", roster}};
+}
+
+Json report_message(const std::string& host, const Report& report) {
+  return {{"host", host}, {"status", "reported"}, {"report", report_to_json(report)}};
+}
+
+Json excuse_message(const std::string& host, Attendance status, const std::string& reason) {
+  return {{"host", host}, {"status", name_of(status)}, {"reason", reason}};
+}
+
+bool Gathering::take_output(const LabelledLine& line) {
+  const std::string_view text = line.text;
+  if (const std::size_t at = text.find(node_marker); at != std::string_view::npos) {
+    const std::string_view name = trim(text.substr(at + node_marker.size()));
+    if (!name.empty()) hosts_[std::string(name)].label = line.label;
+    return true;
+  }
+  const std::size_t at = text.find(frame_marker);
+  if (at == std::string_view::npos) {
+    note_noise(line, &Noise::output);
+    return false;
+  }
+  const Arrival arrival = frames_.take(text.substr(at));
+  if (const auto host = host_of_sender_.find(arrival.sender); host != host_of_sender_.end()) {
+    hosts_[host->second].began_answer = true;
+  }
+  try {
+    if (arrival.message) take_message(arrival, *arrival.message, line.label);
+  } catch (const UsageError& error) {
+    note_noise({line.label, error.what()}, &Noise::output);
+  }
+  return true;
+}
+
+void Gathering::take_error(const LabelledLine& line) {
+  note_noise(line, &Noise::error);
+}
+
+void Gathering::note_noise(const LabelledLine& line, std::string Noise::* stream) {
+  if (line.label.empty() || line.text.empty() || setup_.own_labels.contains(line.label)) return;
+  if (noise_.size() < most_hosts) noise_[line.label].*stream = line.text.substr(0, 200);
+}
+
+void Gathering::take_message(const Arrival& arrival, const Json& message,
+                             const std::string& label) {
+  const JsonField fields(message);
+  const std::string name = fields["host"].text();
+  Host& host = hosts_[name];
+  host.senders.insert(arrival.sender);
+  host.label = label;
+  host_of_sender_[arrival.sender] = name;
+  if (!fields["status"].given()) {
+    if (roster_.empty()) roster_ = fields["roster"].text_or_empty();
+    return;
+  }
+  if (!host.entry) ++finished_;
+  host.entry = answer_of(name, message);
+}
+
+RollEntry Gathering::answer_of(const std::string& host, const Json& message) {
+  const JsonField fields(message);
+  try {
+    RollEntry entry{host, fields["status"].one_of<Attendance>(attendance_names),
+                    fields["reason"].text_or_empty()};
+    if (entry.status != Attendance::reported) return entry;
+    const Report report = read_report(fields["report"]);
+    if (const auto failures = grouped_failures(report.results); !failures.empty()) {
+      entry = {host, Attendance::failed, failures.front()};
+    }
+    entry.file = setup_.keep(report, fields["report"].json());
+    return entry;
+  } catch (const UsageError& error) {
+    return {host, Attendance::garbled, fmt::format("its report can't be read: {}", error.what())};
+  } catch (const Unavailable& error) {
+    problem_ = error.what();
+    return {host, Attendance::inconclusive, fmt::format("its report is lost: {}", error.what())};
+  }
+}
+
+RollEntry Gathering::unanswered(const std::string& name, const Host& host,
+                                const std::optional<std::string>& overdue) const {
+  const Noise noise = noise_.contains(host.label) ? noise_.at(host.label) : Noise{};
+  if (host.began_answer) return {name, Attendance::garbled, "its report came damaged or cut short"};
+  if (overdue) return {name, Attendance::timed_out, *overdue};
+  if (!noise.output.empty()) {
+    return {name, Attendance::garbled, fmt::format("it printed {:?}, and no report", noise.output)};
+  }
+  return {name, Attendance::failed,
+          noise.error.empty() ? "it ended with no report"
+                              : fmt::format("it ended with no report, after {:?}", noise.error)};
+}
+
+Roll Gathering::roll(const std::optional<std::string>& overdue) const {
+  Roll roll{.problem = problem_};
+  HostIndex heard;
+  for (const auto& [name, host] : hosts_) {
+    RollEntry& entry =
+        roll.nodes.emplace_back(host.entry ? *host.entry : unanswered(name, host, overdue));
+    if (host.senders.size() > 1 && entry.status == Attendance::reported) {
+      entry.status = Attendance::inconclusive;
+      entry.reason =
+          fmt::format("{} tasks ran under this name; start one on each node", host.senders.size());
+    }
+    heard.add(name);
+    heard.add(host.label);
+  }
+  const auto add_unheard = [&](const RollEntry& entry) {
+    if (!heard.has(entry.host)) roll.nodes.push_back(entry);
+    heard.add(entry.host);
+  };
+  // Where the launcher labels lines by host, that names a node on which cubeprobe never started.
+  if (std::ranges::any_of(hosts_,
+                          [](const auto& each) { return could_name_a_host(each.second.label); })) {
+    for (const auto& [label, noise] : noise_) {
+      if (could_name_a_host(label)) add_unheard(unanswered(label, {.label = label}, std::nullopt));
+    }
+  }
+  for (const auto& names : {hosts_of_roster(roster_), setup_.expected}) {
+    for (const std::string& name : names)
+      add_unheard({name, Attendance::silent, "nothing came from it"});
+  }
+  std::ranges::sort(roll.nodes, {}, &RollEntry::host);
+  return roll;
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,46 @@
+#include "lib/fleet/node.hpp"
+
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "lib/gate/matching.hpp"
+#include "lib/results/wording.hpp"
+
+namespace cubeprobe {
+
+bool NodeFigure::is_same_work(const NodeFigure& other) const {
+  return unit == other.unit && higher_is_better == other.higher_is_better &&
+         (footprint_bytes == other.footprint_bytes || (exceeds_cache && other.exceeds_cache));
+}
+
+Node node_of(const Report& report, const std::string& group_label) {
+  Node node{.host = report.host,
+            .created_at = report.created_at,
+            .kind = {.method = report.method, .workload = workload_of(report)},
+            .hardware = inventory_of(report),
+            .facts = device_facts(report.devices.front()),
+            .circumstances = circumstances_of(report)};
+  std::set<std::string> gpus;
+  for (const DeviceReport& device : report.devices) {
+    if (device.gpu) {
+      gpus.insert(model_of(device));
+    } else {
+      node.kind.cpu = model_of(device);
+    }
+  }
+  node.kind.gpus = fmt::format("{}", fmt::join(gpus, ", "));
+  if (const auto label = report.labels.find(group_label); label != report.labels.end()) {
+    node.kind.label = label->first + "=" + label->second;
+  }
+  for (const Result& result : report.results) {
+    node.figures.push_back({result.id, result.unit, result.higher_is_better, result.status,
+                            result.figures ? "" : result.reason.value_or("no reason was given"),
+                            result.figures ? result.figures->fastest.value : 0,
+                            result.figures && result.figures->busy, result.footprint_bytes,
+                            result.exceeds_cache});
+  }
+  return node;
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,46 @@
+// What a fleet keeps of a report. The whole of one from a large machine is twenty times as much.
+#pragma once
+
+#include "lib/gate/hardware.hpp"
+
+namespace cubeprobe {
+
+struct NodeFigure {
+  std::string id;
+  std::string unit;
+  bool higher_is_better = true;
+  Status status = Status::ok;
+  std::string reason;
+  double value = 0;
+  bool busy = false;
+  Bytes footprint_bytes = 0;
+  bool exceeds_cache = false;
+
+  [[nodiscard]] bool is_ok() const { return status == Status::ok; }
+  // Arrays far larger than the caches give one rate, whatever their size.
+  [[nodiscard]] bool is_same_work(const NodeFigure& other) const;
+};
+
+// Nodes can be compared only if all of this agrees.
+struct NodeKind {
+  std::string cpu;
+  int method = 0;
+  std::string workload;
+  std::string label;  // The value of the one that the user groups by.
+  std::string gpus;   // Their models. Last, so that kinds which differ only in it sort together.
+  auto operator<=>(const NodeKind&) const = default;
+};
+
+struct Node {
+  std::string host;
+  std::string created_at;
+  NodeKind kind;
+  Inventory hardware;
+  std::string facts;  // "128 CPUs, 64 cores, 2 NUMA nodes, 512 GiB".
+  std::map<std::string, std::string> circumstances;
+  std::vector<NodeFigure> figures;
+};
+
+Node node_of(const Report& report, const std::string& group_label = "");
+
+}  // namespace cubeprobe

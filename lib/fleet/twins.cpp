@@ -1,0 +1,79 @@
+#include "lib/fleet/twins.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "lib/results/fingerprint.hpp"
+
+namespace cubeprobe {
+namespace {
+
+Bytes memory_of_node(const Node* node) {
+  return node->hardware.front().memory;
+}
+
+// Of two sizes that are as common, it is the larger.
+const Node* usual_node(const Nodes& nodes) {
+  std::map<std::vector<std::uint64_t>, Nodes> by_size;
+  for (const Node* const node : nodes) {
+    std::vector<std::uint64_t> size{node->hardware.size()};
+    for (const Equipment& each : node->hardware) {
+      size.insert(size.end(),
+                  {each.workers, each.usable_cpus, each.installed_cpus, each.multiprocessors,
+                   nominal_memory(each.memory), each.numa_nodes, each.simd_features.size()});
+    }
+    by_size[size].push_back(node);
+  }
+  Nodes commonest;
+  for (const auto& [size, alike] : by_size) {
+    if (alike.size() >= commonest.size()) commonest = alike;
+  }
+  std::ranges::stable_sort(commonest, {}, memory_of_node);
+  return commonest[commonest.size() / 2];
+}
+
+// A node that sees no GPU may have lost it, so it joins the commonest kind that is otherwise its
+// own.
+std::map<NodeKind, Nodes> by_kind(const Nodes& nodes) {
+  std::map<NodeKind, Nodes> kinds;
+  for (const Node* const node : nodes) kinds[node->kind].push_back(node);
+  for (auto& [kind, bare] : kinds) {
+    if (!kind.gpus.empty()) continue;
+    Nodes* commonest = nullptr;
+    for (auto other = kinds.upper_bound(kind); other != kinds.end(); ++other) {
+      NodeKind stripped = other->first;
+      stripped.gpus.clear();
+      if (stripped != kind) break;
+      if (commonest == nullptr || other->second.size() > commonest->size())
+        commonest = &other->second;
+    }
+    if (commonest != nullptr)
+      std::ranges::move(std::exchange(bare, {}), std::back_inserter(*commonest));
+  }
+  return kinds;
+}
+
+}  // namespace
+
+std::vector<Twins> find_twins(const Nodes& nodes) {
+  std::vector<Twins> sets;
+  for (auto& [kind, rest] : by_kind(nodes)) {
+    while (!rest.empty()) {
+      Twins& twins = sets.emplace_back(Twins{usual_node(rest)});
+      for (const Node* const node : std::exchange(rest, {})) {
+        if (!lost_hardware(twins.usual->hardware, node->hardware).empty()) {
+          twins.lacking.push_back(node);
+        } else {
+          (lost_hardware(node->hardware, twins.usual->hardware).empty() ? twins.whole : rest)
+              .push_back(node);
+        }
+      }
+    }
+  }
+  std::ranges::stable_sort(sets, std::greater{}, [](const Twins& twins) {
+    return twins.whole.size() + twins.lacking.size();
+  });
+  return sets;
+}
+
+}  // namespace cubeprobe

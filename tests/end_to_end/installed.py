@@ -1,0 +1,50 @@
+"""What must hold of cubeprobe under any prefix."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from harness import TINY, Cubeprobe
+
+NOBODY = ("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups")
+
+
+def assert_complete(prefix: Path) -> None:
+    for pattern in (
+        "cubeprobe/configs/fleet.json",
+        "cubeprobe/configs/report.schema.json",
+        "cubeprobe/docs/fleet.md",
+        "man/man1/cubeprobe.1*",
+        "bash-completion/completions/cubeprobe",
+        "zsh/*/_cubeprobe",
+        "fish/vendor_completions.d/cubeprobe.fish",
+    ):
+        assert list((prefix / "share").glob(pattern)), pattern
+
+
+def assert_on_glibc_alone(prefix: Path) -> None:
+    binary = prefix / "bin" / "cubeprobe"
+    listing = subprocess.check_output(["ldd", binary], text=True, env={"PATH": os.defpath})
+    outside = {
+        name.split(".")[0]
+        for name, path in re.findall(r"(\S+) => (.*)", listing)
+        if not path.startswith(str(prefix))
+    }
+    assert outside <= {"libc", "libm", "libdl", "libpthread", "librt"}
+
+
+def assert_sweeps_alone(prefix: Path, checkout: Path) -> None:
+    """As an ordinary user, for whom an empty folder has taken the checkout's place."""
+    hide = ["--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', str(checkout)]
+    if os.geteuid() == 0:
+        command = ["unshare", *hide, *NOBODY]
+    else:
+        command = ["unshare", "--map-current-user", "--keep-caps", *hide]
+    home = prefix.parent / "home"
+    home.mkdir()
+    home.chmod(0o777)
+    program = Cubeprobe(home, [*command, str(prefix / "bin" / "cubeprobe")])
+    program.environment.pop("CUBEPROBE_OPENCL_LOADER", None)
+    assert program.json(*TINY, "--output", "report.html")["results"][0]["status"] == "ok"
+    assert (home / "report.html").stat().st_uid != 0

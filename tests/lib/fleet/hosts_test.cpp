@@ -1,0 +1,64 @@
+#include "lib/fleet/hosts.hpp"
+
+#include <algorithm>
+
+#include "lib/fleet/launchers.hpp"
+#include "support/catch.hpp"
+
+namespace cubeprobe {
+namespace {
+
+using Names = std::vector<std::string>;
+
+TEST_CASE("a list of hosts reads the same however it was typed or saved") {
+  for (const char* text :
+       {"n08\nn09\nn10\nlogin\n",
+        "\xef\xbb\xbf"
+        "n08\r\nn09\r\n\r\nn10 \r\nlogin",
+        "n08\rn09\rn10\rlogin", "n[08-10],login", "# rack 1\n n[08,09-10]\tlogin # the head\n",
+        "n08, n09, n10, login,", "n08 slots=4\nn09 slots=4 max_slots=8\nn10\nlogin\n"}) {
+    CHECK(parse_hosts(text) == Names{"n08", "n09", "n10", "login"});
+  }
+  CHECK(parse_hosts("r[1-2]n[9-10].x") == Names{"r1n9.x", "r1n10.x", "r2n9.x", "r2n10.x"});
+}
+
+TEST_CASE("what is no host is refused with its line, and so is a range past the limit") {
+  for (const char* word :
+       {"n[1-", "n[3-1]", "n[]", "n]", "a;b", "\"a\"", "-x", "n[1-2-3]", "NodeName=a"}) {
+    CHECK_THROWS_WITH(parse_hosts(std::string("good\n") + word), mentions("line 2"));
+  }
+  CHECK_THROWS_WITH(parse_hosts("n[0-18446744073709551615]"), mentions("limit"));
+  CHECK_THROWS_WITH(parse_hosts("a[1-999]b[1-999]"), mentions("limit"));
+}
+
+TEST_CASE("a host is found with or without its domain, but not under another") {
+  HostIndex index;
+  for (const char* host : {"A1", "b1.east.example", "10.0.0.1"}) index.add(host);
+  for (const char* host : {"a1", "a1.east.example", "B1", "10.0.0.1"}) CHECK(index.has(host));
+  for (const char* host : {"a", "a10", "b1.west.example", "10", "10.0.0.2"})
+    CHECK(!index.has(host));
+}
+
+TEST_CASE("a launcher's command is split as a shell would, and nothing in it is run") {
+  const Names words{"clush", "-w", "n[1-8]", "-o", "-l it's"};
+  CHECK(split_command(R"(clush -w n[1-8] -o "-l it's")") == words);
+  CHECK(split_command(joined_command(words)) == words);
+  for (const char* text : {"a $(b)", "a | b", "a; b", "a 'b", " "})
+    CHECK_THROWS(split_command(text));
+}
+
+TEST_CASE("a path that a remote shell would misread goes only to launchers that use none") {
+  const Names task{"/my tools/cubeprobe", "fleet"};
+  CHECK(std::ranges::count(launch_command({LauncherKind::slurm}, task), task.front()) == 1);
+  CHECK_THROWS_WITH(launch_command({LauncherKind::other, {"ssh", "a"}}, task),
+                    mentions("--program"));
+}
+
+TEST_CASE("the user's own mapping takes the place of the one for mpirun") {
+  const Names words = launch_command({LauncherKind::mpi, {}, {"--map-by", "node"}}, {"task"});
+  CHECK(std::ranges::count(words, "--map-by") == 1);
+  CHECK(std::ranges::count(words, "--bind-to") == 1);
+}
+
+}  // namespace
+}  // namespace cubeprobe
