@@ -69,7 +69,9 @@ def test_a_job_that_has_part_of_each_node_is_inconclusive(tmp_path: Path, cluste
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_slurm_outlives_a_faulty_node(tmp_path: Path, cluster: Slurm, fault: str) -> None:
-    cubeprobe = Cubeprobe(tmp_path, [*cluster.enter, PROGRAM])
+    # In a step of the task's own, its parent would be Slurm's daemon.
+    job = ["salloc", "-N2", "--exclusive"] if fault == "task-killed" else []
+    cubeprobe = Cubeprobe(tmp_path, [*cluster.enter, *job, PROGRAM])
     flags = ("--launcher", "slurm", *faulty(tmp_path, fault), "--json", "--", "-N2")
     output = cubeprobe.run(*RUN, *flags, status=1, errors="replace")[0]
     assert statuses(json.loads(output)) == BOTH | {"n2": FAULTS[fault][1]}
