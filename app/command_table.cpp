@@ -82,6 +82,8 @@ std::vector<Parameter> Command::parameters() const {
     const bool has_letter = option.name == "verbose" || option.name == "quiet";
     all.push_back({"--" + option.name, option.placeholder, option.help, heading(option.group),
                    option.choices, has_letter ? "-" + option.name.substr(0, 1) : ""});
+    if (option.name == "format")
+      all.back().choices = format_names(takes(OptionGroup::census) ? Topic::fleet : Topic::reports);
   }
   return all;
 }

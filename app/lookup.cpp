@@ -8,7 +8,6 @@
 #include "app/terminal/console.hpp"
 #include "lib/core/number_list.hpp"
 #include "lib/results/cache.hpp"
-#include "lib/topology/discover.hpp"
 #include "probes/engine.hpp"
 #include "probes/gpu/engine.hpp"
 
@@ -36,7 +35,7 @@ std::vector<CpuId> inherited_mask() {
 }
 
 Machine inherited_machine(const Settings& settings, std::span<const CpuId> mask) {
-  Machine machine = usable_machine(discover_topology(mask), read_limits(), settings.slices);
+  Machine machine = chosen_machine(settings, mask);
   if (settings.slices != Slices{}) return machine;
   std::vector<Cpu> order;
   for (const CpuId id : inherited_list(order_variable)) {

@@ -12,6 +12,5 @@ const Access& access_named(std::string_view name);
 // For a case that reads with the variant that `read` chose.
 void build_on_read(Case& what, const Request& request,
                    std::function<Survey(Workbench&, const LoopVariant&)> open);
-std::vector<Case> bandwidth_cases(const Scope& scope);
 
 }  // namespace cubeprobe

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <spdlog/spdlog.h>
+
 namespace cubeprobe {
 namespace {
 
@@ -55,6 +57,8 @@ Outcome calibrate(const Plan& plan, const Step& step, Subject subject,
     if (!recalled) outcome.search_time = sampler.now() - start;
     const Measurement measured = measure(sampler, found.selection, step.allowance.measure);
     outcome.measure_time = measured.span;
+    if (sampler.retaken() > 0)
+      spdlog::debug("{}: {} samples were stopped, and taken again", step.id, sampler.retaken());
     const Disturbance disturbance = judge_disturbance(instruments.activity() - before,
                                                       sampler.cpu_share(), plan.machine.topology);
 

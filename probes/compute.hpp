@@ -8,6 +8,4 @@ namespace cubeprobe {
 inline constexpr std::array computed_types{ElementType::f32, ElementType::f64, ElementType::f16,
                                            ElementType::bf16, ElementType::i8};
 
-std::vector<Case> compute_cases(const Scope& scope);
-
 }  // namespace cubeprobe

@@ -9,6 +9,4 @@ namespace cubeprobe {
 // pair in it.
 Crew paired_workers(std::span<const Cpu> cpus);
 
-std::vector<Case> core_to_core_cases(const Scope& scope);
-
 }  // namespace cubeprobe

@@ -6,8 +6,6 @@
 
 namespace cubeprobe {
 
-std::vector<Case> curve_cases(const Scope& scope);
-
 // What may be fastest where each worker has `part` bytes of each array, given the winner of the
 // level that holds any such part.
 std::vector<LoopVariant> hot_loops(Bytes part, bool stores,

@@ -43,6 +43,7 @@ Opened open_case(const Plan& plan, const Case& what, Workbench& bench, DeviceRep
     cpu.huge_page_share = std::min(*share, cpu.huge_page_share.value_or(1));
   }
   opened.doubts = [&bench, residency] {
+    bench.pools().pool().require_pins();
     return placement_warnings(bench.pools().pool(), residency);
   };
   return opened;

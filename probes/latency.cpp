@@ -1,9 +1,9 @@
-#include "probes/latency.hpp"
-
+// The `latency` probe: the time of a load that depends on the last, against the working set.
 #include <algorithm>
 
 #include "probes/chasing/track.hpp"
 #include "probes/levels.hpp"
+#include "probes/probe.hpp"
 #include "probes/workbench.hpp"
 
 namespace cubeprobe {

@@ -1,10 +1,10 @@
-#include "probes/launch.hpp"
-
+// The `launch` probe: what the runtime itself costs, under each scheduler.
 #include <thread>
 
 #include "kernels/launch/counting.hpp"
 #include "lib/core/error.hpp"
 #include "probes/passes/passes.hpp"
+#include "probes/probe.hpp"
 #include "probes/workbench.hpp"
 
 namespace cubeprobe {

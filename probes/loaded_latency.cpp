@@ -1,5 +1,4 @@
-#include "probes/loaded_latency.hpp"
-
+// The `loaded-latency` probe: memory's latency to one core while the others read ever harder.
 #include <algorithm>
 #include <random>
 
@@ -8,6 +7,7 @@
 #include "lib/measure/statistics.hpp"
 #include "probes/bandwidth.hpp"
 #include "probes/chasing/track.hpp"
+#include "probes/probe.hpp"
 #include "probes/streaming/audit.hpp"
 #include "probes/workbench.hpp"
 

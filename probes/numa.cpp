@@ -1,10 +1,11 @@
-#include "probes/numa.hpp"
-
+// The `numa` probe: bandwidth and latency from each node's CPUs to each node's memory, and the
+// bandwidth of each cluster.
 #include <algorithm>
 
 #include "probes/bandwidth.hpp"
 #include "probes/chasing/track.hpp"
 #include "probes/nodes/readings.hpp"
+#include "probes/probe.hpp"
 #include "probes/streaming/rig.hpp"
 #include "probes/workbench.hpp"
 

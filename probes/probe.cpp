@@ -2,34 +2,13 @@
 
 #include <algorithm>
 
-#include "probes/bandwidth.hpp"
-#include "probes/compute.hpp"
-#include "probes/core_to_core.hpp"
-#include "probes/curve.hpp"
-#include "probes/gpu/cases.hpp"
-#include "probes/latency.hpp"
-#include "probes/launch.hpp"
-#include "probes/loaded_latency.hpp"
-#include "probes/numa.hpp"
-#include "probes/reduce.hpp"
-#include "probes/tiled.hpp"
-
 namespace cubeprobe {
 
 const std::vector<Probe>& all_probes() {
-  static const std::vector<Probe> probes{
-      {"bandwidth", bandwidth_cases, gpu_bandwidth_cases},
-      {"reduce", reduce_cases, gpu_reduce_cases},
-      {"curve", curve_cases, gpu_curve_cases},
-      {"tiled", tiled_cases, gpu_tiled_cases},
-      {"latency", latency_cases},
-      {"loaded-latency", loaded_latency_cases},
-      {"numa", numa_cases},
-      {"core-to-core", core_to_core_cases},
-      {"compute", compute_cases, gpu_compute_cases},
-      {"launch", launch_cases, gpu_launch_cases},
-      {"transfer", nullptr, gpu_transfer_cases},
-  };
+#define ON_CPU(word, name) {word, name##_cases, nullptr},
+#define ON_GPU(word, name) {word, nullptr, gpu_##name##_cases},
+#define ON_BOTH(word, name) {word, name##_cases, gpu_##name##_cases},
+  static const std::vector<Probe> probes{CUBEPROBE_PROBES(ON_CPU, ON_GPU, ON_BOTH)};
   return probes;
 }
 

@@ -6,6 +6,7 @@
 #include "lib/measure/subject.hpp"
 #include "lib/results/report.hpp"
 #include "probes/layout.hpp"
+#include "probes/list.hpp"
 #include "probes/request.hpp"
 #include "probes/survey.hpp"
 
@@ -86,7 +87,12 @@ struct Probe {
   std::vector<Case> (*gpu_cases)(const GpuScope&) = nullptr;
 };
 
-// In the order that they run.
+#define CUBEPROBE_DECLARE(word, name)                 \
+  std::vector<Case> name##_cases(const Scope& scope); \
+  std::vector<Case> gpu_##name##_cases(const GpuScope& scope);
+CUBEPROBE_PROBES(CUBEPROBE_DECLARE, CUBEPROBE_DECLARE, CUBEPROBE_DECLARE)
+#undef CUBEPROBE_DECLARE
+
 const std::vector<Probe>& all_probes();
 
 // Whether the request's accesses say what the probe of this name measures.

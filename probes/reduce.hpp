@@ -20,6 +20,4 @@ struct AskedReduction {
 // Every combination of the request's lists, once. Throws UsageError.
 std::vector<AskedReduction> asked_reductions(const Request& request);
 
-std::vector<Case> reduce_cases(const Scope& scope);
-
 }  // namespace cubeprobe

@@ -1,5 +1,4 @@
-#include "probes/tiled.hpp"
-
+// The `tiled` probe: the rate of copying a matrix tile by tile, for several shapes of tile.
 #include <random>
 
 #include "kernels/stream/pattern.hpp"
@@ -8,6 +7,7 @@
 #include "lib/core/text.hpp"
 #include "probes/passes/matrices.hpp"
 #include "probes/passes/passes.hpp"
+#include "probes/probe.hpp"
 #include "probes/streaming/access.hpp"
 #include "probes/workbench.hpp"
 

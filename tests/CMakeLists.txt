@@ -19,8 +19,15 @@ endfunction()
 # All that shares memory between threads, apart, so that it builds quickly under ThreadSanitizer.
 add_tests(thread_tests cubeprobe_lib lib/pool/*.cpp lib/launch/*.cpp)
 add_tests(unit_tests cubeprobe_app lib/core/*.cpp lib/topology/*.cpp lib/measure/*.cpp
-          lib/results/*.cpp lib/gate/*.cpp lib/fleet/*.cpp kernels/*.cpp probes/*.cpp app/*.cpp)
-target_link_libraries(unit_tests PRIVATE reduction_support)
+          lib/results/*.cpp lib/gate/*.cpp lib/fleet/*.cpp lib/gather/*.cpp kernels/*.cpp probes/*.cpp app/*.cpp
+          formats/*.cpp fuzz/*_test.cpp)
+target_link_libraries(unit_tests PRIVATE reduction_support fuzz_targets)
+
+add_library(fuzz_targets STATIC fuzz/targets.cpp)
+target_link_libraries(fuzz_targets PUBLIC cubeprobe_app test_support)
+# It links only with Clang, as the fuzz presets have it.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/libfuzzer.cpp)
+target_link_libraries(fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
 
 # They run on every GPU and OpenCL device that is found.
 add_tests(gpu_tests cubeprobe_probes gpu/*.cpp)

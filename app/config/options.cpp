@@ -200,8 +200,7 @@ std::vector<Option> make_options() {
       {"output", Group::files, Type::files, "[FORMAT:]FILE", "Save it; the extension can give the format",
        [](Settings& s, Text t) { s.outputs.push_back(parse_output(t)); }},
       {"format", Group::format, Type::text, "FORMAT", "Of what is printed, or else of --output",
-       [](Settings& s, Text t) { s.format = &format_named(t); },
-       format_names()},
+       [](Settings& s, Text t) { s.format = &format_named(t); }},
       {"label", Group::labels, Type::pairs, "K=V", "Add a label to the report",
        [](Settings& s, Text t) {
          const auto [key, value] = parse_label(t);

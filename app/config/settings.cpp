@@ -56,11 +56,11 @@ Request chosen_request(const Settings& settings) {
   return request;
 }
 
-Machine chosen_machine(const Settings& settings) {
+Machine chosen_machine(const Settings& settings, std::span<const CpuId> mask) {
   // This process's limits say nothing about another machine.
   return settings.topology_file
              ? usable_machine(topology_from_xml(*settings.topology_file), {}, settings.slices)
-             : usable_machine(discover_topology(), read_limits(), settings.slices);
+             : usable_machine(discover_topology(mask), read_limits(), settings.slices);
 }
 
 std::optional<std::filesystem::path> chosen_cache_folder(const Settings& settings) {

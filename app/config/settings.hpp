@@ -8,10 +8,11 @@
 #include <vector>
 
 #include "lib/export/formats.hpp"
-#include "lib/fleet/launchers.hpp"
 #include "lib/gate/rules.hpp"
+#include "lib/gather/launchers.hpp"
 #include "lib/pool/pool.hpp"
 #include "lib/results/report.hpp"
+#include "lib/topology/affinity.hpp"
 #include "probes/probe.hpp"
 
 namespace cubeprobe {
@@ -96,7 +97,7 @@ bool names_cpu(const Settings& settings);
 // name.
 Request chosen_request(const Settings& settings);
 // This machine, or the one in the topology file, after the slices.
-Machine chosen_machine(const Settings& settings);
+Machine chosen_machine(const Settings& settings, std::span<const CpuId> mask = thread_affinity());
 // The folder asked for, or else the default one, if there is any.
 std::optional<std::filesystem::path> chosen_cache_folder(const Settings& settings);
 // The same, but throws Unavailable if there is none.

@@ -48,6 +48,8 @@ std::vector<std::size_t> parse_workers(std::string_view text) {
   if (lower_case(trim(text)) == "all") return {};
   const std::vector<unsigned> counts = parse_number_list(text);
   if (std::ranges::count(counts, 0U) > 0) throw UsageError("a launch needs at least 1 worker");
+  if (std::ranges::max(counts) > most_cpus)
+    throw UsageError("{} is more than the limit of {} CPUs", std::ranges::max(counts), most_cpus);
   return {counts.begin(), counts.end()};
 }
 

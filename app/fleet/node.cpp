@@ -7,7 +7,7 @@
 #include "app/runs.hpp"
 #include "app/terminal/console.hpp"
 #include "lib/core/text.hpp"
-#include "lib/fleet/gathering.hpp"
+#include "lib/gather/gathering.hpp"
 
 namespace cubeprobe {
 namespace {

@@ -11,8 +11,8 @@
 #include "lib/core/text.hpp"
 #include "lib/core/timestamp.hpp"
 #include "lib/export/fleet/formats.hpp"
-#include "lib/fleet/gathering.hpp"
 #include "lib/fleet/hosts.hpp"
+#include "lib/gather/gathering.hpp"
 #include "lib/topology/activity.hpp"
 
 namespace cubeprobe {
@@ -151,20 +151,31 @@ ExitCode fleet_run_command(const Settings& settings) {
   prepare_folder(folder);
   spdlog::debug("running {}", joined_command(command));
 
+  // If this process is stopped, the folder must not look as if all had gone well.
+  const fs::path roll_file =
+      folder /
+      save_new(folder, "run", roll_extension,
+               roll_to_text({.created_at = timestamp_now(), .problem = "it has not finished"}));
+
   Gathering gathering(std::move(setup));
   const std::optional<int> status = Launch(settings, gathering).follow(command);
-  Roll roll = gathering.roll(
-      status ? std::nullopt
-             : std::optional("it passed the --timeout of " + format_age(fleet.timeout)));
+  const bool any_started = gathering.started() > 0;
+  const std::string overdue = "it passed the --timeout of " + format_age(fleet.timeout);
+  // If none started, the fault is the launcher's and not the nodes'.
+  Roll roll = any_started ? gathering.roll(status ? std::nullopt : std::optional(overdue)) : Roll{};
   roll.created_at = timestamp_now();
-  if (roll.problem.empty())
-    roll.problem = launcher_problem(launcher.name(), status, gathering.started() > 0);
-  if (gathering.started() == 0) throw Unavailable("{}", roll.problem);
-
+  if (roll.problem.empty()) roll.problem = launcher_problem(launcher.name(), status, any_started);
+  ExitCode code = roll.exit_code();
+  try {
+    write_atomically(roll_file, roll_to_text(roll));
+  } catch (const Unavailable& error) {
+    spdlog::error("{}", error.what());
+    if (code == ExitCode::ok) code = ExitCode::unavailable;
+  }
+  if (!any_started) throw Unavailable("{}", roll.problem);
   print(settings.json ? roll_to_text(roll)
                       : render_roll(roll, joined_command({folder}), output_style()));
-  save_new(folder, "run", roll_extension, roll_to_text(roll));
-  return roll.exit_code();
+  return code;
 }
 
 }  // namespace cubeprobe

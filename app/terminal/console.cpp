@@ -44,6 +44,8 @@ void start_console() {
 
 void exit_on_stop_signals() {
   for (const int signal : {SIGINT, SIGTERM}) std::ignore = std::signal(signal, stop);
+  // Past `ulimit -f` a write then fails with its reason, and strands no draft.
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
 }
 
 void set_verbosity(Verbosity verbosity) {

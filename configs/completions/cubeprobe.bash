@@ -6,6 +6,7 @@ _cubeprobe() {
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     [[ $word == = ]] || words+=("$word")
   done
+  [[ ${COMP_WORDS[COMP_CWORD]} != = ]] || typed=
   COMPREPLY=()
   while IFS=$'\t' read -r word _; do
     if [[ $word == FILES ]]; then

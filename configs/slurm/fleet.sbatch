@@ -10,6 +10,6 @@
 #SBATCH --time=20
 
 folder=cubeprobe-$SLURM_JOB_ID
-# A node that gives no report is recorded in the folder, and the report names it.
+# Whatever goes wrong in the run is recorded in the folder, and fails the report.
 cubeprobe fleet run --launcher slurm --output "$folder" "$@"
 cubeprobe fleet report "$folder" --output "$folder/fleet.html" --output "$folder/drain.hosts"

@@ -11,7 +11,8 @@ std::vector<unsigned> parse_number_list(std::string_view text) {
   std::vector<unsigned> numbers;
   std::vector<bool> seen(largest_list_number + 1);
   const std::vector<std::string> items = split(text, ',');
-  if (items.size() > 8192) throw UsageError("the list has more than the limit of 8192 items");
+  if (items.size() > most_cpus)
+    throw UsageError("the list has more than the limit of {} items", most_cpus);
   for (const std::string& item : items) {
     const std::vector<std::string> ends = split(item, '-');
     const auto first = to_number(ends.front());

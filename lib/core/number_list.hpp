@@ -8,7 +8,8 @@
 
 namespace cubeprobe {
 
-// Linux supports 8192 CPUs. The limit keeps a mistyped range from filling memory.
+inline constexpr unsigned most_cpus = 8192;  // That Linux supports.
+// The limit keeps a mistyped range from filling memory.
 inline constexpr unsigned largest_list_number = 65535;
 
 // The numbers in the order written, each once. Throws UsageError.

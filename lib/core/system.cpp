@@ -1,5 +1,6 @@
 #include "lib/core/system.hpp"
 
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 
@@ -10,6 +11,20 @@
 #include "lib/core/error.hpp"
 
 namespace cubeprobe {
+namespace {
+
+std::atomic<unsigned> resumed = 0;
+
+extern "C" void count_resumption(int /*signal*/) {
+  ++resumed;
+}
+
+}  // namespace
+
+unsigned resumptions() {
+  [[maybe_unused]] static const auto previous = std::signal(SIGCONT, count_resumption);
+  return resumed;
+}
 
 std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): workers never set any.

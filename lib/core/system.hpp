@@ -14,6 +14,9 @@ namespace cubeprobe {
 // Nothing if the variable is unset or empty.
 std::optional<std::string> environment(const char* name);
 
+// How often the process has gone on after being stopped, since this was first called.
+unsigned resumptions();
+
 // A base for owners whose address must not change.
 class Immovable {
  public:

@@ -21,7 +21,11 @@ std::time_t parse_timestamp(const std::string& text) {
     throw UsageError("{:?} is not a time such as 2026-12-25T16:00:00Z", text);
   }
   const std::time_t offset = fields.tm_gmtoff;
-  return timegm(&fields) - offset;
+  const std::time_t moment = timegm(&fields) - offset;
+  // Beyond these, moments would no longer sort as text.
+  constexpr std::time_t year_10000 = 253'402'300'800;
+  if (moment < 0 || moment >= year_10000) throw UsageError("{:?} is not from 1970 to 9999", text);
+  return moment;
 }
 
 }  // namespace cubeprobe

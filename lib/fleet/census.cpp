@@ -9,16 +9,23 @@
 namespace cubeprobe {
 namespace {
 
+Seconds age_of(const std::string& created_at, const Expectations& expected) {
+  return Seconds(expected.now - parse_timestamp(created_at));
+}
+
+bool is_too_old(const std::string& created_at, const Expectations& expected) {
+  return expected.max_age && age_of(created_at, expected) > *expected.max_age;
+}
+
 // False if its report is too old to judge.
 bool is_current(const Node& node, const Expectations& expected, Charges& charges) {
-  if (!expected.max_age) return true;
-  const Seconds age(expected.now - parse_timestamp(node.created_at));
+  const Seconds age = age_of(node.created_at, expected);
   if (age < -std::chrono::hours(1)) {
-    charges.add(
-        node.host, Health::inconclusive,
-        fmt::format("its report is dated {} ahead, so its age is unknown", format_age(-age)));
+    charges.add(node.host, Health::inconclusive,
+                fmt::format("its report is dated {} ahead, and would hide newer ones; remove it",
+                            format_age(-age)));
   }
-  if (age <= *expected.max_age) return true;
+  if (!is_too_old(node.created_at, expected)) return true;
   charges.add(node.host, Health::stale, fmt::format("its newest report is {} old", format_age(age)),
               age.count());
   return false;
@@ -44,6 +51,8 @@ void Census::add(Node node) {
 }
 
 void Census::add(const Roll& roll) {
+  if (last_roll_.created_at <= roll.created_at)
+    last_roll_ = {.created_at = roll.created_at, .problem = roll.problem};
   for (const RollEntry& entry : roll.nodes) {
     Call& newest = calls_[entry.host];
     if (newest.created_at <= roll.created_at) newest = {roll.created_at, entry};
@@ -58,42 +67,68 @@ std::map<std::string, std::string> Census::units() const {
   return found;
 }
 
-const RollEntry* Census::unanswered_call(const std::string& host) const {
-  if (!calls_.contains(host)) return nullptr;
-  const auto& [when, entry] = calls_.at(host);
-  if (!nodes_.contains(host)) return &entry;
-  const bool has_report = !entry.file.empty() && entry.status != Attendance::inconclusive;
-  return has_report || nodes_.at(host).created_at > when ? nullptr : &entry;
+std::map<std::string, Census::Host> Census::hosts(const Expectations& expected) const {
+  HostIndex names;
+  for (const auto& [name, node] : nodes_) names.add(name);
+  for (const auto& [name, call] : calls_) names.add(name);
+  HostIndex wanted;
+  for (const std::string& name : expected.hosts) wanted.add(name);
+  std::map<std::string, Host> found;
+  for (const auto& [name, node] : nodes_) {
+    const Node*& newest = found[names.key_of(name)].node;
+    if (newest == nullptr || newest->created_at <= node.created_at) newest = &node;
+  }
+  for (const auto& [name, call] : calls_) {
+    // A host that has since been retired must not stay missing for ever.
+    const bool retired =
+        !found.contains(names.key_of(name)) &&
+        (is_too_old(call.created_at, expected) ||
+         (!expected.hosts.empty() && !wanted.has(name) && !wanted.has(call.entry.label)));
+    if (retired) continue;
+    const Call*& newest = found[names.key_of(name)].call;
+    if (newest == nullptr || newest->created_at <= call.created_at) newest = &call;
+  }
+  return found;
+}
+
+bool Census::is_absent(const Host& host) const {
+  if (host.node == nullptr) return true;
+  if (host.call == nullptr || host.node->created_at > host.call->created_at) return false;
+  return host.call->entry.status == Attendance::inconclusive ||
+         !files_.contains(host.call->entry.file);
 }
 
 Fleet Census::judge(const Expectations& expected) const {
   Fleet fleet{.created_at = format_timestamp(expected.now),
               .damaged = damaged_,
               .allowed = expected.rules.allowed};
+  if (!last_roll_.problem.empty() && !is_too_old(last_roll_.created_at, expected))
+    fleet.problem = last_roll_.problem;
   Charges charges;
   HostIndex known;
   Nodes current;
-  for (const auto& [host, node] : nodes_) {
-    if (unanswered_call(host) != nullptr) continue;
-    known.add(host);
-    if (is_current(node, expected, charges)) {
-      current.push_back(&node);
-    } else {
-      fleet.nodes.push_back({.host = host, .created_at = node.created_at});
-    }
-  }
   const auto add_absent = [&](const std::string& host, Health health, const std::string& reason) {
     fleet.nodes.push_back({host});
     charges.add(host, health, reason);
     known.add(host);
   };
-  for (const auto& [host, call] : calls_) {
-    const RollEntry* const entry = unanswered_call(host);
-    // A launcher may have known it by a shorter or longer name than it has for itself.
-    if (entry == nullptr || (!nodes_.contains(host) && known.has(host))) continue;
-    add_absent(host,
-               entry->status == Attendance::inconclusive ? Health::inconclusive : Health::missing,
-               entry->reason.empty() ? "its report is gone" : "in its last run, " + entry->reason);
+  for (const auto& [key, host] : hosts(expected)) {
+    if (host.call != nullptr) known.add(host.call->entry.label);
+    if (is_absent(host)) {
+      const RollEntry& entry = host.call->entry;
+      add_absent(entry.host,
+                 entry.status == Attendance::inconclusive ? Health::inconclusive : Health::missing,
+                 entry.reason.empty()
+                     ? fmt::format("its last report, {}, is gone or damaged", entry.file)
+                     : "in the last fleet run, " + entry.reason);
+      continue;
+    }
+    known.add(host.node->host);
+    if (is_current(*host.node, expected, charges)) {
+      current.push_back(host.node);
+    } else {
+      fleet.nodes.push_back({.host = host.node->host, .created_at = host.node->created_at});
+    }
   }
   for (const std::string& host : expected.hosts) {
     if (!known.has(host)) add_absent(host, Health::missing, "it has no report");
@@ -103,11 +138,9 @@ Fleet Census::judge(const Expectations& expected) const {
   const Court court{expected.rules, expected.baseline, count_tests(sets), charges, fleet.outliers};
   for (const Twins& twins : sets) {
     fleet.groups.push_back(try_group(twins, fleet.groups.size() + 1, court));
-    for (const Nodes* const nodes : {&twins.whole, &twins.lacking}) {
-      for (const Node* const node : *nodes) {
-        fleet.nodes.push_back(
-            {.host = node->host, .group = fleet.groups.size(), .created_at = node->created_at});
-      }
+    for (const Node* const node : twins.all()) {
+      fleet.nodes.push_back(
+          {.host = node->host, .group = fleet.groups.size(), .created_at = node->created_at});
     }
   }
   charges.sentence(fleet.nodes);

@@ -15,7 +15,7 @@ struct Expectations {
   std::vector<Node> baseline;
   std::vector<std::string> hosts;
   std::optional<Seconds> max_age;
-  std::time_t now = 0;
+  std::time_t now = std::time(nullptr);
 };
 
 class Census {
@@ -24,6 +24,9 @@ class Census {
   void add(Node node);
   void add(const Roll& roll);
   void add(DamagedFile damaged) { damaged_.push_back(std::move(damaged)); }
+
+  // The name of a file that was read whole, as a roll would have it.
+  void add_file(const std::string& name) { files_.insert(name); }
 
   [[nodiscard]] bool has_hosts() const { return !nodes_.empty() || !calls_.empty(); }
   [[nodiscard]] const std::vector<DamagedFile>& damaged() const { return damaged_; }
@@ -38,12 +41,21 @@ class Census {
     RollEntry entry;
   };
 
-  // Null unless the host's last run gave nothing to judge, and it has sent no report since.
-  [[nodiscard]] const RollEntry* unanswered_call(const std::string& host) const;
+  // The newest of each, under whichever of its names.
+  struct Host {
+    const Node* node = nullptr;
+    const Call* call = nullptr;
+  };
+
+  [[nodiscard]] std::map<std::string, Host> hosts(const Expectations& expected) const;
+  // Whether its last run gave nothing to judge, and it has sent no report since.
+  [[nodiscard]] bool is_absent(const Host& host) const;
 
   std::map<std::string, Node> nodes_;
   std::map<std::string, Call> calls_;
   std::vector<DamagedFile> damaged_;
+  std::set<std::string> files_;
+  Roll last_roll_;  // With no nodes.
 };
 
 }  // namespace cubeprobe

@@ -13,7 +13,8 @@ namespace {
 
 std::set<Verdict> verdicts_in(const Fleet& fleet) {
   // A damaged file may be a sick node's.
-  std::set verdicts{fleet.damaged.empty() ? Verdict::pass : Verdict::inconclusive};
+  std::set verdicts{fleet.damaged.empty() && fleet.problem.empty() ? Verdict::pass
+                                                                   : Verdict::inconclusive};
   for (const NodeVerdict& node : fleet.nodes) verdicts.insert(verdict_of(node.health));
   return verdicts;
 }
@@ -67,7 +68,7 @@ std::vector<std::string> NodeVerdict::first_reasons(std::size_t most) const {
   if (reasons.size() <= most) return reasons;
   std::vector<std::string> first = reasons;
   first.resize(most);
-  first.back() = fmt::format("and {} more, which --json has", reasons.size() - most + 1);
+  first.back() = fmt::format("and {} more findings", reasons.size() - most + 1);
   return first;
 }
 
@@ -90,10 +91,15 @@ std::string Fleet::summary() const {
       parts.push_back(fmt::format("{} {}", some, health_names.at(at)));
     }
   }
-  return fmt::format("{}: {}.{}", counted(nodes.size(), "node"), fmt::join(parts, ", "),
-                     damaged.empty()
-                         ? ""
-                         : fmt::format(" {} could not be read.", counted(damaged.size(), "file")));
+  std::string text = fmt::format("{}: {}.", counted(nodes.size(), "node"), fmt::join(parts, ", "));
+  std::size_t unjudged = 0;
+  for (const Group& group : groups) {
+    for (const Distribution& result : group.results) unjudged += result.limits.empty() ? 1U : 0U;
+  }
+  if (unjudged > 0) text += fmt::format(" {} could not be judged.", counted(unjudged, "result"));
+  if (!damaged.empty())
+    text += fmt::format(" {} could not be read.", counted(damaged.size(), "file"));
+  return problem.empty() ? text : fmt::format("{} The last run is in doubt: {}.", text, problem);
 }
 
 std::string Fleet::title(std::size_t group) const {

@@ -32,11 +32,13 @@ struct Distribution {
   std::optional<double> median;
   std::optional<double> spread;  // Between nodes, as a fraction.
   std::optional<double> baseline;
-  std::optional<double> detectable;  // The least change for the worse that makes a node slow.
-  std::vector<SlowLimit> limits;     // None if it could not be judged.
-  bool slow_as_a_whole = false;      // Against the baseline.
-  bool too_noisy = false;            // For --must-detect.
-  std::vector<double> values;        // Of the nodes that were not busy.
+  std::optional<double> detectable;     // The least change for the worse that makes a node slow.
+  std::vector<SlowLimit> limits;        // None if it could not be judged.
+  std::optional<double> doubtful_from;  // A worse value that is not slow is inconclusive.
+  std::size_t far_better = 0;  // The nodes that are, if they are enough to put the others in doubt.
+  bool slow_as_a_whole = false;  // Against the baseline.
+  bool too_noisy = false;        // For --must-detect.
+  std::vector<double> values;    // Of the nodes that were not busy.
 
   [[nodiscard]] bool is_worse(double value, double than) const {
     return higher_is_better ? value < than : value > than;
@@ -109,6 +111,7 @@ struct Fleet {
   std::vector<Outlier> outliers;
   std::vector<Group> groups;
   std::vector<DamagedFile> damaged;
+  std::string problem;  // Of the last run, which may then have missed a node.
   std::set<Verdict> allowed;
 
   [[nodiscard]] std::size_t count(Health health) const;

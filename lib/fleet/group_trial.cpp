@@ -73,10 +73,8 @@ class GroupTrial {
       : twins_(twins),
         number_(number),
         court_(court),
-        all_(twins.whole),
-        baseline_(matching_baseline(court.baseline, *twins.usual)) {
-    all_.insert(all_.end(), twins.lacking.begin(), twins.lacking.end());
-  }
+        all_(twins.all()),
+        baseline_(matching_baseline(court.baseline, *twins.usual)) {}
 
   Group run() {
     const NodeKind& kind = twins_.usual->kind;
@@ -123,6 +121,13 @@ class GroupTrial {
       const auto lost = lost_hardware(usual, node->hardware, "its twins have");
       court_.charges.add(node->host, Health::degraded,
                          fmt::format("less hardware: {}", fmt::join(lost, "; ")));
+    }
+    if (baseline_.empty() && 2 * twins_.with_more >= twins_.whole.size()) {
+      for (const Node* const node : twins_.whole) {
+        court_.charges.add(
+            node->host, Health::inconclusive,
+            "many of its model have more hardware; if that is meant, see --group-by");
+      }
     }
     if (baseline_.empty()) return;
     const auto lost = lost_hardware(baseline_.front()->hardware, usual, "the baseline has");
@@ -183,14 +188,24 @@ class GroupTrial {
     const auto broken = std::ranges::find_if(result.limits, [&](const SlowLimit& limit) {
       return result.is_worse(figure.value, limit.bound);
     });
+    const bool doubtful =
+        result.doubtful_from && result.is_worse(figure.value, *result.doubtful_from);
     if (figure.busy) {
       // Other work only slows a node, so one that is fast enough all the same is sound.
-      if (broken == result.limits.end() && !result.limits.empty()) return;
-      court_.charges.add(host, Health::inconclusive, "it was busy with other work", 1);
+      if (broken == result.limits.end() && !doubtful && !result.limits.empty()) return;
+      court_.charges.add(host, Health::inconclusive, "it was busy with other work", 100);
       return;
     }
     result.values.push_back(figure.value);
-    if (broken == result.limits.end()) return;
+    if (broken == result.limits.end()) {
+      if (!doubtful) return;
+      const Outlier suspect{host,        number_,      result.id,
+                            result.unit, figure.value, result.limits.front()};
+      court_.charges.add(host, Health::inconclusive,
+                         suspect.text() + ", but they are too few or too uneven to be sure",
+                         suspect.gravity());
+      return;
+    }
     const Outlier& outlier = court_.outliers.emplace_back(
         Outlier{host, number_, result.id, result.unit, figure.value, *broken});
     court_.charges.add(host, Health::slow, outlier.text(), outlier.gravity());
@@ -225,6 +240,17 @@ class GroupTrial {
     if (const auto slow = names(&Distribution::slow_as_a_whole); !slow.empty()) {
       group.notes.push_back(
           fmt::format("The group as a whole is slower than the baseline: {}.", some_of(slow, 8)));
+    }
+    if (const auto split = names(&Distribution::far_better); !split.empty()) {
+      charge_all(
+          Health::inconclusive,
+          "many of its group are far better than most, so most may be slow: " + some_of(split, 4));
+    }
+    if (twins_.with_more > 0) {
+      group.notes.push_back(
+          fmt::format("With more hardware, and {}: {} of this model.",
+                      twins_.richer.empty() ? "so in another group" : "judged as these are",
+                      counted(twins_.with_more, "node")));
     }
     if (const auto noisy = names(&Distribution::too_noisy); !noisy.empty()) {
       charge_all(Health::inconclusive,

@@ -71,8 +71,16 @@ std::vector<std::string> host_words(std::string_view line) {
     }
   }
   std::erase_if(words, [](const std::string& word) {
-    return word.empty() || word.find("slots=") != std::string::npos;
+    return word.empty() || word.find("slots=") != std::string::npos || word == "NODELIST" ||
+           word == "HOSTNAMES";
   });
+  // Host files of MPI's have "user@host" and "host:slots".
+  for (std::string& word : words) {
+    if (const std::size_t at = word.find('@'); at + 1 < word.size()) word.erase(0, at + 1);
+    const std::size_t colon = word.rfind(':');
+    if (colon != std::string::npos && colon > 0 && to_number(word.substr(colon + 1)))
+      word.resize(colon);
+  }
   return words;
 }
 
@@ -123,8 +131,14 @@ std::vector<std::string> load_hosts(const std::filesystem::path& file) {
 
 void HostIndex::add(const std::string& host) {
   const std::string name = lower_case(host);
-  names_.insert(name);
-  if (const auto stem = without_domain(name)) stems_.insert(*stem);
+  const auto stem = without_domain(name);
+  if (names_.insert(name).second && stem) ++stems_[*stem];
+}
+
+std::string HostIndex::key_of(const std::string& host) const {
+  const std::string name = lower_case(host);
+  const auto stem = without_domain(name);
+  return stem && stems_.contains(*stem) && stems_.at(*stem) == 1 ? *stem : name;
 }
 
 bool HostIndex::has(const std::string& host) const {

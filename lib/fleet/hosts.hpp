@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -25,10 +26,12 @@ class HostIndex {
  public:
   void add(const std::string& host);
   [[nodiscard]] bool has(const std::string& host) const;
+  // The same for all the names of one host that were added.
+  [[nodiscard]] std::string key_of(const std::string& host) const;
 
  private:
   std::set<std::string> names_;
-  std::set<std::string> stems_;  // Of the names that have a domain.
+  std::map<std::string, std::size_t> stems_;  // How many names each is, with a domain.
 };
 
 }  // namespace cubeprobe

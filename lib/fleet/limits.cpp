@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "lib/fleet/robust.hpp"
@@ -28,17 +29,20 @@ class LimitFinder {
   void by_twins() {
     if (scores_.size() < fewest_twins) return;
     const double chance = fleet_false_alarm_chance / 2 / static_cast<double>(tests_.of_nodes);
-    const auto count = static_cast<double>(scores_.size());
     const Noise spread = spread_.emplace(robust_spread(scores_));
     found_.spread = spread.deviation;
-    const double robust = student_above(chance, spread.freedom) * spread.deviation *
-                          std::sqrt(1 + std::numbers::pi / 2 / count);
-    // In a small group, Student's test of the worst against all the others sees much more.
-    const Runs others = runs_of(std::span(scores_).subspan(1));
-    const Noise noise = pooled_noise(others, {.count = 1});
-    const double worst_alone =
-        student_above(chance, noise.freedom) * noise.deviation * std::sqrt(count / (count - 1));
-    add(Against::twins, median(), std::min(robust, median() - sign() * others.mean + worst_alone));
+    const double scale = spread.deviation *
+                         std::sqrt(1 + std::numbers::pi / 2 / static_cast<double>(scores_.size()));
+    const double robust = student_above(chance, spread.freedom) * scale;
+    add(Against::twins, median(), std::min(robust, worst_few_margin(chance)));
+
+    // What a large, even group would have shown is not to be passed in a small or uneven one.
+    const double plain = std::min(normal_above(chance) * scale, std::log(1 / 0.8));
+    found_.doubtful_from = value_of(median() - std::max(2 * threshold_, plain));
+    const auto far_better = static_cast<std::size_t>(
+        scores_.end() -
+        std::ranges::upper_bound(scores_, median() + std::max(2 * threshold_, robust)));
+    if (far_better >= std::max<std::size_t>(3, scores_.size() / 10)) found_.far_better = far_better;
   }
 
   void by_baseline(std::span<const double> values) {
@@ -77,10 +81,25 @@ class LimitFinder {
   [[nodiscard]] double median() const {
     return (scores_[(scores_.size() - 1) / 2] + scores_[scores_.size() / 2]) / 2;
   }
-  [[nodiscard]] Runs runs_of(std::span<const double> scores) const {
-    std::vector<double> values;
-    for (const double score : scores) values.push_back(value_of(score));
-    return summarize_runs(values);
+
+  // Student's test of the worst one, two or three against the rest, which sees much more in a small
+  // group. The chance is shared among all the ways to pick so many.
+  [[nodiscard]] double worst_few_margin(double chance) const {
+    const std::size_t most = std::min<std::size_t>(3, scores_.size() / 3);
+    chance /= static_cast<double>(most);
+    double margin = std::numeric_limits<double>::infinity();
+    for (std::size_t few = 1; few <= most; ++few) {
+      std::vector<double> values;
+      for (const double score : std::span(scores_).subspan(few)) values.push_back(value_of(score));
+      const Runs rest = summarize_runs(values);
+      const Noise noise = pooled_noise(rest, {.count = 1});
+      const double bound =
+          sign() * rest.mean - student_above(chance, noise.freedom) * noise.deviation *
+                                   std::sqrt(1 + 1 / static_cast<double>(rest.count));
+      if (few == 1 || scores_[few - 1] < bound) margin = std::min(margin, median() - bound);
+      chance *= static_cast<double>(few + 1) / static_cast<double>(rest.count);
+    }
+    return margin;
   }
 
   void add(Against against, double centre, double margin) {

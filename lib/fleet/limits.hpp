@@ -4,13 +4,11 @@
 #include <span>
 
 #include "lib/fleet/fleet.hpp"
-#include "lib/fleet/node.hpp"
+#include "lib/fleet/twins.hpp"
 #include "lib/gate/rules.hpp"
 
 namespace cubeprobe {
 
-// Fewer say too little about the spread.
-inline constexpr std::size_t fewest_twins = 5;
 // That any healthy node of a fleet is called slower than its twins, if values spread log-normally.
 inline constexpr double fleet_false_alarm_chance = 0.01;
 

@@ -1,5 +1,6 @@
 #include "lib/fleet/node.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/ranges.h>
@@ -39,6 +40,11 @@ Node node_of(const Report& report, const std::string& group_label) {
                             result.figures ? result.figures->fastest.value : 0,
                             result.figures && result.figures->busy, result.footprint_bytes,
                             result.exceeds_cache});
+  }
+  // A moment's work spoils one figure. More casts doubt on those that it escaped notice in.
+  if (4 * std::ranges::count_if(node.figures, &NodeFigure::busy) >
+      std::ranges::count_if(node.figures, &NodeFigure::is_ok)) {
+    for (NodeFigure& figure : node.figures) figure.busy = true;
   }
   return node;
 }

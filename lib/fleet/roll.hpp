@@ -28,7 +28,8 @@ struct RollEntry {
   std::string host;
   Attendance status = Attendance::silent;
   std::string reason;
-  std::string file;  // Its report's name in the folder, if it has one.
+  std::string file;   // Its report's name in the folder, if it has one.
+  std::string label;  // The launcher's name for it, if that is known.
 };
 
 // The extension of a saved roll. It is JSON, but whatever reads a folder of reports must pass it

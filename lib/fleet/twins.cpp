@@ -55,6 +55,13 @@ std::map<NodeKind, Nodes> by_kind(const Nodes& nodes) {
 
 }  // namespace
 
+Nodes Twins::all() const {
+  Nodes nodes = whole;
+  for (const Nodes* const more : {&lacking, &richer})
+    nodes.insert(nodes.end(), more->begin(), more->end());
+  return nodes;
+}
+
 std::vector<Twins> find_twins(const Nodes& nodes) {
   std::vector<Twins> sets;
   for (auto& [kind, rest] : by_kind(nodes)) {
@@ -68,11 +75,16 @@ std::vector<Twins> find_twins(const Nodes& nodes) {
               .push_back(node);
         }
       }
+      const auto same_devices = [&](const Node* node) {
+        return node->hardware.size() == twins.usual->hardware.size();
+      };
+      twins.with_more = static_cast<std::size_t>(std::ranges::count_if(rest, same_devices));
+      if (rest.size() < fewest_twins && twins.with_more == rest.size())
+        twins.richer = std::exchange(rest, {});
     }
   }
-  std::ranges::stable_sort(sets, std::greater{}, [](const Twins& twins) {
-    return twins.whole.size() + twins.lacking.size();
-  });
+  std::ranges::stable_sort(sets, std::greater{},
+                           [](const Twins& twins) { return twins.all().size(); });
   return sets;
 }
 

@@ -7,14 +7,21 @@ namespace cubeprobe {
 
 using Nodes = std::vector<const Node*>;
 
+// Fewer say too little about the spread.
+inline constexpr std::size_t fewest_twins = 5;
+
 struct Twins {
   const Node* usual = nullptr;  // It has the hardware that most of them have.
   Nodes whole;                  // Those that have it.
   Nodes lacking;                // Those with less.
+  Nodes richer;                 // Those with more, if they are too few to judge each other.
+  std::size_t with_more = 0;    // Those with more, whether or not they are here.
+
+  [[nodiscard]] Nodes all() const;
 };
 
 // The largest first. A node with less than the usual hardware of its kind stays with that kind,
-// since it may have lost some. Nodes with more are twins of each other.
+// since it may have lost some. Enough nodes with more are twins of each other.
 std::vector<Twins> find_twins(const Nodes& nodes);
 
 }  // namespace cubeprobe

@@ -10,11 +10,13 @@ Roll read_roll(const Json& document, const std::filesystem::path& file) {
   try {
     const JsonField root(document);
     require_known_schema(root);
-    Roll roll{.created_at = root["created_at"].timestamp()};
+    Roll roll{.created_at = root["created_at"].timestamp(),
+              .problem = root["problem"].text_or_empty()};
     for (const JsonField& node : root["nodes"].required_items()) {
       roll.nodes.push_back({node["host"].text(),
                             node["status"].one_of<Attendance>(attendance_names),
-                            node["reason"].text_or_empty(), node["file"].text_or_empty()});
+                            node["reason"].text_or_empty(), node["file"].text_or_empty(),
+                            node["label"].text_or_empty()});
     }
     return roll;
   } catch (const UsageError& error) {
@@ -43,6 +45,7 @@ LoadedCensus load_census(std::span<const std::filesystem::path> paths,
       } else {
         for (const Report& report : read_saved(document, file).reports)
           census.add(node_of(report, group_label));
+        census.add_file(file.filename());
       }
     } catch (const UsageError& error) {
       census.add(DamagedFile{file.string(), error.what()});

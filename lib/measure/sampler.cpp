@@ -1,5 +1,7 @@
 #include "lib/measure/sampler.hpp"
 
+#include "lib/core/system.hpp"
+
 namespace cubeprobe {
 
 Sampler::Sampler(Subject subject, Clock clock, std::function<void()> after_each_sample)
@@ -14,8 +16,23 @@ const Candidate& Sampler::prepare(Choice choice) {
   return verified_[choice] = std::move(candidate);
 }
 
+// After Ctrl-Z or a scheduler's suspension, the pause would count as time spent working.
+Sample Sampler::unbroken_sample(const Candidate& candidate, Seconds about) {
+  while (true) {
+    const unsigned before = resumptions();
+    const Seconds start = clock_();
+    const Sample sample = candidate.run(about);
+    if (resumptions() == before) return sample;
+    // Something that stops the process all the time is a limit on it, and shows as a busy machine.
+    constexpr std::size_t most_retaken = 100;
+    if (retaken_ == most_retaken) return sample;
+    ++retaken_;
+    lost_time_ += clock_() - start;
+  }
+}
+
 Sample Sampler::take(Choice choice, Seconds about) {
-  const Sample sample = prepare(choice).run(about);
+  const Sample sample = unbroken_sample(prepare(choice), about);
   if (sample.cpu_time) {
     worker_time_ += sample.elapsed * static_cast<double>(choice.workers);
     cpu_time_ += *sample.cpu_time;

@@ -68,6 +68,17 @@ std::error_code Pool::bind_as(std::size_t worker) const {
                                                          : all.subspan(worker % all.size(), 1));
 }
 
+void Pool::require_pins() {
+  if (!pinned()) return;
+  run(cpu_count(), [this](std::size_t worker) {
+    if (thread_affinity() == std::vector{cpus_[worker]}) return;
+    throw Unavailable(
+        "CPU {} was taken from its worker meanwhile, so the figures would be false; run again once "
+        "the affinity mask or cpuset has settled",
+        cpus_[worker]);
+  });
+}
+
 void Pool::sit_down() {
   own_affinity_ = thread_affinity();
   std::ignore = bind_as(0);  // The constructor reports a failure.

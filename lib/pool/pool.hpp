@@ -58,6 +58,9 @@ class Pool : Immovable {
   // the lowest worker's exception.
   void run(std::size_t workers, const std::function<void(std::size_t worker)>& task);
 
+  // Throws Unavailable if a worker's CPU has been taken from it, as `taskset -p` or a cpuset can.
+  void require_pins();
+
   [[nodiscard]] std::size_t size() const { return 1 + threads_.all.size(); }
   // The workers that it started with, which have a CPU each.
   [[nodiscard]] std::size_t cpu_count() const { return cpus_.size(); }

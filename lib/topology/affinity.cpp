@@ -6,12 +6,12 @@
 #include <sched.h>
 
 #include "lib/core/error.hpp"
+#include "lib/core/number_list.hpp"
 
 namespace cubeprobe {
 namespace {
 
 // One cpu_set_t holds 1024 CPUs, and a kernel built for more refuses so small a mask.
-constexpr unsigned most_cpus = 8192;
 using Mask = std::array<cpu_set_t, most_cpus / CPU_SETSIZE>;
 
 }  // namespace

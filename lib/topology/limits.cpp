@@ -29,7 +29,9 @@ std::optional<fs::path> own_group(const fs::path& root, std::string_view control
 // mountinfo writes a blank or a backslash in a path as three octal digits.
 fs::path unescape(std::string path) {
   for (std::size_t at = 0; (at = path.find('\\', at)) != std::string::npos; ++at) {
-    path.replace(at, 4, 1, static_cast<char>(std::stoi(path.substr(at + 1, 3), nullptr, 8)));
+    const std::string digits = path.substr(at + 1, 3);
+    if (digits.size() < 3 || digits.find_first_not_of("01234567") != std::string::npos) continue;
+    path.replace(at, 4, 1, static_cast<char>(std::stoi(digits, nullptr, 8)));
   }
   return path;
 }
@@ -68,7 +70,7 @@ std::optional<CpuQuota> quota_of(const fs::path& group) {
   const std::vector<std::string> v2 = split(read_system_file(group / "cpu.max"), ' ');
   const auto quota = v2.size() == 2 ? to_number(v2[0]) : number_in(group / "cpu.cfs_quota_us");
   const auto period = v2.size() == 2 ? to_number(v2[1]) : number_in(group / "cpu.cfs_period_us");
-  if (!quota || !period || *period == 0) return std::nullopt;
+  if (!quota || !period || *quota == 0 || *period == 0) return std::nullopt;
   return CpuQuota{static_cast<double>(*quota) / static_cast<double>(*period),
                   std::chrono::duration<std::uint64_t, std::micro>(*period), group};
 }

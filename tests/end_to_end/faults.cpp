@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 
@@ -40,6 +41,12 @@ extern "C" int sched_setaffinity(pid_t thread, std::size_t size, const cpu_set_t
     return -1;
   }
   return next<decltype(sched_setaffinity)>("sched_setaffinity")(thread, size, mask);
+}
+
+extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                              void* (*start)(void*), void* argument) noexcept {
+  if (asked_for("thread")) return EAGAIN;
+  return next<decltype(pthread_create)>("pthread_create")(thread, attributes, start, argument);
 }
 
 extern "C" int madvise(void* start, std::size_t size, int advice) noexcept {

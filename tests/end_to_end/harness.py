@@ -98,3 +98,14 @@ class Cubeprobe:
             for entry in cache["entries"].values():
                 entry["provisional"] = False
             file.write_text(json.dumps(cache))
+
+
+def inject(cubeprobe: Cubeprobe, fault: str) -> None:
+    """One that faults.cpp has."""
+    cubeprobe.environment |= {"LD_PRELOAD": str(BUILD / "tests" / "libfaults.so"), "FAULT": fault}
+
+
+def with_mount(script: str) -> list[str]:
+    """Runs a script whose mounts nobody else sees. The words that follow are its "$@"."""
+    user = [] if os.geteuid() == 0 else ["--map-current-user", "--keep-caps"]
+    return ["unshare", *user, "--mount", "sh", "-c", script, "sh"]

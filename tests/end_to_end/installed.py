@@ -2,10 +2,11 @@
 
 import os
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
-from harness import TINY, Cubeprobe
+from harness import SHORT, Cubeprobe, with_mount
 
 NOBODY = ("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups")
 
@@ -36,15 +37,13 @@ def assert_on_glibc_alone(prefix: Path) -> None:
 
 def assert_sweeps_alone(prefix: Path, checkout: Path) -> None:
     """As an ordinary user, for whom an empty folder has taken the checkout's place."""
-    hide = ["--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', str(checkout)]
-    if os.geteuid() == 0:
-        command = ["unshare", *hide, *NOBODY]
-    else:
-        command = ["unshare", "--map-current-user", "--keep-caps", *hide]
+    command = with_mount(f'mount -t tmpfs none {shlex.quote(str(checkout))} && exec "$@"')
+    command += NOBODY if os.geteuid() == 0 else ()
     home = prefix.parent / "home"
     home.mkdir()
     home.chmod(0o777)
     program = Cubeprobe(home, [*command, str(prefix / "bin" / "cubeprobe")])
     program.environment.pop("CUBEPROBE_OPENCL_LOADER", None)
-    assert program.json(*TINY, "--output", "report.html")["results"][0]["status"] == "ok"
-    assert (home / "report.html").stat().st_uid != 0
+    report = program.json(*SHORT)
+    assert report["results"][0]["status"] == "ok" and report["devices"][0]["pool"]["pinned"]
+    assert program.cache_files()[0].stat().st_uid != 0

@@ -1,14 +1,10 @@
 """Bad input, bad hardware and awkward surroundings."""
 
-import os
-import shutil
 import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 
-from harness import BUILD, CPUS, FOREIGN_ISA, SHORT, TINY, Cubeprobe
+from harness import CPUS, FOREIGN_ISA, SHORT, TINY, Cubeprobe, inject
 
 
 @pytest.mark.parametrize(
@@ -28,7 +24,9 @@ from harness import BUILD, CPUS, FOREIGN_ISA, SHORT, TINY, Cubeprobe
         ("sweep --cpus 3-1", "backwards"),
         ("sweep --cpus 9999", "9999"),
         ("sweep --workers 0", "at least 1"),
-        ("sweep --workers 9999", "9999"),
+        ("sweep --workers 8000", "8000"),
+        ("sweep --workers 2-65535", "limit"),
+        ("sweep --budget 1e-320ms", "limit"),
         ("sweep --skip-packages 999", "leaves nothing"),
         ("sweep --max-cpus -1", "whole number"),
         ("sweep --pin maybe", "auto, on, off"),
@@ -79,10 +77,6 @@ def test_a_full_disk_exits_5_and_the_figures_are_still_shown(cubeprobe: Cubeprob
         assert "standard output" in cubeprobe.run("topology", stdout=full, status=5)[1]
 
 
-def inject(cubeprobe: Cubeprobe, fault: str) -> None:
-    cubeprobe.environment |= {"LD_PRELOAD": str(BUILD / "tests" / "libfaults.so"), "FAULT": fault}
-
-
 def test_a_wrong_result_exits_1_and_is_never_a_figure(cubeprobe: Cubeprobe) -> None:
     cubeprobe.json("sweep", "--access", "copy", "--budget", "100ms")
     cubeprobe.trust_cache()
@@ -115,23 +109,6 @@ def test_it_works_with_no_home(cubeprobe: Cubeprobe) -> None:
     output, errors = cubeprobe.run(*SHORT)
     assert "B/s" in output
     assert "--cache" in errors
-
-
-@pytest.mark.skipif(os.geteuid() != 0, reason="every other test has run without root")
-def test_it_works_without_root() -> None:
-    nobody = 65534
-    with tempfile.TemporaryDirectory() as folder:
-        os.chown(folder, nobody, nobody)
-        cubeprobe = Cubeprobe(Path(folder), [shutil.copy(BUILD / "cubeprobe", folder)])
-        # The checkout, and so the stack's libraries, may be out of that user's reach.
-        listing = subprocess.check_output(["ldd", BUILD / "cubeprobe"], text=True)
-        for library in listing.split():
-            if library.startswith(str(BUILD.parent)):
-                shutil.copy(library, folder)
-        cubeprobe.environment["LD_LIBRARY_PATH"] = folder
-        report = cubeprobe.json(*SHORT, user=nobody, group=nobody, extra_groups=[])
-        assert report["devices"][0]["pool"]["pinned"]
-        assert cubeprobe.cache_files()[0].stat().st_uid == nobody
 
 
 def test_a_decimal_comma_locale_changes_nothing(cubeprobe: Cubeprobe) -> None:

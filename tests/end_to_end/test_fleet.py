@@ -42,7 +42,7 @@ def test_each_node_measures_one_workload_with_no_cache(cubeprobe: Cubeprobe) -> 
 
 
 def test_nodes_that_fail_are_named_and_the_others_stand(cubeprobe: Cubeprobe) -> None:
-    (cubeprobe.home / "hosts").write_text("good\nabsent\n")
+    (cubeprobe.home / "hosts").write_text("good\nabsent\njunk\n")
     script = """node good
         echo 'junk: \033[2J Segmentation fault'
         node dead | head -1
@@ -75,6 +75,7 @@ def test_a_report_is_kept_as_it_arrives(cubeprobe: Cubeprobe) -> None:
     process.send_signal(signal.SIGINT)
     process.communicate()
     assert (process.returncode, len(reports_in(cubeprobe.home / "out"))) == (130, 1)
+    assert "not finished" in cubeprobe.json("fleet", "report", "out", status=3)["problem"]
 
 
 @pytest.mark.skipif(len(CPUS) < 2, reason="it needs two CPUs")

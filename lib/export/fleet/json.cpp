@@ -51,7 +51,8 @@ std::string fleet_json(const Fleet& fleet) {
   Json json{{"schema_version", report_schema_version},
             {"verdict", name_of(fleet.verdict())},
             {"summary", fleet.summary()},
-            {"created_at", fleet.created_at}};
+            {"created_at", fleet.created_at},
+            {"problem", or_null(fleet.problem)}};
   for (const char* const list : {"outliers", "missing", "stale", "damaged", "groups", "nodes"})
     json[list] = Json::array();
   for (const Outlier& outlier : fleet.outliers) {
@@ -84,11 +85,12 @@ std::string fleet_json(const Fleet& fleet) {
 
 std::string roll_to_text(const Roll& roll) {
   Json nodes = Json::array();
-  for (const auto& [host, status, reason, file] : roll.nodes) {
+  for (const auto& [host, status, reason, file, label] : roll.nodes) {
     nodes.push_back({{"host", host},
                      {"status", name_of(status)},
                      {"reason", or_null(reason)},
-                     {"file", or_null(file)}});
+                     {"file", or_null(file)},
+                     {"label", or_null(label)}});
   }
   return dump_json({{"schema_version", report_schema_version},
                     {"created_at", roll.created_at},

@@ -64,8 +64,8 @@ TEST_CASE("a healthy fleet of any size rarely has an outlier, even with no thres
 }
 
 TEST_CASE("slow nodes don't hide each other, and a small group shows one") {
-  const auto [size, slow] =
-      GENERATE(std::pair(5U, 1U), std::pair(8U, 1U), std::pair(20U, 6U), std::pair(100U, 40U));
+  const auto [size, slow] = GENERATE(std::pair(5U, 1U), std::pair(8U, 1U), std::pair(8U, 2U),
+                                     std::pair(20U, 6U), std::pair(100U, 40U));
   std::vector<Node> nodes = simulated_nodes(size);
   for (std::size_t at = 0; at < slow; ++at) nodes[at].figures[2].value *= 0.7;
   const Fleet fleet = judged(nodes);
@@ -182,6 +182,51 @@ TEST_CASE("the newest word on a host counts: a report, its age, or a run that it
   CHECK(hosts_that_are(Health::missing, fleet) == Hosts{"n3", "n99"});
   CHECK(hosts_that_are(Health::inconclusive, fleet) == Hosts{"n4"});
   CHECK(fleet.summary() == "11 nodes: 2 missing, 1 stale, 1 inconclusive, 7 ok.");
+}
+
+TEST_CASE("what may well be slow never passes: two of five, a majority, or the one with more") {
+  const auto halved = [](std::size_t size, std::size_t slow) {
+    std::vector<Node> nodes = simulated_nodes(size, 0.02);
+    for (std::size_t at = 0; at < slow; ++at) nodes[at].figures[0].value /= 2;
+    return nodes;
+  };
+  CHECK(hosts_that_are(Health::ok, judged(halved(5, 2))) == Hosts{"n2", "n3", "n4"});
+  CHECK(judged(halved(20, 12)).verdict() == Verdict::inconclusive);
+  std::vector<Node> nodes = halved(20, 1);
+  nodes[0].hardware[0].memory *= 2;
+  CHECK(hosts_that_are(Health::slow, judged(nodes)) == Hosts{"n0"});
+  nodes = halved(11, 0);
+  for (std::size_t at = 0; at < 6; ++at) nodes[at].hardware[0].memory /= 2;
+  CHECK(judged(nodes).count(Health::inconclusive) == 6);
+}
+
+TEST_CASE("a healthy group of any size is seldom even in doubt") {
+  const std::size_t size = GENERATE(5U, 8U, 30U);
+  std::size_t passes = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    passes += judged(simulated_nodes(size, 0.02, seed)).verdict() == Verdict::pass ? 1U : 0U;
+  }
+  CHECK(passes >= 196);
+}
+
+TEST_CASE("a host is one under all its names, and no old, lost or future word on it passes") {
+  std::vector<Node> nodes = simulated_nodes(10);
+  nodes[0].host = "n0.example.org";
+  nodes[2].created_at = "2999-01-01T00:00:00Z";
+  Census census = census_of(nodes);
+  nodes[1].host = "N1.example.org";
+  nodes[1].created_at = "2025-01-01T00:00:00Z";
+  nodes[1].figures[0].value /= 2;
+  census.add(nodes[1]);
+  census.add_file("n4.json");
+  census.add(Roll{"2026-01-02T00:00:00Z",
+                  {{"n0", Attendance::silent, "nothing"},
+                   {"retired", Attendance::silent, "nothing"},
+                   {"n3", Attendance::reported, "", "n3.json"},
+                   {"n4", Attendance::reported, "", "n4.json", "n4-ib"}}});
+  const Fleet fleet = census.judge({.hosts = {"n0", "n4-ib"}});
+  CHECK(fleet.summary() == "10 nodes: 2 missing, 1 inconclusive, 7 ok.");
+  CHECK(hosts_that_are(Health::missing, fleet) == Hosts{"n0", "n3"});
 }
 
 TEST_CASE("settings that differ within a group are listed, and accuse nobody") {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lib/fleet/launchers.hpp"
+#include "lib/gather/launchers.hpp"
 #include "support/catch.hpp"
 
 namespace cubeprobe {
@@ -16,7 +16,8 @@ TEST_CASE("a list of hosts reads the same however it was typed or saved") {
         "\xef\xbb\xbf"
         "n08\r\nn09\r\n\r\nn10 \r\nlogin",
         "n08\rn09\rn10\rlogin", "n[08-10],login", "# rack 1\n n[08,09-10]\tlogin # the head\n",
-        "n08, n09, n10, login,", "n08 slots=4\nn09 slots=4 max_slots=8\nn10\nlogin\n"}) {
+        "n08, n09, n10, login,", "NODELIST\nn[08-09]\nn10:4\nme@login",
+        "n08 slots=4\nn09 slots=4 max_slots=8\nn10\nlogin\n"}) {
     CHECK(parse_hosts(text) == Names{"n08", "n09", "n10", "login"});
   }
   CHECK(parse_hosts("r[1-2]n[9-10].x") == Names{"r1n9.x", "r1n10.x", "r2n9.x", "r2n10.x"});

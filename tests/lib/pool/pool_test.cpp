@@ -66,6 +66,16 @@ TEST_CASE("a worker's exception reaches the caller once all have finished, and o
   CHECK_NOTHROW(pool.run(4, [](std::size_t) {}));
 }
 
+TEST_CASE("workers that a launch leaves out go to sleep, however much they may spin") {
+  Pool pool(std::vector<CpuId>(3, thread_affinity().front()), {.spin = Switch::on});
+  pool.run(3, [](std::size_t) {});
+  const auto give_up = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+  while (!pool.all_asleep() && std::chrono::steady_clock::now() < give_up) {
+    pool.run(1, [](std::size_t) { std::this_thread::yield(); });
+  }
+  CHECK(pool.all_asleep());
+}
+
 TEST_CASE("a failed pin is reported and stops the spinning, or is an error if pinning is on") {
   const std::vector<CpuId> own = thread_affinity();
   const std::vector<CpuId> cpus{own.front(), absent_cpu};

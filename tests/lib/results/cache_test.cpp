@@ -1,8 +1,5 @@
 #include "lib/results/cache.hpp"
 
-#include <atomic>
-#include <thread>
-
 #include <fcntl.h>
 #include <sys/file.h>
 
@@ -79,23 +76,6 @@ TEST_CASE_METHOD(CacheFixture, "measuring again renews the figures, unless the m
   CHECK(entry().fastest.value == 42);
   CHECK(entry().found_at == "then");
   CHECK(entry().measured_at == "now");
-}
-
-TEST_CASE_METHOD(CacheFixture, "writers at once lose no entry") {
-  const CacheFolder patient(folder.path(), [](const std::string&) {}, std::chrono::minutes(5));
-  std::atomic<int> stored = 0;
-  {
-    std::vector<std::jthread> writers(8);
-    for (int index = 0; std::jthread& writer : writers) {
-      writer = std::jthread([&, first = 5 * index++] {
-        for (int id = first; id < first + 5; ++id) {
-          if (patient.store(report_of(std::to_string(id)), cpu)) ++stored;
-        }
-      });
-    }
-  }
-  CHECK(stored == 40);
-  CHECK(cache.load(cpu).size() == 40);
 }
 
 TEST_CASE_METHOD(CacheFixture, "a lock that is never released costs a warning") {

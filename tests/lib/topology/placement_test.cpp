@@ -51,6 +51,13 @@ TEST_CASE("every prefix of the order is spread evenly, and takes no sibling befo
   }
 }
 
+TEST_CASE("fast cores come before slow ones, wherever their ids lie") {
+  std::vector<Cpu> cpus;
+  for (unsigned id = 0; id < 4; ++id)
+    cpus.push_back({.id = id, .core = id, .kind = id < 2 ? 1U : 0U});
+  CHECK(cpu_ids(placement_order(cpus)) == std::vector<CpuId>{2, 3, 0, 1});
+}
+
 TEST_CASE("real machines get the placements that their hardware calls for") {
   if (!std::filesystem::exists(real_topologies())) SKIP("no descriptions of real machines");
   SECTION("two EPYC 9654") {

@@ -1,4 +1,4 @@
-#include "lib/fleet/launchers.hpp"
+#include "lib/gather/launchers.hpp"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 
 #include "lib/core/error.hpp"
 #include "lib/core/text.hpp"
-#include "lib/fleet/gathering.hpp"
+#include "lib/gather/gathering.hpp"
 
 namespace cubeprobe {
 namespace {

@@ -1,4 +1,4 @@
-#include "lib/fleet/gathering.hpp"
+#include "lib/gather/gathering.hpp"
 
 #include <algorithm>
 
@@ -13,7 +13,10 @@ namespace {
 
 // srun labels by task, and Open MPI by rank.
 bool could_name_a_host(const std::string& label) {
-  return is_plain_host(label) && !to_number(label);
+  static const std::set<std::string> of_messages{
+      "warning", "error", "fatal", "note",  "info", "debug", "ssh",    "sh",
+      "bash",    "env",   "sudo",  "clush", "pdsh", "srun",  "mpirun", "cubeprobe"};
+  return is_plain_host(label) && !to_number(label) && !of_messages.contains(lower_case(label));
 }
 
 std::vector<std::string> hosts_of_roster(const std::string& roster) {
@@ -68,7 +71,8 @@ void Gathering::take_error(const LabelledLine& line) {
 
 void Gathering::note_noise(const LabelledLine& line, std::string Noise::* stream) {
   if (line.label.empty() || line.text.empty() || setup_.own_labels.contains(line.label)) return;
-  if (noise_.size() < most_hosts) noise_[line.label].*stream = line.text.substr(0, 200);
+  if (noise_.size() < most_hosts)
+    noise_[line.label].*stream = line.text.substr(0, stream == &Noise::error ? 200 : 40);
 }
 
 void Gathering::take_message(const Arrival& arrival, const Json& message,
@@ -111,13 +115,12 @@ RollEntry Gathering::unanswered(const std::string& name, const Host& host,
                                 const std::optional<std::string>& overdue) const {
   const Noise noise = noise_.contains(host.label) ? noise_.at(host.label) : Noise{};
   if (host.began_answer) return {name, Attendance::garbled, "its report came damaged or cut short"};
-  if (overdue) return {name, Attendance::timed_out, *overdue};
+  const std::string after = noise.error.empty() ? "" : fmt::format(", after {:?}", noise.error);
+  if (overdue) return {name, Attendance::timed_out, *overdue + after};
   if (!noise.output.empty()) {
     return {name, Attendance::garbled, fmt::format("it printed {:?}, and no report", noise.output)};
   }
-  return {name, Attendance::failed,
-          noise.error.empty() ? "it ended with no report"
-                              : fmt::format("it ended with no report, after {:?}", noise.error)};
+  return {name, Attendance::failed, "it ended with no report" + after};
 }
 
 Roll Gathering::roll(const std::optional<std::string>& overdue) const {
@@ -131,9 +134,12 @@ Roll Gathering::roll(const std::optional<std::string>& overdue) const {
       entry.reason =
           fmt::format("{} tasks ran under this name; start one on each node", host.senders.size());
     }
+    if (could_name_a_host(host.label)) entry.label = host.label;
     heard.add(name);
     heard.add(host.label);
   }
+  HostIndex expected;
+  for (const std::string& name : setup_.expected) expected.add(name);
   const auto add_unheard = [&](const RollEntry& entry) {
     if (!heard.has(entry.host)) roll.nodes.push_back(entry);
     heard.add(entry.host);
@@ -142,7 +148,8 @@ Roll Gathering::roll(const std::optional<std::string>& overdue) const {
   if (std::ranges::any_of(hosts_,
                           [](const auto& each) { return could_name_a_host(each.second.label); })) {
     for (const auto& [label, noise] : noise_) {
-      if (could_name_a_host(label)) add_unheard(unanswered(label, {.label = label}, std::nullopt));
+      if (setup_.expected.empty() ? could_name_a_host(label) : expected.has(label))
+        add_unheard(unanswered(label, {.label = label}, std::nullopt));
     }
   }
   for (const auto& names : {hosts_of_roster(roster_), setup_.expected}) {

@@ -1,4 +1,4 @@
-#include "lib/fleet/labelled_lines.hpp"
+#include "lib/gather/labelled_lines.hpp"
 
 #include <optional>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "lib/fleet/frames.hpp"
+#include "lib/gather/frames.hpp"
 
 #include "lib/core/error.hpp"
 #include "lib/core/text.hpp"

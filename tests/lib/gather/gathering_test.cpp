@@ -1,4 +1,4 @@
-#include "lib/fleet/gathering.hpp"
+#include "lib/gather/gathering.hpp"
 
 #include <random>
 
@@ -103,7 +103,8 @@ TEST_CASE("each way for a node to fail is told apart, and chatter harms no repor
 }
 
 TEST_CASE("a launcher's labels name the hosts on which nothing ran, if they are names") {
-  const std::string errors = "b: ssh: no route\nclush: b: exited with exit code 255\n";
+  const std::string errors =
+      "b: ssh: no route\nclush: b: exited with exit code 255\nWarning: a new key\n";
   CHECK(Listening({.own_labels = {"clush"}}).hear(said_by("n1", "a: ") + "c: junk\n", errors) ==
         Statuses{{"n1", "reported"}, {"b", "failed"}, {"c", "garbled"}});
   CHECK(Listening().hear("Warning: old key\n" + said_by("n1")) == Statuses{{"n1", "reported"}});

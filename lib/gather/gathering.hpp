@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "lib/fleet/frames.hpp"
-#include "lib/fleet/labelled_lines.hpp"
 #include "lib/fleet/roll.hpp"
+#include "lib/gather/frames.hpp"
+#include "lib/gather/labelled_lines.hpp"
 #include "lib/results/report.hpp"
 
 namespace cubeprobe {

@@ -1,0 +1,1 @@
+"""Deliberate faults, and what must catch each. scripts/mutate runs them."""

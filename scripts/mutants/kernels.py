@@ -1,0 +1,90 @@
+"""Three kinds of fault in each kernel, and the sweeps that must then give no figure."""
+
+from .edit import Edit
+
+WALK = "kernels/stream/walk-inl.hpp"
+READ = "kernels/stream/read.cpp"
+STORE = "kernels/stream/store.cpp"
+SUM = "kernels/reduce/sum.cpp"
+ROWS = "kernels/reduce/rows.cpp"
+COLUMNS = "kernels/reduce/columns.cpp"
+TILE = "kernels/tiled/tile.cpp"
+CHAINS = "kernels/compute/chains.cpp"
+CHASE = "kernels/latency/chase.cpp"
+VOLLEY = "kernels/latency/volley.cpp"
+COUNTING = "kernels/launch/counting.cpp"
+GPU_STREAM = "kernels/gpu/stream.cl"
+GPU_TILES = "kernels/gpu/tiles.cl"
+GPU_CHAINS = "kernels/gpu/chains.cl"
+GPU_REDUCE = "kernels/gpu/reduce.cl"
+
+FAULTS: dict[str, list[Edit]] = {
+    "skip the tail": [
+        Edit(WALK, "at + hn::Lanes(d) <= count; at += hn::Lanes(d)) sum = terms.add_to(d, sum, at);",
+             "at + hn::Lanes(d) <= count; at += hn::Lanes(d)) (void)terms;"),
+        Edit(STORE, "at += lanes) store_vector(operands, at);", "at += lanes) continue;"),
+        Edit(ROWS, "if (at < block.columns) {", "if (at > block.columns) {"),
+        Edit(COLUMNS, "for (; at < block.columns; at +=", "for (; at + 16 < block.columns; at +="),
+        Edit(TILE, "row < rows; ++row", "row + 1 < rows; ++row"),
+        Edit(CHAINS, "operands.steps; left > 0", "operands.steps; left > 1"),
+        Edit(CHASE, "step = 0; step < piece", "step = 1; step < piece"),
+        Edit(VOLLEY, "line.store(game_over);", "line.store(game_over), ++tally.elements;"),
+        Edit(COUNTING, "left > 0; --left", "left > 1; --left"),
+        Edit(COUNTING, "{ ++counter_of(unit); }",
+             "{ if (unit.index() + 1 < unit.cube_units()) ++counter_of(unit); }"),
+        Edit(GPU_STREAM, "turn < turns;", "turn + 1 < turns;"),
+        Edit(GPU_TILES, "&& tile < tiles;", "&& tile + 1 < tiles;"),
+        Edit(GPU_CHAINS, "uint round = 0;", "uint round = 1;"),
+        Edit(GPU_REDUCE, "length = extent_along(table, 0, axis);",
+             "length = extent_along(table, 0, axis) - 1;"),
+    ],
+    "skip a stream": [
+        Edit(WALK, "sum2 = terms.add_to(d, sum2, place(at + 2 * lanes));", ""),
+        Edit(STORE, "unsigned stream = 0;", "unsigned stream = 1;"),
+        Edit(ROWS, "A::load(group + 2 * lanes)", "A::load(group)"),
+        Edit(COLUMNS, "first < block.rows; first += depth", "first < block.rows; first += 2 * depth"),
+        Edit(TILE, "left += columns", "left += 2 * columns"),
+        Edit(CHAINS, "first = Step::step(first, a, b, one);", ""),
+        Edit(CHASE, "step < piece; ++step", "step < piece; step += 2"),
+        Edit(VOLLEY, "2 * tally.elements++ + 1", "2 * (tally.elements += 2) - 1"),
+        Edit(COUNTING, "unit.index() * counter_words", "unit.index() * 0"),
+        Edit(GPU_STREAM, "const uint cube = (uint)cube_index();",
+             "const uint cube = (uint)cube_index() & ~1U;"),
+        Edit(GPU_TILES, "if (inside[step]) *(", "if (inside[step] && own % 4 != 1) *("),
+        Edit(GPU_CHAINS, "for (uint chain = 0; chain < CHAINS; ++chain) {",
+             "for (uint chain = 1; chain < CHAINS; ++chain) {"),
+        Edit(GPU_REDUCE, "parts * sharers, totals);", "2 * parts * sharers, totals);"),
+    ],
+    "give a wrong value": [
+        Edit(READ, "return sum;", "return sum ^ 1U;"),
+        Edit(SUM, "return sum;", "return sum + 1;"),
+        Edit(STORE, "store_as<Kind>(value(Floats(), operands, at),",
+             "store_as<Kind>(hn::Neg(value(Floats(), operands, at)),"),
+        Edit(ROWS, "A::results_of(block).put(first, value, index);",
+             "A::results_of(block).put(first, A::identity(), index);"),
+        Edit(COLUMNS, "V value = band.first == 0 ?", "V value = band.first <= 16 ?"),
+        Edit(TILE, "store_as<Kind>(hn::Load(d, in + row * in_stride + at),",
+             "store_as<Kind>(hn::Neg(hn::Load(d, in + row * in_stride + at)),"),
+        Edit(CHAINS, "all(typename Step::DB(), operands.b)", "all(typename Step::DB(), 0)"),
+        Edit(CHASE, "(&words[next]);", "(&words[step % 2 == 0 ? at : next]);"),
+        Edit(VOLLEY, "sent = found + 1;", "sent = found + 3;"),
+        Edit(COUNTING, "++counter;", "counter += 2;"),
+        Edit(COUNTING, "{ ++counter_of(unit); }", "{ counter_of(unit) += 2; }"),
+        Edit(GPU_STREAM, "ones[step] + value : value;", "ones[step] - value : value + value;"),
+        Edit(GPU_STREAM, "  uint sum = 0;", "  uint sum = 1;"),
+        Edit(GPU_TILES, "places[step]) = values[step];", "places[step]) = -values[step];"),
+        Edit(GPU_CHAINS, "* factor + addend;", "* factor - addend;"),
+        Edit(GPU_REDUCE, "totals[at] = neutral_total();",
+             "totals[at] = total_of(lane_of((Input)100, table), 0);"),
+    ],
+}
+
+# Every result of each must fail, with a wrong result. The extents are odd, so that each has a tail.
+SWEEPS = [
+    "--probe bandwidth,reduce,tiled --access all --size 9000000",
+    "--op sum,max --shape 1003x1021 --axis 0,1",
+    "--probe compute",
+    "--probe latency,core-to-core,launch --size 9000000",
+    "--device opencl --probe bandwidth,tiled,compute --access read,write,copy,triad --size 9000000",
+    "--device opencl --op sum,max --shape 1003x1021 --axis 0,1",
+]

@@ -1,0 +1,77 @@
+#include "lib/export/formats.hpp"
+
+#include "app/config/layers.hpp"
+#include "lib/core/files.hpp"
+#include "lib/gate/judge.hpp"
+#include "lib/import/census.hpp"
+#include "lib/results/cache.hpp"
+#include "lib/results/cache_format.hpp"
+#include "lib/results/fingerprint.hpp"
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+#include "support/reports.hpp"
+
+namespace cubeprobe {
+namespace {
+
+std::filesystem::path first_format(const std::string& name) {
+  return PROJECT_FOLDER "/tests/formats/1/" + name;
+}
+
+// The places of the values that `now` has lost or changed. It may have more.
+std::vector<std::string> losses(const Json& stored, const Json& now) {
+  std::vector<std::string> places;
+  for (const Json& step : Json::diff(stored, now)) {
+    if (step["op"] != "add") places.push_back(step["path"]);
+  }
+  return places;
+}
+
+TEST_CASE("a report, a baseline and a verdict of format 1 open whole") {
+  const std::filesystem::path file =
+      first_format(GENERATE("report.json", "baseline.json", "verdict.json"));
+  const Saved saved = load_saved(file);
+  const Json written = parse_json(render_json({saved.reports, saved.comparison}));
+  CHECK(losses(load_document(file), written) == std::vector<std::string>{});
+}
+
+TEST_CASE("a baseline of format 1 still judges") {
+  const std::vector<Report> baseline = load_saved(first_format("baseline.json")).reports;
+  std::vector<Report> candidates = load_saved(first_format("verdict.json")).reports;
+  CHECK(judge(baseline, candidates, {}).verdict() == Verdict::pass);
+  figures_of(candidates.back()).fastest.value /= 100;
+  CHECK(judge(baseline, {&candidates.back(), 1}, {}).verdict() == Verdict::regression);
+}
+
+TEST_CASE("a cache of format 1 is found under its machine's fingerprint, and opens whole") {
+  DeviceReport cpu = load_saved(first_format("report.json")).reports.front().devices.front();
+  const Json stored = load_document(first_format("cache.json"));
+  const ScratchFolder folder;
+  folder.write(fmt::format("cpu-{}.cache.json", cpu.fingerprint), dump_json(stored));
+  cpu.fingerprint = cpu_fingerprint(cpu.machine, cpu.conditions);
+  Json entries;
+  for (const auto& [id, entry] : CacheFolder(folder.path(), [](const std::string&) {}).load(cpu)) {
+    entries[id] = entry_to_json(entry);
+  }
+  CHECK(losses(stored["entries"], entries) == std::vector<std::string>{});
+}
+
+TEST_CASE("a config of format 1 means what it did") {
+  const Settings settings = resolve_settings({}, first_format("config.json"));
+  CHECK(settings.request.accesses == std::vector<std::string>{"read", "triad"});
+  CHECK(settings.request.reductions.shapes == std::vector<Dims>{{64, 4096}});
+  CHECK(settings.request.budget == Seconds(4));
+  CHECK(settings.gate.rules.floors.at("cpu/bandwidth/read").value == 1e9);
+  CHECK(settings.outputs.back().format->name == "prometheus");
+  CHECK(settings.fleet.max_age == std::chrono::days(7));
+  CHECK(settings.query.bytes == 24 * mib);
+}
+
+TEST_CASE("a roll of format 1 still names the node that was missing") {
+  const Fleet fleet = load_census(std::array{first_format("run.roll")}, "").census.judge({});
+  REQUIRE(fleet.count(Health::missing) == 2);
+  CHECK(fleet.nodes.back().reasons.front() == "in the last fleet run, nothing came from it");
+}
+
+}  // namespace
+}  // namespace cubeprobe

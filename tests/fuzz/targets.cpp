@@ -1,0 +1,240 @@
+#include "fuzz/targets.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "app/config/config_file.hpp"
+#include "app/config/memory_spec.hpp"
+#include "app/config/reductions.hpp"
+#include "app/terminal/fleet_view.hpp"
+#include "app/terminal/gate_view.hpp"
+#include "app/terminal/report_view.hpp"
+#include "lib/core/files.hpp"
+#include "lib/core/number_list.hpp"
+#include "lib/core/text.hpp"
+#include "lib/core/timestamp.hpp"
+#include "lib/export/json.hpp"
+#include "lib/fleet/census.hpp"
+#include "lib/fleet/hosts.hpp"
+#include "lib/gate/judge.hpp"
+#include "lib/gather/gathering.hpp"
+#include "lib/import/saved.hpp"
+#include "lib/results/cache_format.hpp"
+#include "support/fixtures.hpp"
+
+namespace cubeprobe {
+namespace {
+
+void ensure(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+// Nothing if it is refused.
+template <typename Parser, typename... Arguments>
+auto accepted(Parser parse, const Arguments&... arguments)
+    -> std::optional<std::invoke_result_t<Parser, const Arguments&...>> {
+  try {
+    return parse(arguments...);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+bool is_sane(double value) {
+  return std::isfinite(value) && value > 0;
+}
+
+void sizes(std::string_view text) {
+  if (const auto size = accepted(parse_size, text)) {
+    ensure(*size > 0 && parse_size(std::to_string(*size)) == *size, "a size reads back otherwise");
+  }
+  if (const auto rate = accepted(parse_rate, text)) ensure(is_sane(rate->value), "a rate");
+  if (const auto amount = accepted(parse_amount, text, "FLOP"))
+    ensure(is_sane(*amount), "an amount");
+  if (const auto share = accepted(parse_percent, text))
+    ensure(*share >= 0 && *share < 10, "a share");
+  if (const auto spec = accepted(parse_memory_spec, text))
+    ensure(is_sane(spec->rate), "a bus rate");
+}
+
+void times(std::string_view text) {
+  constexpr std::chrono::hours day(24);
+  if (const auto time = accepted(parse_time, text, day)) {
+    ensure(is_sane(time->count()) && *time <= day, "a time is out of range");
+  }
+  if (const auto moment = accepted(parse_timestamp, std::string(text))) {
+    const std::string written = format_timestamp(*moment);
+    ensure(written.size() == 20 && parse_timestamp(written) == *moment,
+           "a moment reads back otherwise");
+  }
+}
+
+void lists(std::string_view text) {
+  if (auto cpus = accepted(parse_number_list, text)) {
+    std::ranges::sort(*cpus);
+    ensure(parse_number_list(format_number_list(*cpus)) == *cpus, "a list reads back otherwise");
+  }
+  if (const auto hosts = accepted(parse_hosts, text)) {
+    ensure(hosts->size() <= most_hosts && std::ranges::all_of(*hosts, is_plain_host),
+           "a host is not plain");
+  }
+}
+
+void shapes(std::string_view text) {
+  for (const Dims& shape : accepted(parse_shapes, text).value_or(std::vector<Dims>{})) {
+    ensure(element_count(shape) > 0U && parse_dims(format_dims(shape)) == shape,
+           "a shape reads back otherwise");
+  }
+  accepted(parse_axes, text);
+  accepted([&] {
+    Reductions reductions;
+    force_field(reductions, text);
+    return reductions_config(reductions);
+  });
+}
+
+void configs(std::string_view text) {
+  const auto config_of = [](std::string_view written) {
+    return effective_config(resolve_settings(parse_config(written, "config"), std::nullopt));
+  };
+  if (const auto config = accepted(config_of, text)) {
+    ensure(config_of(dump_json(config_to_json(*config))) == *config,
+           "a config repeats another run");
+  }
+}
+
+void write_every_way(const Saved& saved) {
+  const Dossier dossier{saved.reports, saved.comparison};
+  Census census;
+  for (const Report& report : saved.reports) {
+    render_report(report, {});
+    census.add(node_of(report));
+  }
+  const Fleet fleet = census.judge({.max_age = Seconds(1e9)});
+  render_fleet(fleet, {});
+  for (const Format& format : all_formats()) {
+    if (format.has(Topic::reports)) format.reports.render(dossier);
+    if (format.has(Topic::fleet)) format.fleet.render(fleet);
+  }
+  if (saved.comparison) render_verdict(*saved.comparison, {});
+  if (saved.reports.empty()) return;
+  render_verdict(judge(saved.reports, saved.reports, {}), {});
+  ensure(
+      read_saved(parse_json(render_json(dossier)), "again").reports.size() == saved.reports.size(),
+      "what was written reads back otherwise");
+}
+
+void reports(std::string_view text) {
+  const auto document = accepted(parse_json, text);
+  if (!document) return;
+  if (const auto saved = accepted(read_saved, *document, "report")) write_every_way(*saved);
+  if (from_newer_version(*document)) return;
+  for (const auto& [id, entry] :
+       accepted(calibration_from_json, *document, 2U).value_or(Calibration{})) {
+    ensure(entry.fastest.workers <= 2, "a cache has more workers than CPUs");
+    dump_json(entry_to_json(entry));
+  }
+}
+
+// The files' contents lie between form feeds.
+void cgroups(std::string_view text) {
+  static const ScratchFolder root;
+  const std::vector<std::string> parts = split(text, '\f');
+  std::size_t at = 0;
+  for (const char* const file :
+       {"proc/self/cgroup", "proc/self/mountinfo", "proc/meminfo", "cg/a/cpu.max",
+        "cg/a/memory.max", "cg/a/memory.current", "cg/a/memory.stat", "cg/cpu.cfs_quota_us",
+        "cg/cpu.cfs_period_us"}) {
+    root.write(file, at < parts.size() ? parts[at++] : "");
+  }
+  const Limits limits = read_limits(root.path());
+  const Machine machine{{.cpus = std::vector<Cpu>(4)}, limits};
+  ensure(full_launch(machine) >= 1 && full_launch(machine) <= 4, "a quota gives no launch");
+  if (limits.quota)
+    ensure(is_sane(limits.quota->cpus) && is_sane(limits.quota->period.count()), "a quota");
+  if (limits.memory) ensure(limits.free_memory <= limits.memory, "more is free than the limit");
+}
+
+void launchers(std::string_view text) {
+  const auto gathered = [&](std::size_t piece) {
+    Gathering gathering({.keep = [](const Report& report, const Json&) { return report.host; }});
+    LabelledLines lines([&](const LabelledLine& line) {
+      if (!gathering.take_output(line)) gathering.take_error(line);
+    });
+    for (std::size_t at = 0; at < text.size(); at += piece) lines.add(text.substr(at, piece));
+    lines.finish();
+    // Mutation alone would never get past the checksum.
+    if (const auto message = accepted(parse_json, text)) {
+      for (const std::string& frame : frames_of(*message, "a")) lines.add(frame);
+    }
+    return render_roll(gathering.roll({}), "folder", {});
+  };
+  ensure(gathered(7) == gathered(text.size() + 1), "the roll depends on how the output was cut");
+}
+
+std::string saved_text(const std::string& name) {
+  return parse_json(read_file(PROJECT_FOLDER "/tests/formats/1/" + name, 4 * mib)).dump();
+}
+
+// A small one for each kind of result, since a short input mutates to more effect.
+std::vector<std::string> report_seeds() {
+  std::vector<std::string> seeds{saved_text("verdict.json")};
+  const Json report = parse_json(saved_text("report.json"));
+  std::set<std::string> probes;
+  for (const Json& result : report["results"]) {
+    if (!probes.insert(split(result["id"].get<std::string>(), '/')[1]).second) continue;
+    Json one = report;
+    one["results"] = Json::array({result});
+    one["yardsticks"].clear();
+    seeds.push_back(one.dump());
+  }
+  Json cache = parse_json(saved_text("cache.json"));
+  const Json entries = cache["entries"];
+  for (const char* const id : {"cpu/bandwidth/read", "cpu/curve/read"}) {
+    cache["entries"] = {{id, entries[id]}};
+    seeds.push_back(cache.dump());
+  }
+  return seeds;
+}
+
+std::vector<std::string> launcher_seeds() {
+  const Json report{
+      {"host", "n1"}, {"status", "reported"}, {"report", parse_json(report_seeds()[1])}};
+  const Json hello = greeting("n1", "n[1-3]");
+  const Json excuse = excuse_message("n1", Attendance::timed_out, "late");
+  std::vector<std::string> seeds{report.dump(), hello.dump(), excuse.dump()};
+  for (const std::string label : {"", " 0: ", "n1: ", "[1,0]<stdout>:"}) {
+    seeds.push_back(fmt::format("{0}{1}n1\n{0}{2}n2: no route\n{0}{3}", label, node_marker,
+                                frames_of(hello, "a").front(), frames_of(excuse, "a").front()));
+  }
+  return seeds;
+}
+
+}  // namespace
+
+const std::vector<FuzzTarget>& fuzz_targets() {
+  static const std::vector<FuzzTarget> targets{
+      {"sizes",
+       sizes,
+       {"512MiB", "1.5 GB", "40GB/s", "150ns", "2 TFLOP/s", "5%", "8xLPDDR5X-8533/32"}},
+      {"times", times, {"500ms", "1.5 h", "2026-12-25T16:00:00Z", "2026-12-25 16:00:00.25+01:00"}},
+      {"lists", lists, {"0-3,8", "65535", "n[08-10,12].x login # head\r\nn1 slots=4"}},
+      {"shapes",
+       shapes,
+       {"8192x8192,16x4M", "0,-1", "routine=cube,cube-size=8x2,idle=mask,planes=true"}},
+      {"configs",
+       configs,
+       {saved_text("config.json"), R"({"access": "all", "workers": [1, "2-4"]} // c)"}},
+      {"reports", reports, report_seeds()},
+      {"cgroups",
+       cgroups,
+       {"0::/a\f30 24 0:26 / /cg rw shared:4 - cgroup2 cgroup2 rw\fMemAvailable: 8388608 kB\f"
+        "125000 50000\f4294967296\f4026531840\finactive_file 268435456\nactive_file 0",
+        "4:cpu,cpuacct:/d\f2 0 0:2 /d /c\\147 rw - cgroup cgroup rw,cpu\f\f\f\f\f\f50000\f100000"}},
+      {"launchers", launchers, launcher_seeds()},
+  };
+  return targets;
+}
+
+}  // namespace cubeprobe
