@@ -108,7 +108,9 @@ struct Columns {
     // Short rows make a deeper band, of about the prefetch distance.
     const std::size_t distance = prefetch_distance(block.prefetch) / sizeof(In);
     const std::size_t depth = std::max<std::size_t>(block.streams, distance / block.columns);
-    const std::size_t lead = std::min(round_up(distance / depth, 64 / sizeof(In)), block.columns);
+    // The rows of a band may all fall in one set of L1, which has little room for what comes early.
+    const std::size_t each_row = distance / (block.prefetch == Prefetch::l2 ? 2 : depth);
+    const std::size_t lead = std::min(round_up(each_row, 64 / sizeof(In)), block.columns);
     for (std::size_t first = 0; first < block.rows; first += depth) {
       const Band band{first, std::min(depth, block.rows - first), lead};
       std::size_t at = 0;

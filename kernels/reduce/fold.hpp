@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "kernels/reduce/problem.hpp"
 #include "kernels/stream/loop.hpp"
@@ -42,5 +43,9 @@ using Fold = void (*)(const Block&);
 Fold row_fold(ReduceOp op, ElementType type, const Isa& isa);
 // One value for each column.
 Fold column_fold(ReduceOp op, ElementType type, const Isa& isa);
+
+// Makes outputs of a fold's 32-bit indices. Its stores are ordinary if the ISA has no others.
+using Widen = void (*)(const std::int32_t* indices, std::span<std::uint64_t> out);
+Widen index_widener(const Isa& isa, Stores stores);
 
 }  // namespace cubeprobe

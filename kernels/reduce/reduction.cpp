@@ -14,6 +14,7 @@ struct Recipe {
   Routine routine;
   Vectorization vectorization;
   Fold fold;
+  Widen widen;
   FoldVariant variant;
   bool folds_to_output;
 };
@@ -149,8 +150,14 @@ class Reducer {
         fold(tile, {0, length_}, reinterpret_cast<Lane*>(tile.outputs.data) + tile.outputs.first);
         return;
       }
-      finish<Lane>(recipe_.op, fold(tile, {0, length_}, scratch_.values.data()), tile.count,
-                   length_, tile.outputs);
+      const auto results = fold(tile, {0, length_}, scratch_.values.data());
+      if constexpr (std::is_same_v<Index, std::int32_t>) {
+        if (gives_index(recipe_.op) && tile.outputs.stride == 1) {
+          auto* const out = reinterpret_cast<std::uint64_t*>(tile.outputs.data);
+          return recipe_.widen(results.indices, {out + tile.outputs.first, tile.count});
+        }
+      }
+      finish<Lane>(recipe_.op, results, tile.count, length_, tile.outputs);
       return;
     }
     const Totals<Total> totals{scratch_.total_values.data(), scratch_.total_indices.data()};
@@ -231,10 +238,13 @@ std::unique_ptr<Kernel> reduce_kernel(const ReducePlan& plan, const FoldVariant&
   const Vectorization vectorization = plan.geometry.vectorization;
   const auto select = vectorization == Vectorization::perpendicular ? column_fold : row_fold;
   const ElementType type = plan.problem.type;
+  // So many indices won't stay in a cache, and fetching their lines first costs up to a tenth.
+  const bool many = plan.problem.outputs() >= 16 * mib / sizeof(std::uint64_t);
   const Recipe recipe{op,
                       plan.blueprint.routine,
                       vectorization,
                       select(op, type, variant.isa),
+                      index_widener(variant.isa, many ? Stores::nontemporal : Stores::ordinary),
                       variant,
                       vectorization != Vectorization::none && op != ReduceOp::mean &&
                           output_type(op, type) == accumulator_type(op, type)};

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from .edit import ROOT, Edit
 from .guards import GUARDS, Guard
-from .kernels import FAULTS, SWEEPS
+from .kernels import BATCHES
 
 STACK = os.environ["CUBEPROBE_DEPS"]
 COPY = ROOT / "build" / "mutants"
@@ -49,14 +49,16 @@ def sweep(flags: str) -> dict[str, bool]:
 
 def kernels() -> Iterator[tuple[str, bool]]:
     build([], "cubeprobe")
-    sound = [sweep(flags) for flags in SWEEPS]
-    yield "no fault, and no result is wrong", not any(any(each.values()) for each in sound)
-    for name, edits in FAULTS.items():
-        build(edits, "cubeprobe")
-        for flags, results in zip(SWEEPS, sound):
-            found = sweep(flags)
-            for result in results:
-                yield f"{name}: {result}", found.get(result, False)
+    sound = {flags: sweep(flags) for _, sweeps in BATCHES for flags in sweeps}
+    wrong = any(any(results.values()) for results in sound.values())
+    yield "no fault, and no result is wrong", not wrong
+    for faults, sweeps in BATCHES:
+        for name, edits in faults.items():
+            build(edits, "cubeprobe")
+            for flags in sweeps:
+                found = sweep(flags)
+                for result in sound[flags]:
+                    yield f"{name}: {result}", found.get(result, False)
 
 
 def passes(guard: Guard, edits: Sequence[Edit]) -> bool:

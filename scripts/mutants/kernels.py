@@ -8,6 +8,7 @@ STORE = "kernels/stream/store.cpp"
 SUM = "kernels/reduce/sum.cpp"
 ROWS = "kernels/reduce/rows.cpp"
 COLUMNS = "kernels/reduce/columns.cpp"
+INDICES = "kernels/reduce/indices.cpp"
 TILE = "kernels/tiled/tile.cpp"
 CHAINS = "kernels/compute/chains.cpp"
 CHASE = "kernels/latency/chase.cpp"
@@ -20,8 +21,7 @@ GPU_REDUCE = "kernels/gpu/reduce.cl"
 
 FAULTS: dict[str, list[Edit]] = {
     "skip the tail": [
-        Edit(WALK, "at + hn::Lanes(d) <= count; at += hn::Lanes(d)) sum = terms.add_to(d, sum, at);",
-             "at + hn::Lanes(d) <= count; at += hn::Lanes(d)) (void)terms;"),
+        Edit(WALK, "sum = terms.add_to(d, sum, at);", "(void)terms;"),
         Edit(STORE, "at += lanes) store_vector(operands, at);", "at += lanes) continue;"),
         Edit(ROWS, "if (at < block.columns) {", "if (at > block.columns) {"),
         Edit(COLUMNS, "for (; at < block.columns; at +=", "for (; at + 16 < block.columns; at +="),
@@ -42,7 +42,7 @@ FAULTS: dict[str, list[Edit]] = {
         Edit(WALK, "sum2 = terms.add_to(d, sum2, place(at + 2 * lanes));", ""),
         Edit(STORE, "unsigned stream = 0;", "unsigned stream = 1;"),
         Edit(ROWS, "A::load(group + 2 * lanes)", "A::load(group)"),
-        Edit(COLUMNS, "first < block.rows; first += depth", "first < block.rows; first += 2 * depth"),
+        Edit(COLUMNS, "first += depth", "first += 2 * depth"),
         Edit(TILE, "left += columns", "left += 2 * columns"),
         Edit(CHAINS, "first = Step::step(first, a, b, one);", ""),
         Edit(CHASE, "step < piece; ++step", "step < piece; step += 2"),
@@ -87,4 +87,16 @@ SWEEPS = [
     "--probe latency,core-to-core,launch --size 9000000",
     "--device opencl --probe bandwidth,tiled,compute --access read,write,copy,triad --size 9000000",
     "--device opencl --op sum,max --shape 1003x1021 --axis 0,1",
+]
+
+# Apart, since a fault in the fold before it would hide whether these are caught.
+INDEX_FAULTS: dict[str, list[Edit]] = {
+    "skip the tail": [Edit(INDICES, "for (; at < out.size(); ++at) out[at] = from[at];", "")],
+    "skip a stream": [Edit(INDICES, "at += hn::Lanes(wide)", "at += 2 * hn::Lanes(wide)")],
+    "give a wrong value": [Edit(INDICES, "(narrow, from + at)", "(narrow, from)")],
+}
+
+BATCHES = [
+    (FAULTS, SWEEPS),
+    (INDEX_FAULTS, ["--op argmax --shape 1003x1021 --axis 0,1 --routine unit"]),
 ]

@@ -8,8 +8,9 @@ from harness import ROOT
 CHECK = """
 from mutants.edit import ROOT
 from mutants.guards import GUARDS
-from mutants.kernels import FAULTS
-edits = [*(guard.removal for guard in GUARDS), *sum(FAULTS.values(), [])]
+from mutants.kernels import BATCHES
+edits = [guard.removal for guard in GUARDS]
+edits += [edit for faults, _ in BATCHES for kind in faults.values() for edit in kind]
 print(len([edit.applied_to((ROOT / edit.file).read_text()) for edit in edits]))
 """
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "support/catch.hpp"
@@ -61,6 +62,23 @@ TEST_CASE_METHOD(Reducing, "forced blueprints with surplus cubes and crowded one
       {.cube_size = Extent{2, 3}, .cube_count = Extent{5, 3, 2}, .idle = IdleMode::mask}};
   CHECK(reduce(problem, *input, strategy, {supported_isas().front()}) ==
         plain_reduction(problem, decoded(bytes, problem.type)));
+}
+
+TEST_CASE("indices are widened at every alignment and length, and nothing around them changes") {
+  std::array<std::int32_t, 40> indices{};
+  std::iota(indices.begin(), indices.end(), INT32_MAX - 50);
+  const Stores stores = GENERATE(Stores::ordinary, Stores::nontemporal);
+  for (const Isa& isa : supported_isas()) {
+    for (std::size_t first = 0; first < 8; ++first) {
+      for (std::size_t count = 0; count <= indices.size(); ++count) {
+        std::vector<std::uint64_t> out(56, 7);
+        std::vector<std::uint64_t> expected = out;
+        std::copy_n(indices.begin(), count, &expected[first]);
+        index_widener(isa, stores)(indices.data(), std::span(out).subspan(first, count));
+        REQUIRE(out == expected);
+      }
+    }
+  }
 }
 
 TEST_CASE_METHOD(Reducing, "the error of a float sum doesn't grow with its length") {
