@@ -100,12 +100,16 @@ Reading read_curve(const Setting& setting, std::span<const Trial> trials, bool h
   for (const std::size_t at : reading.stations) {
     series.points.push_back({static_cast<double>(trials[at].part * setting.parts()), rates[at]});
   }
-  // Stores have knees of their own, where write buffers and streaming modes come in.
-  if (hot && setting.access.name == "read") {
-    reading.charts.cache_sizes = found_cache_sizes(series, cache_levels(setting.cpus));
-    reading.warnings = cache_size_warnings(reading.charts.cache_sizes);
-  }
   return reading;
+}
+
+// Another guest on the core's other thread takes part of its caches, and moves the medians' knees.
+void add_cache_sizes(const Setting& setting, Reading& reading, std::span<const double> rates) {
+  Series curve = reading.charts.series.value_or(Series{});
+  for (std::size_t at = 0; at < curve.points.size(); ++at)
+    curve.points[at].y = rates[reading.stations[at]];
+  reading.charts.cache_sizes = found_cache_sizes(curve, cache_levels(setting.cpus));
+  reading.warnings = cache_size_warnings(reading.charts.cache_sizes);
 }
 
 void fill_in_curve(Case& what, const Setting& setting, const Earlier& earlier) {
@@ -139,6 +143,9 @@ void fill_in_curve(Case& what, const Setting& setting, const Earlier& earlier) {
     survey.read = [=](std::span<const double> rates) {
       return std::vector{read_curve(setting, trials, hot, rates)};
     };
+    // Stores have knees of their own, where write buffers and streaming modes come in.
+    if (hot && setting.access.name == "read")
+      survey.annotate = std::bind_front(add_cache_sizes, setting);
     return survey;
   };
 }

@@ -36,6 +36,8 @@ struct Survey {
   // From each station's figure, in the case's unit. The case's own reading comes first, and then
   // one for each of its further results.
   std::function<std::vector<Reading>(std::span<const double> figures)> read;
+  // If given, it adds to the first reading what shows best in the stations' faster samples.
+  std::function<void(Reading&, std::span<const double> undisturbed_rates)> annotate;
   std::optional<double> remote_share;  // Of memory of its own that is meant to be local.
 };
 

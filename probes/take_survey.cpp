@@ -37,14 +37,18 @@ Outcome take_survey(const Plan& plan, const Step& step, const Survey& survey,
   }
   outcome.measure_time = sampler.now() - start;
   if (rounds.samples.empty()) return outcome;
-  const Disturbance disturbance = judge_disturbance(instruments.activity() - before,
-                                                    sampler.cpu_share(), plan.machine.topology);
+  const Disturbance disturbance =
+      judge_disturbance(instruments.activity() - before, sampler.worker_time().cpu_share_since({}),
+                        plan.machine.topology);
 
   std::vector<double> medians;
+  std::vector<double> undisturbed;
   for (const Choice choice : choices) {
     medians.push_back(figure_of(outcome.results.front(), rounds.median_rate(choice.variant)));
+    undisturbed.push_back(rounds.undisturbed_rate(choice.variant));
   }
-  const std::vector<Reading> readings = survey.read(medians);
+  std::vector<Reading> readings = survey.read(medians);
+  if (survey.annotate) survey.annotate(readings.front(), undisturbed);
   for (std::size_t index = 0; index < outcome.results.size(); ++index) {
     const Reading& reading = readings.at(index);
     Result& result = outcome.results[index];

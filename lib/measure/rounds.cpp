@@ -2,16 +2,31 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "lib/measure/statistics.hpp"
 
 namespace cubeprobe {
+namespace {
+
+std::vector<double> rising_rates(std::span<const Sample> samples) {
+  std::vector<double> rates;
+  std::ranges::transform(samples, std::back_inserter(rates), rate);
+  std::ranges::sort(rates);
+  return rates;
+}
+
+}  // namespace
 
 double Rounds::median_rate(std::size_t point) const {
-  std::vector<double> rates;
-  std::ranges::transform(samples.at(point), std::back_inserter(rates), rate);
-  return quantile(rates, 0.5);
+  return quantile(rising_rates(samples.at(point)), 0.5);
+}
+
+double Rounds::undisturbed_rate(std::size_t point) const {
+  const std::vector<double> rates = rising_rates(samples.at(point));
+  const std::span faster = std::span(rates).subspan(rates.size() / 2);
+  return std::reduce(faster.begin(), faster.end()) / static_cast<double>(faster.size());
 }
 
 Estimate Rounds::estimate(std::span<const std::size_t> points) const {

@@ -14,6 +14,8 @@ struct Rounds {
   [[nodiscard]] bool few() const { return samples.front().size() < 3; }
   // A point has few samples, and one that was interrupted would put a dent in the curve.
   [[nodiscard]] double median_rate(std::size_t point) const;
+  // The mean of the faster half, for when nothing else has a share in the core's caches.
+  [[nodiscard]] double undisturbed_rate(std::size_t point) const;
   // Each round counts as one sample, at the geometric mean of these points' rates.
   [[nodiscard]] Estimate estimate(std::span<const std::size_t> points) const;
 };

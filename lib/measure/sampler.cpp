@@ -34,15 +34,11 @@ Sample Sampler::unbroken_sample(const Candidate& candidate, Seconds about) {
 Sample Sampler::take(Choice choice, Seconds about) {
   const Sample sample = unbroken_sample(prepare(choice), about);
   if (sample.cpu_time) {
-    worker_time_ += sample.elapsed * static_cast<double>(choice.workers);
-    cpu_time_ += *sample.cpu_time;
+    worker_time_.elapsed += sample.elapsed * static_cast<double>(choice.workers);
+    worker_time_.on_cpu += *sample.cpu_time;
   }
   after_each_sample_();
   return sample;
-}
-
-double Sampler::cpu_share() const {
-  return worker_time_ > Seconds::zero() ? cpu_time_ / worker_time_ : 1;
 }
 
 }  // namespace cubeprobe

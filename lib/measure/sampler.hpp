@@ -10,6 +10,17 @@ namespace cubeprobe {
 
 using Clock = std::function<Seconds()>;
 
+// Running totals over the workers of all the samples.
+struct WorkerTime {
+  Seconds elapsed{};
+  Seconds on_cpu{};
+
+  // The part of the time since `earlier` in which they were really on a CPU.
+  [[nodiscard]] double cpu_share_since(const WorkerTime& earlier) const {
+    return elapsed > earlier.elapsed ? (on_cpu - earlier.on_cpu) / (elapsed - earlier.elapsed) : 1;
+  }
+};
+
 class Sampler {
  public:
   Sampler(Subject subject, Clock clock, std::function<void()> after_each_sample = [] {});
@@ -23,8 +34,7 @@ class Sampler {
   [[nodiscard]] Seconds now() const { return clock_() - lost_time_; }
   [[nodiscard]] std::size_t retaken() const { return retaken_; }
   [[nodiscard]] const std::vector<Variant>& variants() const { return subject_.variants; }
-  // The part of all the samples' time in which their workers were really on a CPU.
-  [[nodiscard]] double cpu_share() const;
+  [[nodiscard]] WorkerTime worker_time() const { return worker_time_; }
 
  private:
   Sample unbroken_sample(const Candidate& candidate, Seconds about);
@@ -33,8 +43,7 @@ class Sampler {
   Clock clock_;
   std::function<void()> after_each_sample_;
   std::map<Choice, Candidate> verified_;
-  Seconds worker_time_{};
-  Seconds cpu_time_{};
+  WorkerTime worker_time_;
   Seconds lost_time_{};
   std::size_t retaken_ = 0;
 };

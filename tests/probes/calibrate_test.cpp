@@ -103,6 +103,20 @@ TEST_CASE_METHOD(SimulatedSweep,
   CHECK_THAT(busy.warnings.at(0), mentions("busy"));
 }
 
+TEST_CASE_METHOD(SimulatedSweep, "a quiet search doesn't hide a load during the measurement") {
+  const Seconds searching = run().search_time;
+  const Seconds start = simulation.now;
+  // By the counters, the search takes ten seconds more.
+  const auto activity = [&] {
+    const Seconds spent = simulation.now - start;
+    return Activity{spent > Seconds{} ? spent + Seconds(10) : spent,
+                    std::max(spent - searching, Seconds{})};
+  };
+  const Outcome late = calibrate(plan, plan.steps.at(0), simulation.subject(), {}, Seconds(1),
+                                 {simulation.clock(), activity});
+  CHECK_THAT(late.results.front().warnings.at(0), mentions("busy"));
+}
+
 TEST_CASE_METHOD(SimulatedSweep,
                  "a wrong result in any variant fails the result and gives no figure") {
   simulation.faulty_variant = GENERATE(0U, 1U);

@@ -42,6 +42,13 @@ TEST_CASE("a disturbance with the period of a round dents no point") {
   for (std::size_t point = 0; point < 30; ++point) CHECK(rounds.median_rate(point) == Approx(5));
 }
 
+TEST_CASE("the undisturbed rate is the mean of the faster half, and the median is not") {
+  Rounds rounds{{{}}};
+  for (const double work : {9, 2, 1, 11, 3, 10}) rounds.samples[0].push_back({work, Seconds(1)});
+  CHECK(rounds.undisturbed_rate(0) == Approx(10));
+  CHECK(rounds.median_rate(0) == Approx(6));
+}
+
 TEST_CASE("a value over several points is their geometric mean, even with no time") {
   Simulation machine(one_variant(),
                      [](Choice choice) { return static_cast<double>(choice.workers); });

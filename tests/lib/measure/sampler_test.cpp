@@ -22,7 +22,7 @@ TEST_CASE("a sample during which the process was stopped is taken again, and cos
   const Measurement measured = measure(sampler, {{}, {}, {}, {{}}}, {Seconds(0.4), Seconds(0.5)});
   CHECK(measured.estimates.at({}).rate == Approx(1e9));
   CHECK(measured.span.count() == Approx(0.45).margin(0.051));
-  CHECK(sampler.cpu_share() == Approx(1));
+  CHECK(sampler.worker_time().cpu_share_since({}) == Approx(1));
 }
 
 }  // namespace
