@@ -5,12 +5,13 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import astuple
 
-from . import fleets, gate, gpus, launches, machine, reductions, sweeps
+from . import choices, fleets, gate, gpus, launches, machine, reductions, sweeps
 from .table import Options, Row
 
 TARGETS: dict[str, Callable[[Options], Iterator[Row]]] = {
     "bandwidth": sweeps.bandwidth,
     "sum": sweeps.sum_over_read,
+    "choice": choices.over_exhaustive,
     "time": sweeps.first_sweep_time,
     "cache": sweeps.cached_sweep,
     "memory": sweeps.peak_memory,

@@ -27,7 +27,8 @@ def many_nodes(options: Options) -> Iterator[Row]:
 
         def judged(count: int) -> Sweep:
             outputs = [f"--output={name}/out.{kind}" for kind in ("html", "prom", "hosts")]
-            return run([BINARY, "fleet", "report", f"{name}/{count}", "--json", *outputs], (0, 1, 3))
+            command = [BINARY, "fleet", "report", f"{name}/{count}", "--json", *outputs]
+            return run(command, (0, 1, 3))
 
         pairs = take_turns(lambda: judged(10000), lambda: judged(1000), options.pairs)
     what = "`fleet report` of 10,000 nodes, to four formats"

@@ -10,6 +10,7 @@ PEERS = {
     "openmp": ("an empty OpenMP region", 1.0),
     "tbb": ("oneTBB's `parallel_for`", 1.0),
     "line": ("a bare cache-line round trip", 1.3),
+    "queue": ("a bare ring and counter", None),
 }
 
 
@@ -35,6 +36,6 @@ def empty_launch(options: Options) -> Iterator[Row]:
             f"{found.ours * 1e9:.0f} ns",
             f"{found.theirs * 1e9:.0f} ns, {name}",
             interval(found),
-            f"<= {most:.2f}",
-            found.against(most=most),
+            f"<= {most:.2f}" if most else "",
+            found.against(most=most) if most else "",
         )

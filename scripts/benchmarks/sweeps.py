@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .likwid import KernelFailed, Workload, kernels
-from .paired import compare, summarize
+from .paired import compare, summarize, take_turns
 from .product import default_plan, one_and_all, sweep
 from .table import Options, Row, interval, rate_row
 
@@ -15,7 +15,7 @@ MIB = 2**20
 ACCESSES = ("read", "write", "copy", "triad")
 
 
-def one_bandwidth(access: str, workers: int, options: Options) -> Row:
+def one_bandwidth(access: str, workers: int, options: Options) -> Iterator[Row]:
     footprint = default_plan()[access]["footprint_bytes"]
     flags = ["--access", access, "--workers", str(workers), "--size", str(footprint)]
     trial = sweep(*flags)
@@ -23,22 +23,33 @@ def one_bandwidth(access: str, workers: int, options: Options) -> Row:
     kernel = peer.best_kernel(access, trial.value(access))
     flags += ["--cpus", ",".join(map(str, peer.run(kernel, 1).cpus))]
     passes = peer.passes_for(trial.report["seconds"]["measure"], trial.value(access))
-    found = compare(
-        lambda: sweep(*flags).value(access), lambda: peer.run(kernel, passes).rate, options.pairs
+    lone_read = (access, workers) == ("read", 1)
+    # With one load from each line, `clload` shows how fast this core can fetch lines at all.
+    theirs = [kernel, "clload"] if lone_read else [kernel]
+    turns = take_turns(
+        lambda: sweep(*flags).value(access),
+        lambda: [peer.run(each, passes).rate for each in theirs],
+        options.pairs,
     )
-    return rate_row(
+    found, *bounds = (
+        summarize([(ours, rates[at]) for ours, rates in turns]) for at in range(len(theirs))
+    )
+    yield rate_row(
         f"{access}, workers: {workers}",
         found,
-        1.1 if (access, workers) == ("read", 1) else 1.0,
+        1.1 if lone_read else 1.0,
         f", {trial.report['devices'][0]['pages']['huge_share'] or 0:.0%} huge pages",
         f", `{kernel}`, {peer.huge_page_share(kernel):.0%} huge pages",
     )
+    for bound in bounds:
+        rates = (f"{bound.ours / 1e9:.1f} GB/s", f"{bound.theirs / 1e9:.1f} GB/s, `clload`")
+        yield Row("read over a word of each line, workers: 1", *rates, interval(bound), "", "")
 
 
 def bandwidth(options: Options) -> Iterator[Row]:
     for access in ACCESSES:
         for workers in one_and_all():
-            yield one_bandwidth(access, workers, options)
+            yield from one_bandwidth(access, workers, options)
 
 
 def sum_over_read(options: Options) -> Iterator[Row]:

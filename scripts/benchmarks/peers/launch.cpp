@@ -1,8 +1,11 @@
 // Prints the seconds that an empty launch takes on the given CPUs, with a thread pinned to each.
-// Usage: launch_peers openmp|tbb|line CPU...
+// Usage: launch_peers openmp|tbb|line|queue CPU...
 //
-// `line` is no launch: it is a cache line's way from the first CPU to the second and back.
+// The last two are no launch. `line` is a cache line's way from the first CPU to the second and
+// back. `queue` is the least that a queue adds: it goes out in a ring, and back in a counter.
+#include <array>
 #include <atomic>
+#include <map>
 #include <stdexcept>
 #include <thread>
 
@@ -91,16 +94,38 @@ double time_line(const std::vector<CpuId>& cpus) {
   return seconds;
 }
 
+double time_queue(const std::vector<CpuId>& cpus) {
+  struct alignas(false_sharing_bytes) Line {
+    std::atomic<std::uint64_t> number;
+  };
+  static std::array<Line, 256> ring;
+  static Line finished;
+  const std::jthread second([cpu = cpus.at(1)](const std::stop_token& stop) {
+    pin_to(cpu);
+    for (std::uint64_t next = 1; !stop.stop_requested();) {
+      if (ring.at(next % ring.size()).number.load(std::memory_order_acquire) == next) {
+        finished.number.store(next++, std::memory_order_release);
+      }
+    }
+  });
+  pin_to(cpus.front());
+  std::uint64_t sent = 0;
+  return seconds_each(span, batch, [&] {
+    ++sent;
+    ring.at(sent % ring.size()).number.store(sent, std::memory_order_release);
+    while (finished.number.load(std::memory_order_acquire) != sent) {
+    }
+  });
+}
+
 void time_launch(const std::vector<std::string>& arguments) {
   const std::string& peer = arguments.at(0);
   std::vector<CpuId> cpus;
   for (const std::string& cpu : std::span(arguments).subspan(1))
     cpus.push_back(static_cast<CpuId>(std::stoul(cpu)));
-  if (peer == "line") {
-    fmt::print("{}\n", time_line(cpus));
-  } else {
-    fmt::print("{}\n", peer == "tbb" ? time_tbb(cpus) : time_openmp(cpus));
-  }
+  const std::map<std::string, double (*)(const std::vector<CpuId>&)> peers{
+      {"openmp", time_openmp}, {"tbb", time_tbb}, {"line", time_line}, {"queue", time_queue}};
+  fmt::print("{}\n", peers.at(peer)(cpus));
 }
 
 }  // namespace

@@ -1,0 +1,85 @@
+// Tries every variant on every worker count, and sets the best against what some sweeps chose.
+// Usage: exhaustive ACCESS WORKERS:VARIANT...
+// It prints the best, and then for each choice a line of its rate and the best's, in turns.
+#include <algorithm>
+#include <cstdio>
+#include <random>
+
+#include "lib/core/text.hpp"
+#include "lib/measure/sampler.hpp"
+#include "lib/measure/statistics.hpp"
+#include "lib/topology/discover.hpp"
+#include "probes/plan.hpp"
+#include "probes/workbench.hpp"
+
+namespace cubeprobe {
+namespace {
+
+using Rates = std::map<Choice, std::vector<double>>;
+
+Rates in_turns(Sampler& sampler, std::vector<Choice> choices, int rounds, Seconds each) {
+  std::mt19937 chance(std::random_device{}());
+  for (const Choice choice : choices) sampler.prepare(choice);
+  Rates rates;
+  for (; rounds > 0; --rounds) {
+    std::ranges::shuffle(choices, chance);
+    for (const Choice choice : choices) rates[choice].push_back(rate(sampler.take(choice, each)));
+  }
+  return rates;
+}
+
+std::vector<Choice> leaders(const Rates& rates, std::size_t most) {
+  std::vector<Choice> choices;
+  for (const auto& [choice, values] : rates) choices.push_back(choice);
+  std::ranges::sort(choices, std::greater{},
+                    [&](Choice each) { return quantile(rates.at(each), 0.5); });
+  choices.resize(std::min(most, choices.size()));
+  return choices;
+}
+
+void compare_choices(const std::string& access, std::span<char*> chosen) {
+  constexpr Seconds millisecond(1e-3);
+  const Machine machine = usable_machine(discover_topology(), read_limits(), {});
+  const Plan plan = make_plan(machine, {{access == "sum" ? "reduce" : "bandwidth"}, {access}});
+  const Case& what = plan.steps.back().what;
+  const std::span<const Cpu> cpus = first_cpus(machine, plan.most_workers);
+  Pool pool(cpu_ids(cpus), {});
+  const Pool::Seat seat(pool);
+  Workbench bench(pool, cpus, {what.layout});
+  Sampler sampler(what.open(bench), steady_time);
+  const std::vector<Variant>& variants = sampler.variants();
+
+  std::vector<Choice> choices;
+  for (std::size_t workers = 1; workers <= cpus.size(); ++workers) {
+    for (std::size_t variant = 0; variant < variants.size(); ++variant)
+      choices.push_back({workers, variant});
+  }
+  choices = leaders(in_turns(sampler, choices, 7, 2 * millisecond), 24);
+  choices = leaders(in_turns(sampler, choices, 25, 2 * millisecond), 6);
+  const Choice best = leaders(in_turns(sampler, choices, 60, 3 * millisecond), 1).front();
+  fmt::print("{}:{}\n", best.workers, variants[best.variant].name);
+
+  for (const char* const word : chosen) {
+    const std::vector<std::string> parts = split(word, ':');
+    const auto variant = std::ranges::find(variants, parts.back(), &Variant::name);
+    const Choice choice{parse_count(parts.front()),
+                        static_cast<std::size_t>(variant - variants.begin())};
+    // Afresh, since the samples that made the best win are biased upward.
+    const Rates rates = in_turns(sampler, {choice, best}, 40, 5 * millisecond);
+    for (std::size_t at = 0; at < 40; ++at)
+      fmt::print("{} {} ", rates.at(choice)[at], rates.at(best)[at]);
+    fmt::print("\n");
+  }
+}
+
+}  // namespace
+}  // namespace cubeprobe
+
+int main(int argc, char** argv) try {
+  const std::span words(argv, static_cast<std::size_t>(argc));
+  if (words.size() < 3) throw std::invalid_argument("usage: exhaustive ACCESS WORKERS:VARIANT...");
+  cubeprobe::compare_choices(words[1], words.subspan(2));
+} catch (const std::exception& error) {
+  std::ignore = std::fputs(error.what(), stderr);
+  return 2;
+}
