@@ -162,7 +162,8 @@ std::optional<Report> timed_run(const Settings& settings, Seconds limit) {
                                                     [&] { return steady_time() > end; }});
   if (!status) return std::nullopt;
   std::string last_words = split(trim(errors), '\n').back();
-  if (const std::string_view lead = "cubeprobe: error: "; last_words.starts_with(lead)) last_words.erase(0, lead.size());
+  if (const std::string_view lead = "cubeprobe: error: "; last_words.starts_with(lead))
+    last_words.erase(0, lead.size());
   return call.report_from({*status, output},
                           last_words.empty() ? "the run could not be made" : last_words);
 }

@@ -50,7 +50,8 @@ def test_nodes_that_fail_are_named_and_the_others_stand(cubeprobe: Cubeprobe) ->
     run = launcher(cubeprobe, script)
     output, errors = cubeprobe.run(*run, "--expect", "hosts", "--json", status=1)
     assert statuses(json.loads(output)) == {
-        "good": "reported", "junk": "garbled", "dead": "failed", "cut": "garbled", "absent": "silent"
+        "good": "reported", "junk": "garbled", "dead": "failed", "cut": "garbled",
+        "absent": "silent",
     }
     assert "Segmentation fault" in errors and "\033" not in errors
     assert [report["host"] for report in reports_in(cubeprobe.home / "out")] == ["good"]

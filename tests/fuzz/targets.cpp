@@ -191,8 +191,8 @@ std::vector<std::string> report_seeds() {
   }
   Json cache = parse_json(saved_text("cache.json"));
   const Json entries = cache["entries"];
-  for (const char* const id : {"cpu/bandwidth/read", "cpu/curve/read"}) {
-    cache["entries"] = {{id, entries[id]}};
+  for (const char* const id : {"cpu/bandwidth/read", "cpu/curve/read-hot"}) {
+    cache["entries"] = {{id, entries.at(id)}};
     seeds.push_back(cache.dump());
   }
   return seeds;

@@ -32,8 +32,8 @@ def faulty(home: Path, fault: str) -> tuple[str, ...]:
     """n1 answers late, so that it would be lost if n2's end ended the job."""
     program = home / "program"
     program.write_text(
-        f'#!/bin/sh\n[ "${{SLURMD_NODENAME:-$(uname -n)}}" = n2 ] || {{ sleep 2; exec {PROGRAM} "$@"; }}\n'
-        + FAULTS[fault][0]
+        '#!/bin/sh\n[ "${SLURMD_NODENAME:-$(uname -n)}" = n2 ] || '
+        f'{{ sleep 2; exec {PROGRAM} "$@"; }}\n{FAULTS[fault][0]}'
     )
     program.chmod(0o755)
     return ("--program", str(program), "--timeout", "6s" if fault == "hang" else "5min")
@@ -53,7 +53,7 @@ def cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Slurm]:
 
 
 @pytest.mark.parametrize("job", [[], ["salloc", "-N2", "-n4", "--exclusive"]], ids=["alone", "job"])
-def test_slurm_gives_one_task_each_whole_node(tmp_path: Path, cluster: Slurm, job: list[str]) -> None:
+def test_slurm_gives_a_task_the_whole_node(tmp_path: Path, cluster: Slurm, job: list[str]) -> None:
     cubeprobe = Cubeprobe(tmp_path, [*cluster.enter, *job, PROGRAM])
     output = cubeprobe.run(*RUN, "--launcher", "slurm", "--json", *([] if job else ["--", "-N2"]))
     assert statuses(json.loads(output[0])) == BOTH
@@ -118,7 +118,7 @@ def test_scontrol_takes_the_host_list(tmp_path: Path, tiny_report: Json) -> None
 
 
 @pytest.mark.parametrize("fault", [None, *FAULTS])
-def test_open_mpi_runs_unbound_and_outlives_a_faulty_node(tmp_path: Path, fault: str | None) -> None:
+def test_open_mpi_is_unbound_and_outlives_a_faulty_node(tmp_path: Path, fault: str | None) -> None:
     with private_network() as network:
         flags = ("--launcher", "mpi", "--json", *(faulty(tmp_path, fault) if fault else ()))
         output = Cubeprobe(tmp_path, [*network, PROGRAM]).run(
