@@ -49,6 +49,12 @@ std::vector<Report> reports_in(const Json& baseline, const std::filesystem::path
                                         : read_saved(baseline, file).reports;
 }
 
+// What a search found on a busy machine is luck, and must not be repeated for ever.
+bool was_quiet(const Report& report) {
+  return std::ranges::none_of(
+      report.results, [](const Result& result) { return result.figures && result.figures->busy; });
+}
+
 // The report to repeat, if the file has some of this very hardware and workload.
 std::optional<Report> earlier_pattern(std::span<const Report> stored, const Settings& settings) {
   const Report here = unmeasured_report(settings);
@@ -56,11 +62,11 @@ std::optional<Report> earlier_pattern(std::span<const Report> stored, const Sett
   if (alike.empty() || settings.refresh) return std::nullopt;
   const Report& typical = typical_report(alike);
   const bool same = lost_hardware(typical, here).empty() && lost_hardware(here, typical).empty();
-  return same ? std::optional(typical) : std::nullopt;
+  return same && was_quiet(typical) ? std::optional(typical) : std::nullopt;
 }
 
-// The first run finds the configurations, unless they are known. The others repeat them, or the
-// search's luck would count as noise.
+// The first quiet run finds the configurations, unless they are known. The others repeat them, or
+// the search's luck would count as noise.
 std::vector<Report> record(const Settings& settings, std::optional<Report> pattern) {
   const std::size_t count = settings.gate.runs;
   std::vector<Report> runs;
@@ -73,7 +79,7 @@ std::vector<Report> record(const Settings& settings, std::optional<Report> patte
     if (const ExitCode code = exit_code_of(run); code != ExitCode::ok) {
       throw Error(code, "a result failed, so no baseline was saved");
     }
-    if (!pattern) pattern = run;
+    if (!pattern && was_quiet(run)) pattern = run;
   }
   return runs;
 }
@@ -147,7 +153,7 @@ ExitCode baseline_command(const Settings& asked) {
   }
   print(asked.json ? dump_json(summary_to_json(summary))
                    : render_baseline(summary, gate.rules, output_style()));
-  return ExitCode::ok;
+  return summary.results.empty() && !summary.busy.empty() ? ExitCode::inconclusive : ExitCode::ok;
 }
 
 }  // namespace cubeprobe

@@ -74,7 +74,7 @@ const CacheEntry* Lookup::find(const std::string& id) const {
   if (found == calibration_.end()) return nullptr;
   const CacheEntry& entry = found->second;
   if (!trusted(entry, device_.conditions)) {
-    spdlog::warn("{} {}; sweep again to replace it", id,
+    spdlog::warn("{} {}; sweep again, when it is quiet, to replace it", id,
                  entry.provisional ? "is provisional, from a busy machine or a small budget"
                                    : "was found under another governor or power source");
   }

@@ -9,6 +9,7 @@
 
 #include "app/command_table.hpp"
 #include "app/commands.hpp"
+#include "app/config/config_file.hpp"
 #include "app/config/layers.hpp"
 #include "app/config/options.hpp"
 #include "app/config/values.hpp"
@@ -56,6 +57,14 @@ std::vector<Level> chosen_levels(const CLI::App& app) {
   return levels;
 }
 
+// Which option the word may have been meant for.
+std::string stray_word_hint(const CLI::App& parser, const std::string& word) {
+  const auto takes = [&](const char* flag) { return parser.get_option_no_throw(flag) != nullptr; };
+  if (takes("--baseline")) return "files follow an option, as in --baseline " + printable(word);
+  if (presets().contains(word)) return "did you mean --config " + word + "?";
+  return takes("--probe") ? "lists take commas, as in --access read,copy" : "see --help";
+}
+
 // The parser is told to let these through, because it would not suggest what was meant.
 void reject_leftovers(const Level& level) {
   const CLI::App& parser = *level.parser;
@@ -67,11 +76,12 @@ void reject_leftovers(const Level& level) {
                                   ? ""
                                   : "put -- before " + command->trailing;
   if (!word.starts_with('-')) {
+    if (word == "help") throw UsageError("help is an option; write --help");
     if (parser.get_subcommands().empty() && !command_words(level.name).empty()) {
       pick_name(word, command_words(level.name), "command");
     }
     throw UsageError("unexpected argument {:?}; {}", word,
-                     divider.empty() ? "lists take commas, as in --access read,copy" : divider);
+                     divider.empty() ? stray_word_hint(parser, word) : divider);
   }
   std::vector<std::string> known;
   for (const CLI::Option* option : parser.get_options()) known.push_back(option->get_name());
@@ -163,7 +173,7 @@ ExitCode run(std::span<char*> words) {
   settings.arguments.insert(settings.arguments.end(), trailing.begin(), trailing.end());
   set_verbosity(settings.verbosity);
   // A program that was to ignore a signal must still do so.
-  if (command->handler != run_command) exit_on_stop_signals();
+  if (command->handler != run_command) handle_signals();
   return command->handler(settings);
 }
 

@@ -67,7 +67,7 @@ ExitCode man_page_command(const Settings& /*settings*/) {
   }
   page += ".SH OPTIONS\n";
   for (const auto& [title, items] : by_heading)
-    page += (title.empty() ? "" : ".SS " + title + "\n") + items;
+    page += title.empty() ? items : fmt::format(".SS {}\n{}", title, items);
   print(page + ".SH ENVIRONMENT\n" +
         roff_item("CUBEPROBE_CACHE_DIR", "", "The cache folder, in place of ~/.cache/cubeprobe") +
         roff_item("NO_COLOR", "", "No colour, even on a terminal") +

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include "app/commands.hpp"
@@ -10,6 +9,7 @@
 #include "app/runs.hpp"
 #include "app/terminal/console.hpp"
 #include "app/terminal/report_view.hpp"
+#include "lib/core/text.hpp"
 #include "lib/gate/matching.hpp"
 #include "lib/import/saved.hpp"
 #include "lib/results/cache.hpp"
@@ -33,7 +33,7 @@ std::optional<CacheFolder> cache_for(const Settings& settings) {
   return CacheFolder(*folder, log_warning);
 }
 
-std::string cache_note(const Report& report, const std::filesystem::path& file) {
+std::string cache_note(const Report& report, const CacheFolder& cache, bool stored) {
   bool searched = false;
   std::vector<std::string> provisional;
   for (const Result& result : report.results) {
@@ -41,12 +41,30 @@ std::string cache_note(const Report& report, const std::filesystem::path& file) 
     searched = true;
     if (result.figures->provisional) provisional.push_back(short_name(result.id));
   }
-  if (!searched) return {};
-  std::string note = fmt::format("Cached in {}\n", file.parent_path().string());
+  const std::filesystem::path folder = cache.file_of(report.devices.front()).parent_path();
+  std::string note = searched && stored ? fmt::format("Cached in {}\n", folder.string()) : "";
   if (provisional.empty()) return note;
-  return note + paragraph("", fmt::format("Provisional, so kept only where nothing was cached "
-                                          "before, and then searched again next time: {}.",
-                                          fmt::join(provisional, ", ")));
+  return note +
+         paragraph("", fmt::format(
+                           "Provisional, from a busy machine or a small budget: {}. These replace "
+                           "nothing in the cache; sweep again when it is quiet.",
+                           some_of(provisional, 6)));
+}
+
+// `baseline` and `sweep` differ by one word, and a baseline can't be recorded after the fact.
+void spare_baselines(const Outputs& outputs) {
+  const auto is_baseline = [](const std::filesystem::path& file) {
+    try {
+      return std::filesystem::is_regular_file(file) && load_saved(file).is_baseline;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  for (const auto& [format, file] : outputs.files()) {
+    if (!is_baseline(file)) continue;
+    throw UsageError("--output {:?} would replace a baseline; `cubeprobe baseline` extends it",
+                     file.string());
+  }
 }
 
 Calibration cached_for(const DeviceReport& device, const std::optional<CacheFolder>& cache,
@@ -106,6 +124,7 @@ ExitCode sweep_command(const Settings& asked) {
                          .stack_bytes = stack_bytes_from_environment()};
   const Outputs outputs(settings, asked.repeat ? saved_files(std::array{*asked.repeat})
                                                : std::vector<std::filesystem::path>{});
+  spare_baselines(outputs);
 
   const std::optional<CacheFolder> cache = cache_for(settings);
   std::optional<Seconds> budget_each = asked.request.budget;
@@ -121,10 +140,11 @@ ExitCode sweep_command(const Settings& asked) {
   if (report.devices.empty()) report.devices.push_back(describe_cpu(plans.front().plan.machine));
   sign_report(report, settings);
 
-  std::string note;
+  bool stored = false;
   for (const DeviceReport& device : report.devices) {
-    if (cache && cache->store(report, device)) note = cache_note(report, cache->file_of(device));
+    if (cache && cache->store(report, device)) stored = true;
   }
+  const std::string note = cache ? cache_note(report, *cache, stored) : "";
   if (outputs.prints_format()) {
     for (const std::string& warning : grouped_warnings(report.results)) log_warning(warning);
   }

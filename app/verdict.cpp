@@ -11,6 +11,11 @@ std::vector<Report> load_baseline(const Gate& gate) {
   if (gate.baseline.empty()) {
     throw UsageError("--baseline is missing; record one with `cubeprobe baseline --output FILE`");
   }
+  if (std::error_code error; !std::filesystem::exists(gate.baseline.front(), error) && !error) {
+    throw UsageError(
+        "there is no baseline {:?}; record one with `cubeprobe baseline --output FILE`",
+        gate.baseline.front().string());
+  }
   const auto healthy = [](const Saved& saved, const std::filesystem::path& file) {
     if (!saved.comparison || saved.comparison->verdict() == Verdict::pass) return true;
     log_warning(fmt::format("{:?} did not pass, so it is left out of the baseline", file.string()));

@@ -48,32 +48,33 @@ Outcome calibrate(const Plan& plan, const Step& step, Subject subject,
   Result& result = outcome.results.front();
   Sampler sampler(std::move(subject), instruments.clock, instruments.after_each_sample);
   const auto recalled = cached ? recall(*cached, plan, step, sampler.variants()) : std::nullopt;
-  // Gives what judges the time from now on.
-  const auto watch = [&] {
-    return [&, activity = instruments.activity(), workers = sampler.worker_time()] {
-      return judge_disturbance(instruments.activity() - activity,
-                               sampler.worker_time().cpu_share_since(workers),
-                               plan.machine.topology);
-    };
-  };
-  const auto overall = watch();
+  const Watch overall(sampler, instruments, plan.machine.topology);
   const Seconds start = sampler.now();
   try {
     const SearchOutcome found =
         recalled ? SearchOutcome{*recalled, true}
                  : search(sampler, step.space, start + search_time, instruments.seed);
     if (!recalled) outcome.search_time = sampler.now() - start;
-    const auto while_measuring = watch();
-    const Measurement measured = measure(sampler, found.selection, step.allowance.measure);
+    const Watch while_measuring(sampler, instruments, plan.machine.topology);
+    Measurement measured = measure(sampler, found.selection, step.allowance.measure);
     outcome.measure_time = measured.span;
-    if (sampler.retaken() > 0)
-      spdlog::debug("{}: {} samples were stopped, and taken again", step.id, sampler.retaken());
-    // A quiet search must not dilute what spoilt the measurement.
-    Disturbance disturbance = overall();
-    if (Disturbance late = while_measuring(); late.busy) disturbance = std::move(late);
-
     const Selection selection =
         recalled ? reviewed(*recalled, measured) : corrected(found.selection, measured);
+    if (const auto ordinary = selection.ordinary;
+        ordinary && !measured.estimates.contains(*ordinary)) {
+      const Seconds share = step.allowance.measure.most / 8;
+      Measurement late = measure(sampler, {*ordinary, *ordinary}, {share, share});
+      measured.estimates.merge(late.estimates);
+      outcome.measure_time += late.span;
+    }
+    if (sampler.retaken() > 0) {
+      spdlog::debug("{}: samples that were stopped, and taken again: {}", step.id,
+                    sampler.retaken());
+    }
+    // A quiet search must not dilute what spoilt the measurement.
+    Disturbance disturbance = overall.so_far();
+    if (Disturbance late = while_measuring.so_far(); late.busy) disturbance = std::move(late);
+
     Figures figures = to_figures(selection, measured, [&](Choice choice) {
       return Point{plan.cpus(step, choice.workers), sampler.variants()[choice.variant].name,
                    figure_of(result, measured.estimates.at(choice).rate), choice.workers};

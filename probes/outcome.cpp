@@ -11,7 +11,7 @@ void add_doubts(std::vector<std::string>& warnings, const Figures& figures,
   constexpr double clear_lead = 1.15;
   if (!error || figures.brief) {
     warnings.emplace_back("The budget allowed only a brief measurement; raise --budget.");
-  } else if (*error > noisy_error) {
+  } else if (*error > noisy_error && !figures.busy) {
     warnings.emplace_back(
         "The rate kept changing, and is uncertain by more than 5%; a larger --budget may help.");
   }
@@ -51,6 +51,24 @@ void set_against_bus(Result& result, Figures& figures, const MemorySpec& spec, c
 }
 
 }  // namespace
+
+Watch::Watch(const Sampler& sampler, const Instruments& instruments, const Topology& topology)
+    : sampler_(sampler),
+      instruments_(instruments),
+      topology_(topology),
+      activity_(activity()),
+      worker_time_(sampler.worker_time()) {}
+
+Activity Watch::activity() const {
+  Activity now = instruments_.activity();
+  now.wall -= sampler_.lost_time();
+  return now;
+}
+
+Disturbance Watch::so_far() const {
+  return judge_disturbance(activity() - activity_,
+                           sampler_.worker_time().cpu_share_since(worker_time_), topology_);
+}
 
 std::vector<Result> unmeasured(const Step& step) {
   const Case& what = step.what;

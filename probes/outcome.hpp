@@ -17,6 +17,23 @@ struct Instruments {
   std::uint32_t seed = 1;
 };
 
+// Judges whether a sampler has had the machine to itself, from now on.
+class Watch {
+ public:
+  Watch(const Sampler& sampler, const Instruments& instruments, const Topology& topology);
+  [[nodiscard]] Disturbance so_far() const;
+
+ private:
+  // Its wall time leaves out a stop, which would dilute a load.
+  [[nodiscard]] Activity activity() const;
+
+  const Sampler& sampler_;
+  const Instruments& instruments_;
+  const Topology& topology_;
+  Activity activity_;
+  WorkerTime worker_time_;
+};
+
 struct Outcome {
   std::vector<Result> results;  // One for each of the step's ids.
   Seconds search_time{};

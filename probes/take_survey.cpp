@@ -27,7 +27,7 @@ Outcome take_survey(const Plan& plan, const Step& step, const Survey& survey,
     choices.push_back({station.workers, choices.size()});
   Sampler sampler({{}, [&](Choice choice) { return survey.stations[choice.variant].candidate; }},
                   instruments.clock, instruments.after_each_sample);
-  const Activity before = instruments.activity();
+  const Watch watch(sampler, instruments, plan.machine.topology);
   const Seconds start = sampler.now();
   Rounds rounds;
   try {
@@ -37,9 +37,7 @@ Outcome take_survey(const Plan& plan, const Step& step, const Survey& survey,
   }
   outcome.measure_time = sampler.now() - start;
   if (rounds.samples.empty()) return outcome;
-  const Disturbance disturbance =
-      judge_disturbance(instruments.activity() - before, sampler.worker_time().cpu_share_since({}),
-                        plan.machine.topology);
+  const Disturbance disturbance = watch.so_far();
 
   std::vector<double> medians;
   std::vector<double> undisturbed;

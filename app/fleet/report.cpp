@@ -14,7 +14,7 @@ ExitCode fleet_report_command(const Settings& settings) {
   const FleetOptions& options = settings.fleet;
   if (gate.candidates.empty())
     throw UsageError("fleet report needs a file or a folder; see --help");
-  Expectations expected{.rules = gate.rules, .max_age = options.max_age};
+  Expectations expected{.rules = gate.rules, .max_age = options.max_age, .now = std::time(nullptr)};
   std::vector<std::filesystem::path> inputs = saved_files(gate.baseline);
   if (!inputs.empty()) {
     for (const Report& report : load_baseline({.baseline = inputs})) {

@@ -42,7 +42,7 @@ void start_console() {
   spdlog::set_pattern("%n: %l: %v");
 }
 
-void exit_on_stop_signals() {
+void handle_signals() {
   for (const int signal : {SIGINT, SIGTERM}) std::ignore = std::signal(signal, stop);
   // Past `ulimit -f` a write then fails with its reason, and strands no draft.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);

@@ -10,8 +10,8 @@ namespace cubeprobe {
 
 // Sends logs to standard error.
 void start_console();
-// Makes SIGINT and SIGTERM exit with 128 plus their number.
-void exit_on_stop_signals();
+// Makes SIGINT and SIGTERM exit with 128 plus their number, and ignores SIGXFSZ.
+void handle_signals();
 void set_verbosity(Verbosity verbosity);
 void log_warning(const std::string& message);
 

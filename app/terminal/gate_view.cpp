@@ -57,12 +57,13 @@ std::string render_verdict(const Comparison& comparison, const Style& style) {
     columns.push_back({std::string(heading), true, heading == "change" ? Ink::bold : Ink::plain});
   }
   columns.push_back({"verdict"});
-  if (!rows.empty()) text += "\n" + table(style, columns, rows);
+  const bool any_change = std::ranges::any_of(
+      comparison.results, [](const Finding& each) { return each.change.has_value(); });
+  if (any_change) text += "\n" + table(style, columns, rows);
 
   std::string below = reasons(comparison.results, style);
   for (const std::string& remark : comparison.remarks()) below += paragraph("", remark);
-  if (std::ranges::any_of(comparison.results,
-                          [](const Finding& each) { return each.change.has_value(); })) {
+  if (any_change) {
     below += style.paint(
         Ink::faint,
         "\"detects\": the least change for the worse that would have been a regression.\n");
@@ -116,8 +117,10 @@ std::string render_baseline(const BaselineSummary& summary, const Rules& rules,
   warn(too_noisy,
        "Too noisy for --must-detect, so checks will be inconclusive. More runs help a little.");
   warn(summary.busy,
-       "The machine was busy in every run, so checks will be inconclusive. Run this again when it "
+       "The machine was busy in every run, so checks will be inconclusive. Run this with --replace "
+       "when it "
        "is quiet.");
+  if (rows.empty()) return text;
   return text +
          style.paint(
              Ink::faint,

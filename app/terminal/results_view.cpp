@@ -172,7 +172,8 @@ std::string chart(std::span<const Result> results, const Style& style) {
         note = share_text(figures) + " of read";
       lines.push_back({&point == points.data() ? short_name(result.id) : "", point, note});
     }
-    if (const auto& ordinary = figures.ordinary_stores)
+    if (const auto& ordinary = figures.ordinary_stores;
+        ordinary && ordinary->variant != figures.fastest.variant)
       lines.push_back({"", *ordinary, "with ordinary stores"});
   }
   if (lines.empty()) return {};

@@ -70,6 +70,7 @@ class Child : Immovable {
     id_ = fork();
     if (id_ < 0) throw Unavailable("can't run {:?}: {}", words.front(), errno_text(errno));
     if (id_ != 0) return;
+    std::ignore = std::signal(SIGXFSZ, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (nothing.is_open()) dup2(nothing.get(), STDIN_FILENO);
     if (getppid() == parent && dup2(output, STDOUT_FILENO) >= 0 &&

@@ -91,11 +91,14 @@ std::map<std::string, Census::Host> Census::hosts(const Expectations& expected) 
   return found;
 }
 
-bool Census::is_absent(const Host& host) const {
-  if (host.node == nullptr) return true;
-  if (host.call == nullptr || host.node->created_at > host.call->created_at) return false;
-  return host.call->entry.status == Attendance::inconclusive ||
-         !files_.contains(host.call->entry.file);
+const RollEntry* Census::absence_of(const Host& host) {
+  if (host.call == nullptr) return nullptr;
+  const RollEntry& entry = host.call->entry;
+  if (host.node == nullptr) return &entry;
+  const std::string& newest = host.node->created_at;
+  const bool answered = entry.status != Attendance::inconclusive && !entry.reported_at.empty() &&
+                        newest >= entry.reported_at;
+  return answered || newest > host.call->created_at ? nullptr : &entry;
 }
 
 Fleet Census::judge(const Expectations& expected) const {
@@ -114,15 +117,15 @@ Fleet Census::judge(const Expectations& expected) const {
   };
   for (const auto& [key, host] : hosts(expected)) {
     if (host.call != nullptr) known.add(host.call->entry.label);
-    if (is_absent(host)) {
-      const RollEntry& entry = host.call->entry;
-      add_absent(entry.host,
-                 entry.status == Attendance::inconclusive ? Health::inconclusive : Health::missing,
-                 entry.reason.empty()
-                     ? fmt::format("its last report, {}, is gone or damaged", entry.file)
-                     : "in the last fleet run, " + entry.reason);
+    if (const RollEntry* const entry = absence_of(host)) {
+      add_absent(entry->host,
+                 entry->status == Attendance::inconclusive ? Health::inconclusive : Health::missing,
+                 entry->reason.empty()
+                     ? fmt::format("its last report, {}, is gone or damaged", entry->file)
+                     : "in the last fleet run, " + entry->reason);
       continue;
     }
+    if (host.node == nullptr) continue;
     known.add(host.node->host);
     if (is_current(*host.node, expected, charges)) {
       current.push_back(host.node);

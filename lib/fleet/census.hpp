@@ -15,7 +15,7 @@ struct Expectations {
   std::vector<Node> baseline;
   std::vector<std::string> hosts;
   std::optional<Seconds> max_age;
-  std::time_t now = std::time(nullptr);
+  std::time_t now = 0;
 };
 
 class Census {
@@ -25,11 +25,9 @@ class Census {
   void add(const Roll& roll);
   void add(DamagedFile damaged) { damaged_.push_back(std::move(damaged)); }
 
-  // The name of a file that was read whole, as a roll would have it.
-  void add_file(const std::string& name) { files_.insert(name); }
-
   [[nodiscard]] bool has_hosts() const { return !nodes_.empty() || !calls_.empty(); }
   [[nodiscard]] const std::vector<DamagedFile>& damaged() const { return damaged_; }
+  [[nodiscard]] const std::string& last_problem() const { return last_roll_.problem; }
   // Of every result, by its id.
   [[nodiscard]] std::map<std::string, std::string> units() const;
 
@@ -48,13 +46,12 @@ class Census {
   };
 
   [[nodiscard]] std::map<std::string, Host> hosts(const Expectations& expected) const;
-  // Whether its last run gave nothing to judge, and it has sent no report since.
-  [[nodiscard]] bool is_absent(const Host& host) const;
+  // Its last run, if that gave nothing to judge and it has sent no report since.
+  static const RollEntry* absence_of(const Host& host);
 
   std::map<std::string, Node> nodes_;
   std::map<std::string, Call> calls_;
   std::vector<DamagedFile> damaged_;
-  std::set<std::string> files_;
   Roll last_roll_;  // With no nodes.
 };
 

@@ -99,7 +99,11 @@ std::string Fleet::summary() const {
   if (unjudged > 0) text += fmt::format(" {} could not be judged.", counted(unjudged, "result"));
   if (!damaged.empty())
     text += fmt::format(" {} could not be read.", counted(damaged.size(), "file"));
-  return problem.empty() ? text : fmt::format("{} The last run is in doubt: {}.", text, problem);
+  return problem.empty()
+             ? text
+             : fmt::format(
+                   "{} The last run is in doubt: {}; run it again, or remove its .roll file.", text,
+                   problem);
 }
 
 std::string Fleet::title(std::size_t group) const {

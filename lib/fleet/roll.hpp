@@ -28,8 +28,9 @@ struct RollEntry {
   std::string host;
   Attendance status = Attendance::silent;
   std::string reason;
-  std::string file;   // Its report's name in the folder, if it has one.
-  std::string label;  // The launcher's name for it, if that is known.
+  std::string file;         // Its report's name in the folder, if it has one.
+  std::string label;        // The launcher's name for it, if that is known.
+  std::string reported_at;  // Its report's own time, by which that is known under any name.
 };
 
 // The extension of a saved roll. It is JSON, but whatever reads a folder of reports must pass it

@@ -90,6 +90,10 @@ class Judge {
       finding.verdict = Verdict::inconclusive;
       finding.reason += " But the machine was busy meanwhile.";
     }
+    if (busy_) {
+      comparison.notes.emplace_back(
+          "Measure again when the machine is quiet; --allow inconclusive lets a busy one pass.");
+    }
     if (left_out_ > 0) {
       comparison.notes.push_back(fmt::format("Left out: {} from while the machine was busy.",
                                              counted(left_out_, "figure")));

@@ -102,6 +102,7 @@ RollEntry Gathering::answer_of(const std::string& host, const Json& message) {
       entry = {host, Attendance::failed, failures.front()};
     }
     entry.file = setup_.keep(report, fields["report"].json());
+    entry.reported_at = report.created_at;
     return entry;
   } catch (const UsageError& error) {
     return {host, Attendance::garbled, fmt::format("its report can't be read: {}", error.what())};

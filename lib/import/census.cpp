@@ -4,7 +4,6 @@
 #include "lib/import/report.hpp"
 
 namespace cubeprobe {
-namespace {
 
 Roll read_roll(const Json& document, const std::filesystem::path& file) {
   try {
@@ -16,15 +15,14 @@ Roll read_roll(const Json& document, const std::filesystem::path& file) {
       roll.nodes.push_back({node["host"].text(),
                             node["status"].one_of<Attendance>(attendance_names),
                             node["reason"].text_or_empty(), node["file"].text_or_empty(),
-                            node["label"].text_or_empty()});
+                            node["label"].text_or_empty(),
+                            node["reported_at"].given() ? node["reported_at"].timestamp() : ""});
     }
     return roll;
   } catch (const UsageError& error) {
     throw UsageError("{}: {}", printable(file.string()), error.what());
   }
 }
-
-}  // namespace
 
 LoadedCensus load_census(std::span<const std::filesystem::path> paths,
                          const std::string& group_label) {
@@ -45,7 +43,6 @@ LoadedCensus load_census(std::span<const std::filesystem::path> paths,
       } else {
         for (const Report& report : read_saved(document, file).reports)
           census.add(node_of(report, group_label));
-        census.add_file(file.filename());
       }
     } catch (const UsageError& error) {
       census.add(DamagedFile{file.string(), error.what()});
@@ -53,6 +50,9 @@ LoadedCensus load_census(std::span<const std::filesystem::path> paths,
     files.push_back(file);
   }
   if (!census.has_hosts()) {
+    if (!census.last_problem().empty()) {
+      throw UsageError("the last fleet run gave no report: {}", printable(census.last_problem()));
+    }
     throw UsageError("{}", census.damaged().empty() ? "the files hold no report"
                                                     : census.damaged().front().error);
   }

@@ -11,6 +11,9 @@ struct LoadedCensus {
   std::vector<std::filesystem::path> files;  // But for what `fleet report` itself wrote.
 };
 
+// Throws a UsageError that names the file.
+Roll read_roll(const Json& document, const std::filesystem::path& file);
+
 // A damaged file is noted in the census. Throws UsageError for a path that isn't there, and if no
 // file can be read.
 LoadedCensus load_census(std::span<const std::filesystem::path> paths,

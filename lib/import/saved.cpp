@@ -48,6 +48,7 @@ Json load_document(const fs::path& file) {
   const std::string text = read_file(file, largest_saved_file);
   return naming(file, [&] {
     if (trim(text).empty()) throw UsageError("it is empty");
+    if (trim(text).starts_with('<')) throw UsageError("it is HTML or XML; give the .json report");
     return parse_json(text);
   });
 }

@@ -33,9 +33,12 @@ Selection with_knee(Selection selection, const Measurement& measured,
                     bool (*saturates)(const Estimate& shape, const Estimate& top)) {
   // The search puts the knee right at the line, so chance alone shows it just short half the time.
   const Estimate& top = measured.estimates.at(selection.fastest);
+  const Estimate& knee = measured.estimates.at(selection.saturating);
+  // Too many workers cost a program less than too few, so noise excuses only so much.
+  constexpr double least_share = 0.87;
   if (selection.saturating.workers >= selection.fastest.workers ||
-      clearly_above(top, least_lead / saturation_share,
-                    measured.estimates.at(selection.saturating))) {
+      knee.rate < top.rate * least_share ||
+      clearly_above(top, least_lead / saturation_share, knee)) {
     selection.saturating = selection.fastest;
   }
   for (const Choice shape : selection.shapes) {
@@ -107,6 +110,7 @@ Selection corrected(Selection selection, const Measurement& measured) {
   if (clearly_above(estimates.at(best), least_lead, estimates.at(selection.fastest))) {
     selection.fastest = best;
     std::ranges::replace(selection.shapes, best.workers, best, &Choice::workers);
+    if (selection.ordinary) selection.ordinary->workers = best.workers;
   }
   return with_knee(selection, measured, [](const Estimate& shape, const Estimate& top) {
     return shape.rate >= top.rate * saturation_share;

@@ -44,7 +44,7 @@ Measurement measure(Sampler& sampler, const Selection& selection, MeasureTime ti
 
 // The selection, changed where its measurement contradicts it: a disturbance can mislead a whole
 // search. Only a lead far beyond the noise changes the fastest, so the new one's rate is not
-// biased.
+// biased. The ordinary stores follow it to its worker count, where they may yet need measuring.
 Selection corrected(Selection selection, const Measurement& measured);
 
 // The same for a selection from the cache. It keeps its fastest, and its saturating choice unless

@@ -11,8 +11,11 @@ Sampler::Sampler(Subject subject, Clock clock, std::function<void()> after_each_
 
 const Candidate& Sampler::prepare(Choice choice) {
   if (const auto known = verified_.find(choice); known != verified_.end()) return known->second;
+  const unsigned before = resumptions();
+  const Seconds start = clock_();
   Candidate candidate = subject_.candidate(choice);
   candidate.verify();
+  if (resumptions() != before) lost_time_ += clock_() - start;
   return verified_[choice] = std::move(candidate);
 }
 

@@ -30,8 +30,9 @@ class Sampler {
   const Candidate& prepare(Choice choice);
   Sample take(Choice choice, Seconds about);
 
-  // It leaves out the samples that were taken again.
+  // It leaves out the time of samples and checks during which the process was stopped.
   [[nodiscard]] Seconds now() const { return clock_() - lost_time_; }
+  [[nodiscard]] Seconds lost_time() const { return lost_time_; }
   [[nodiscard]] std::size_t retaken() const { return retaken_; }
   [[nodiscard]] const std::vector<Variant>& variants() const { return subject_.variants; }
   [[nodiscard]] WorkerTime worker_time() const { return worker_time_; }

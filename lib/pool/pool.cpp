@@ -1,5 +1,6 @@
 #include "lib/pool/pool.hpp"
 
+#include <algorithm>
 #include <future>
 #include <stdexcept>
 #include <utility>
@@ -69,9 +70,10 @@ std::error_code Pool::bind_as(std::size_t worker) const {
 }
 
 void Pool::require_pins() {
-  if (!pinned()) return;
+  if (!pin_failures_.empty()) return;
   run(cpu_count(), [this](std::size_t worker) {
-    if (thread_affinity() == std::vector{cpus_[worker]}) return;
+    const std::vector<CpuId> mask = thread_affinity();
+    if (std::ranges::count(mask, cpus_[worker]) > 0 && (mask.size() == 1 || !pinned())) return;
     throw Unavailable(
         "CPU {} was taken from its worker meanwhile, so the figures would be false; run again once "
         "the affinity mask or cpuset has settled",

@@ -31,17 +31,21 @@ def build(edits: Sequence[Edit], *targets: str) -> None:
     if not BUILD.exists():
         BUILD.mkdir(parents=True)
         (COPY / "build" / "env").symlink_to(ROOT / "build" / "env")
-        options = ["-DCUBEPROBE_TESTS=ON", "-DCUBEPROBE_CUDA=OFF", "-DCMAKE_CXX_FLAGS=-w"]
+        # Unoptimized, since nearly all the time goes into compiling.
+        options = ["-DCUBEPROBE_TESTS=ON", "-DCUBEPROBE_CUDA=OFF", "-DCMAKE_CXX_FLAGS=-w",
+                   "-DCMAKE_BUILD_TYPE=None"]
         subprocess.check_output(["cmake", "-S", str(COPY), "--preset", STACK, *options])
     subprocess.run(["ninja", "--quiet", "-C", BUILD, f"-j{os.cpu_count()}", *targets], check=True)
 
 
-def sweep(flags: str) -> dict[str, bool]:
-    """For each result that isn't skipped, whether it was found wrong."""
+def sweep(flags: str) -> dict[str, str]:
+    """The status of each result that isn't skipped, or "wrong" if its verification failed."""
     command = [str(BUILD / "cubeprobe"), "sweep", "--json", "--no-cache", "--budget", "1s"]
     done = subprocess.run([*command, *flags.split()], capture_output=True, timeout=600)
     return {
-        each["id"]: (each["reason"] or "").startswith("wrong result") and done.returncode == 1
+        each["id"]: "wrong"
+        if (each["reason"] or "").startswith("wrong result") and done.returncode == 1
+        else each["status"]
         for each in json.loads(done.stdout)["results"]
         if each["status"] != "skipped"
     }
@@ -50,15 +54,14 @@ def sweep(flags: str) -> dict[str, bool]:
 def kernels() -> Iterator[tuple[str, bool]]:
     build([], "cubeprobe")
     sound = {flags: sweep(flags) for _, sweeps in BATCHES for flags in sweeps}
-    wrong = any(any(results.values()) for results in sound.values())
-    yield "no fault, and no result is wrong", not wrong
+    yield "with no fault, all is ok", all(set(each.values()) == {"ok"} for each in sound.values())
     for faults, sweeps in BATCHES:
         for name, edits in faults.items():
             build(edits, "cubeprobe")
             for flags in sweeps:
                 found = sweep(flags)
                 for result in sound[flags]:
-                    yield f"{name}: {result}", found.get(result, False)
+                    yield f"{name}: {result}", found.get(result) == "wrong"
 
 
 def passes(guard: Guard, edits: Sequence[Edit]) -> bool:
@@ -75,8 +78,10 @@ def passes(guard: Guard, edits: Sequence[Edit]) -> bool:
 
 
 def guards() -> Iterator[tuple[str, bool]]:
-    sound = [passes(guard, []) for guard in GUARDS]
-    for guard, passed in zip(GUARDS, sound):
+    # A folder is compiled as one, so this spares builds.
+    ordered = sorted(GUARDS, key=lambda guard: (ROOT / guard.removal.file).parent)
+    sound = [passes(guard, []) for guard in ordered]
+    for guard, passed in zip(ordered, sound):
         yield guard.trap, passed and not passes(guard, [guard.removal])
 
 

@@ -16,6 +16,9 @@ class Guard:
 ARENA = "probes/arena.cpp"
 RIG = "probes/streaming/rig.cpp"
 LAYOUT = "probes/layout.cpp"
+DISTURBANCE = "lib/measure/disturbance.cpp"
+BUSY = "lost CPU time each mean busy"
+LIMITS = "lib/topology/limits.cpp"
 PLACEMENT = "lib/topology/placement.cpp"
 TIER = "tiers[{siblings_seen[cpu.core]++, cpu.kind}]"
 UNIT = "unit_tests"
@@ -56,7 +59,7 @@ GUARDS = [
     Guard("A store called non-temporal that isn't",
           Edit("kernels/isa.cpp", "streams_past_cache(target)", "true"),
           UNIT, "only real non-temporal stores are offered"),
-    Guard("Equal shares timed to the last finisher",
+    Guard("Fixed shares in place of a common deadline",
           Edit("kernels/stream/lanes.cpp", "    in_time = stint.goes_on();",
                "    in_time = stint.goes_on() && lane.quota < lane.length * 8;"),
           UNIT, "every access passes its checks in any order"),
@@ -89,8 +92,37 @@ GUARDS = [
           Edit("lib/measure/measurement.cpp", "<= time.most &&", "<= time.most * 100 &&"),
           UNIT, "a restless one uses up its time"),
     Guard("Another process is running",
-          Edit("lib/measure/disturbance.cpp", "found.busy = !cause.empty();", ""),
-          UNIT, "lost CPU time each mean busy"),
+          Edit(DISTURBANCE, "during.others >", "during.others * 0 >"), UNIT, BUSY),
+    Guard("The hypervisor steals time",
+          Edit(DISTURBANCE, "during.stolen >", "during.stolen * 0 >"), UNIT, BUSY),
+    Guard("The workers are kept off their CPUs",
+          Edit(DISTURBANCE, "cpu_share < least_cpu_share", "cpu_share < 0"), UNIT, BUSY),
+    Guard("Throttling not reported as that",
+          Edit(DISTURBANCE, "during.throttled_periods > 0", "false"), UNIT, BUSY),
+    Guard("A quiet search hides a load",
+          Edit("probes/calibrate.cpp", "; late.busy)", "; false)"),
+          UNIT, "a quiet search doesn't hide"),
+    Guard("A CPU taken from its worker",
+          Edit("probes/engine.cpp", "bench.pools().pool().require_pins();", ""),
+          "pytest", "taken_out_of_the_mask"),
+    Guard("A parent cgroup's limit ignored",
+          Edit(LIMITS, "folders.push_back(folders.back() / step);", "folders.back() /= step;"),
+          UNIT, "in cgroup v2 the tightest limit"),
+    Guard("cgroup v1 ignored",
+          Edit(LIMITS, '(type != "cgroup" ||', "(true ||"), UNIT, "in cgroup v1 each controller"),
+    Guard("Arrays under 256 MiB",
+          Edit(LAYOUT, "least_array_bytes = 256 * mib", "least_array_bytes = mib"),
+          UNIT, "each array is at least 256 MiB"),
+    Guard("Capped arrays offered as memory",
+          Edit(LAYOUT, "return std::ranges::all_of(shares, &Share::exceeds_cache);", "return true;"),
+          UNIT, "a memory limit caps the footprint"),
+    Guard("Memory that isn't free is used",
+          Edit("probes/plan.cpp", "void require_free_memory(const Plan& plan) {",
+               "void require_free_memory(const Plan& plan) { return;"),
+          UNIT, "installed but not free"),
+    Guard("Exit 0 after a failed verification",
+          Edit("app/sweep.cpp", "exit_code_of(report));", "ExitCode::ok);"),
+          "pytest", "a_wrong_result_exits_1"),
     Guard("A stopped process",
           Edit("lib/measure/sampler.cpp", "resumptions() == before", "resumptions() >= before"),
           UNIT, "the process was stopped"),

@@ -9,6 +9,8 @@ SUM = "kernels/reduce/sum.cpp"
 ROWS = "kernels/reduce/rows.cpp"
 COLUMNS = "kernels/reduce/columns.cpp"
 INDICES = "kernels/reduce/indices.cpp"
+REDUCTION = "kernels/reduce/reduction.cpp"
+EDGE = "kernels/tiled/copy.cpp"
 TILE = "kernels/tiled/tile.cpp"
 CHAINS = "kernels/compute/chains.cpp"
 CHASE = "kernels/latency/chase.cpp"
@@ -17,6 +19,7 @@ COUNTING = "kernels/launch/counting.cpp"
 GPU_STREAM = "kernels/gpu/stream.cl"
 GPU_TILES = "kernels/gpu/tiles.cl"
 GPU_CHAINS = "kernels/gpu/chains.cl"
+GPU_WORDS = "kernels/gpu/words.cl"
 GPU_REDUCE = "kernels/gpu/reduce.cl"
 
 FAULTS: dict[str, list[Edit]] = {
@@ -89,14 +92,46 @@ SWEEPS = [
     "--device opencl --op sum,max --shape 1003x1021 --axis 0,1",
 ]
 
-# Apart, since a fault in the fold before it would hide whether these are caught.
-INDEX_FAULTS: dict[str, list[Edit]] = {
-    "skip the tail": [Edit(INDICES, "for (; at < out.size(); ++at) out[at] = from[at];", "")],
-    "skip a stream": [Edit(INDICES, "at += hn::Lanes(wide)", "at += 2 * hn::Lanes(wide)")],
-    "give a wrong value": [Edit(INDICES, "(narrow, from + at)", "(narrow, from)")],
+# What comes after a loop above, or in its place. A fault there would hide whether these are caught.
+LATER_FAULTS: dict[str, list[Edit]] = {
+    "skip the tail": [
+        Edit(INDICES, "for (; at < out.size(); ++at) out[at] = from[at];", ""),
+        Edit(REDUCTION, "{at, std::min(at + block_length(), along.end)}",
+             "{at, std::min(at + block_length(), along.end) - 1}"),
+        Edit(EDGE, "at < inside; ++at", "at + 1 < inside; ++at"),
+        Edit(STORE, "byte, operands.count *", "byte, (operands.count - 1) *"),
+        Edit(STORE, "first, operands.count *", "first, (operands.count - 1) *"),
+        Edit(GPU_WORDS, "if (unit_index() == 0) ARRAY", "if (unit_index() == 9999) ARRAY"),
+        Edit(GPU_REDUCE, "outputs && part < table", "outputs && part + 1 < table"),
+    ],
+    "skip a stream": [
+        Edit(INDICES, "at += hn::Lanes(wide)", "at += 2 * hn::Lanes(wide)"),
+        Edit(REDUCTION, "unit = 0; unit < unit_.cube_units()",
+             "unit = unit_.cube_units(); unit < unit_.cube_units()"),
+        Edit(EDGE, "std::fill(to + inside, to + end,", "std::fill(to + end, to + end,"),
+        Edit(STORE, "byte, operands.count *", "byte, operands.count / 2 *"),
+        Edit(STORE, "first, operands.count *", "first, operands.count / 2 *"),
+        Edit(GPU_WORDS, "third, 2)[0] += 1;", "third, 2)[0] += 0;"),
+        Edit(GPU_REDUCE, "[part * outputs + output]", "[part / 2 * outputs + output]"),
+    ],
+    "give a wrong value": [
+        Edit(INDICES, "(narrow, from + at)", "(narrow, from)"),
+        Edit(REDUCTION, "clear(recipe_.op, own, part.size());", ""),
+        Edit(EDGE, "to[at] = in.data", "to[at] = -in.data"),
+        Edit(STORE, "(operands.out, byte,", "(operands.out, byte + 1,"),
+        Edit(STORE, "(operands.out, operands.first,", "(operands.out, operands.first + 1,"),
+        Edit(GPU_WORDS, "third, 2)[0] += 1;", "third, 2)[0] += 2;"),
+        Edit(GPU_REDUCE, "  Total total = neutral_total();\n  for (ulong part",
+             "  Total total = total_of(lane_of((Input)100, table), 0);\n  for (ulong part"),
+    ],
 }
 
-BATCHES = [
-    (FAULTS, SWEEPS),
-    (INDEX_FAULTS, ["--op argmax --shape 1003x1021 --axis 0,1 --routine unit"]),
+LATER_SWEEPS = [
+    "--op argmax --shape 1003x1021 --axis 0,1 --routine unit",
+    "--op sum --shape 1003x1021 --axis 0 --routine cube",
+    "--probe bandwidth,tiled --access write,copy --size 9000000",
+    "--device opencl --probe launch",
+    "--device opencl --op sum --shape 4000037",
 ]
+
+BATCHES = [(FAULTS, SWEEPS), (LATER_FAULTS, LATER_SWEEPS)]

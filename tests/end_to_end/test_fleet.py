@@ -41,6 +41,17 @@ def test_each_node_measures_one_workload_with_no_cache(cubeprobe: Cubeprobe) -> 
     assert "too small" in cubeprobe.run("fleet", "report", "out", status=3)[0]
 
 
+def test_a_renamed_report_is_not_missing_and_a_failed_run_is_named(cubeprobe: Cubeprobe) -> None:
+    cubeprobe.run(*launcher(cubeprobe, "exit 9"), status=5)
+    assert "last fleet run" in cubeprobe.refusal("fleet", "report", "out")
+    cubeprobe.run(*launcher(cubeprobe, "node a"))
+    next(cubeprobe.home.glob("out/a-*.json")).rename(cubeprobe.home / "out/renamed.json")
+    report = ("fleet", "report", "out", "--allow", "inconclusive", "--format", "hostlist")
+    assert cubeprobe.run(*report)[0].strip() == ""
+    (cubeprobe.home / "out/renamed.json").unlink()
+    assert cubeprobe.run(*report, status=1)[0] == "a\n"
+
+
 def test_nodes_that_fail_are_named_and_the_others_stand(cubeprobe: Cubeprobe) -> None:
     (cubeprobe.home / "hosts").write_text("good\nabsent\njunk\n")
     script = """node good

@@ -1,5 +1,6 @@
 """Baselines are scaled a thousandfold, so that no verdict here rests on the machine's speed."""
 
+import itertools
 import json
 import signal
 
@@ -35,25 +36,43 @@ def check(cubeprobe: Cubeprobe, *flags: str, expected: str) -> Json:
     return verdict
 
 
-def test_a_baseline_repeats_one_configuration_and_is_extended(cubeprobe: Cubeprobe) -> None:
-    def reports() -> list[Json]:
-        return list(json.loads((cubeprobe.home / "b.json").read_text())["reports"])
+def was_busy(report: Json) -> bool:
+    return any(each["measurement"]["busy"] for each in report["results"])
 
-    summary = cubeprobe.json(*RECORD, "--runs", "3", "--label", "rack=b4")
+
+def record(cubeprobe: Cubeprobe, *arguments: str) -> list[Json]:
+    """The reports that b.json then holds. The host can always make a run busy."""
+    process = cubeprobe.start(*arguments, "--json")
+    summary = json.loads(process.communicate()[0])
+    assert process.returncode == (0 if summary["results"] else 3)
     assert len(summary["results"]) + len(summary["busy"]) == 5
     assert all(0.05 <= each["detectable"] + 1e-9 <= 1.01 for each in summary["results"])
-    first = reports()
-    save(cubeprobe.home / "b.json", {"schema_version": 1, "reports": [first[0] | {"later": 1}]})
-    assert "now has 3" in cubeprobe.run("baseline", "--output", "b.json", "--runs", "2",
-                                        "--interval", "1ms")[0]
-    assert reports()[0]["later"] == 1
-    for report in first + reports()[1:]:
-        validate(report, "report")
-        assert report["config"] == first[0]["config"]
-        assert configurations(report) == configurations(first[0])
-    assert [report["labels"] for report in first] == [{"rack": "b4"}] * 3
-    cubeprobe.run(*RECORD, "--runs", "1", "--replace")
-    assert len(reports()) == 1
+    return list(json.loads((cubeprobe.home / "b.json").read_text())["reports"])
+
+
+def test_a_baseline_repeats_its_first_quiet_run(cubeprobe: Cubeprobe) -> None:
+    reports = record(cubeprobe, *RECORD, "--runs", "3", "--label", "rack=b4")
+    assert [report["labels"] for report in reports] == [{"rack": "b4"}] * 3
+    repeated = list(itertools.dropwhile(was_busy, reports))
+    assert all(configurations(each) == configurations(repeated[0]) for each in repeated)
+    assert all(each["seconds"]["search"] == 0 for each in repeated[1:])
+    assert len(record(cubeprobe, *RECORD, "--runs", "1", "--replace")) == 1
+    assert "replace a baseline" in cubeprobe.refusal(*TINY, "--output", "b.json")
+
+
+@pytest.mark.parametrize("busy", [False, True])
+def test_a_baseline_is_extended_as_it_was_found_unless_that_was_busy(
+    cubeprobe: Cubeprobe, tiny_report: Json, busy: bool
+) -> None:
+    first = varied(tiny_report) | {"later": 1}
+    for each in first["results"]:
+        each["measurement"]["busy"] = busy
+    save(cubeprobe.home / "b.json", {"schema_version": 1, "reports": [first]})
+    kept, added = record(cubeprobe, "baseline", "--output", "b.json", "--runs", "1")
+    validate(added, "report")
+    assert kept == first and added["config"] == first["config"]
+    assert (added["seconds"]["search"] > 0) == busy
+    assert busy or configurations(added) == configurations(first)
 
 
 def test_baselines_that_extend_one_file_at_once_lose_no_run(
@@ -61,7 +80,7 @@ def test_baselines_that_extend_one_file_at_once_lose_no_run(
 ) -> None:
     save(cubeprobe.home / "b.json", {"schema_version": 1, "reports": [tiny_report] * 300})
     for process in [cubeprobe.start(*RECORD, "--runs", "1") for _ in range(4)]:
-        assert process.communicate() and process.returncode == 0
+        assert process.communicate() and process.returncode in (0, 3)
     assert len(json.loads((cubeprobe.home / "b.json").read_text())["reports"]) == 304
 
 

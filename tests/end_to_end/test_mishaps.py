@@ -84,9 +84,9 @@ def test_a_thread_that_cannot_start_is_an_error_with_a_way_out(cubeprobe: Cubepr
 
 
 @needs_two_cpus
-@pytest.mark.parametrize("left", [0, -1])
-def test_a_cpu_taken_out_of_the_mask_is_an_error(cubeprobe: Cubeprobe, left: int) -> None:
-    sweep = measuring(cubeprobe, "--budget", "4s")
+@pytest.mark.parametrize("left, pin", [(0, "auto"), (-1, "auto"), (0, "off")])
+def test_a_cpu_taken_out_of_the_mask_is_an_error(cubeprobe: Cubeprobe, left: int, pin: str) -> None:
+    sweep = measuring(cubeprobe, "--budget", "4s", "--pin", pin)
     for thread in Path(f"/proc/{sweep.pid}/task").iterdir():
         os.sched_setaffinity(int(thread.name), {CPUS[left]})
     output, errors = sweep.communicate(timeout=300)

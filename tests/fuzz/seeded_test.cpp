@@ -35,6 +35,8 @@ TEST_CASE("every parser accepts or refuses what is near its seeds, and keeps its
   std::mt19937 chance(GENERATE(1U, 2U));
   for (const FuzzTarget& target : fuzz_targets()) {
     for (const std::string& seed : target.seeds) {
+      CAPTURE(seed.substr(0, 200));
+      CHECK(target.run(seed));
       for (int attempt = 0; attempt < (seed.size() < 100 ? 1000 : 60); ++attempt) {
         std::string input = seed;
         for (int change = 0; change < attempt % 4; ++change) mutate(input, chance);

@@ -7,6 +7,7 @@
 #include "app/config/config_file.hpp"
 #include "app/config/memory_spec.hpp"
 #include "app/config/reductions.hpp"
+#include "app/fleet/job.hpp"
 #include "app/terminal/fleet_view.hpp"
 #include "app/terminal/gate_view.hpp"
 #include "app/terminal/report_view.hpp"
@@ -19,8 +20,9 @@
 #include "lib/fleet/hosts.hpp"
 #include "lib/gate/judge.hpp"
 #include "lib/gather/gathering.hpp"
-#include "lib/import/saved.hpp"
+#include "lib/import/census.hpp"
 #include "lib/results/cache_format.hpp"
+#include "lib/topology/activity.hpp"
 #include "support/fixtures.hpp"
 
 namespace cubeprobe {
@@ -45,62 +47,89 @@ bool is_sane(double value) {
   return std::isfinite(value) && value > 0;
 }
 
-void sizes(std::string_view text) {
-  if (const auto size = accepted(parse_size, text)) {
-    ensure(*size > 0 && parse_size(std::to_string(*size)) == *size, "a size reads back otherwise");
-  }
-  if (const auto rate = accepted(parse_rate, text)) ensure(is_sane(rate->value), "a rate");
-  if (const auto amount = accepted(parse_amount, text, "FLOP"))
-    ensure(is_sane(*amount), "an amount");
-  if (const auto share = accepted(parse_percent, text))
-    ensure(*share >= 0 && *share < 10, "a share");
-  if (const auto spec = accepted(parse_memory_spec, text))
-    ensure(is_sane(spec->rate), "a bus rate");
+// Whether it is accepted.
+template <typename Value, typename Promise>
+bool keeps(const std::optional<Value>& parsed, const char* what, Promise promise) {
+  if (parsed) ensure(promise(*parsed), what);
+  return parsed.has_value();
 }
 
-void times(std::string_view text) {
-  constexpr std::chrono::hours day(24);
-  if (const auto time = accepted(parse_time, text, day)) {
-    ensure(is_sane(time->count()) && *time <= day, "a time is out of range");
-  }
-  if (const auto moment = accepted(parse_timestamp, std::string(text))) {
-    const std::string written = format_timestamp(*moment);
-    ensure(written.size() == 20 && parse_timestamp(written) == *moment,
-           "a moment reads back otherwise");
-  }
+bool any(std::initializer_list<bool> outcomes) {
+  return std::ranges::max(outcomes);
 }
 
-void lists(std::string_view text) {
-  if (auto cpus = accepted(parse_number_list, text)) {
-    std::ranges::sort(*cpus);
-    ensure(parse_number_list(format_number_list(*cpus)) == *cpus, "a list reads back otherwise");
-  }
-  if (const auto hosts = accepted(parse_hosts, text)) {
-    ensure(hosts->size() <= most_hosts && std::ranges::all_of(*hosts, is_plain_host),
-           "a host is not plain");
-  }
-}
-
-void shapes(std::string_view text) {
-  for (const Dims& shape : accepted(parse_shapes, text).value_or(std::vector<Dims>{})) {
-    ensure(element_count(shape) > 0U && parse_dims(format_dims(shape)) == shape,
-           "a shape reads back otherwise");
-  }
-  accepted(parse_axes, text);
-  accepted([&] {
-    Reductions reductions;
-    force_field(reductions, text);
-    return reductions_config(reductions);
+bool sizes(std::string_view text) {
+  return any({
+      keeps(accepted(parse_size, text), "a size reads back otherwise",
+            [](Bytes size) { return size > 0 && parse_size(std::to_string(size)) == size; }),
+      keeps(accepted(parse_rate, text), "a rate",
+            [](const auto& rate) { return is_sane(rate.value); }),
+      keeps(accepted(parse_amount, text, "FLOP"), "an amount", is_sane),
+      keeps(accepted(parse_percent, text), "a share",
+            [](double share) { return share >= 0 && share < 10; }),
+      keeps(accepted(parse_memory_spec, text), "a bus rate",
+            [](const MemorySpec& spec) { return is_sane(spec.rate); }),
   });
 }
 
-void configs(std::string_view text) {
-  const auto config_of = [](std::string_view written) {
-    return effective_config(resolve_settings(parse_config(written, "config"), std::nullopt));
+bool times(std::string_view text) {
+  constexpr std::chrono::hours day(24);
+  return any({
+      keeps(accepted(parse_time, text, day), "a time is out of range",
+            [&](Seconds time) { return is_sane(time.count()) && time <= day; }),
+      keeps(accepted(parse_timestamp, std::string(text)), "a moment reads back otherwise",
+            [](std::time_t moment) {
+              const std::string written = format_timestamp(moment);
+              return written.size() == 20 && parse_timestamp(written) == moment;
+            }),
+  });
+}
+
+bool lists(std::string_view text) {
+  return any({
+      keeps(accepted(parse_number_list, text), "a list reads back otherwise",
+            [](auto cpus) {
+              std::ranges::sort(cpus);
+              return parse_number_list(format_number_list(cpus)) == cpus;
+            }),
+      keeps(accepted(parse_hosts, text), "a host is not plain",
+            [](const auto& hosts) {
+              return hosts.size() <= most_hosts && std::ranges::all_of(hosts, is_plain_host);
+            }),
+  });
+}
+
+bool shapes(std::string_view text) {
+  const auto reads_back = [](const Dims& shape) {
+    return element_count(shape) > 0U && parse_dims(format_dims(shape)) == shape;
   };
-  if (const auto config = accepted(config_of, text)) {
-    ensure(config_of(dump_json(config_to_json(*config))) == *config,
-           "a config repeats another run");
+  const auto blueprint = [&] {
+    Reductions reductions;
+    force_field(reductions, text);
+    return reductions_config(reductions);
+  };
+  return any({keeps(accepted(parse_shapes, text), "a shape reads back otherwise",
+                    [&](const auto& all) { return std::ranges::all_of(all, reads_back); }),
+              accepted(parse_axes, text).has_value(), accepted(blueprint).has_value()});
+}
+
+bool configs(std::string_view text) {
+  const auto settings_of = [](std::string_view written) {
+    return resolve_settings(parse_config(written, "config"), std::nullopt);
+  };
+  const auto repeats = [&](const Settings& settings) {
+    const EffectiveConfig config = effective_config(settings);
+    return effective_config(settings_of(dump_json(config_to_json(config)))) == config;
+  };
+  return any({keeps(accepted(settings_of, text), "a config repeats another run", repeats),
+              keeps(accepted(decode_job, text), "a job repeats another run", repeats)});
+}
+
+void write_fleet(const Census& census) {
+  const Fleet fleet = census.judge({.max_age = Seconds(1e9), .now = 2'000'000'000});
+  render_fleet(fleet, {});
+  for (const Format& format : all_formats()) {
+    if (format.has(Topic::fleet)) format.fleet.render(fleet);
   }
 }
 
@@ -111,11 +140,9 @@ void write_every_way(const Saved& saved) {
     render_report(report, {});
     census.add(node_of(report));
   }
-  const Fleet fleet = census.judge({.max_age = Seconds(1e9)});
-  render_fleet(fleet, {});
+  write_fleet(census);
   for (const Format& format : all_formats()) {
     if (format.has(Topic::reports)) format.reports.render(dossier);
-    if (format.has(Topic::fleet)) format.fleet.render(fleet);
   }
   if (saved.comparison) render_verdict(*saved.comparison, {});
   if (saved.reports.empty()) return;
@@ -125,27 +152,45 @@ void write_every_way(const Saved& saved) {
       "what was written reads back otherwise");
 }
 
-void reports(std::string_view text) {
+std::string saved_text(const std::string& name) {
+  return parse_json(read_file(PROJECT_FOLDER "/tests/formats/1/" + name, 4 * mib)).dump();
+}
+
+void call_roll(const Roll& roll) {
+  static const Node node =
+      node_of(read_saved(parse_json(saved_text("report.json")), "").reports.front());
+  Census census;
+  census.add(node);
+  census.add(roll);
+  write_fleet(census);
+}
+
+bool reports(std::string_view text) {
   const auto document = accepted(parse_json, text);
-  if (!document) return;
-  if (const auto saved = accepted(read_saved, *document, "report")) write_every_way(*saved);
-  if (from_newer_version(*document)) return;
-  for (const auto& [id, entry] :
-       accepted(calibration_from_json, *document, 2U).value_or(Calibration{})) {
+  if (!document) return false;
+  const auto saved = accepted(read_saved, *document, "report");
+  if (saved) write_every_way(*saved);
+  const auto roll = accepted(read_roll, *document, "roll");
+  if (roll) call_roll(*roll);
+  const auto cache =
+      from_newer_version(*document) ? std::nullopt : accepted(calibration_from_json, *document, 2U);
+  for (const auto& [id, entry] : cache.value_or(Calibration{})) {
     ensure(entry.fastest.workers <= 2, "a cache has more workers than CPUs");
     dump_json(entry_to_json(entry));
   }
+  return saved || roll || cache;
 }
 
 // The files' contents lie between form feeds.
-void cgroups(std::string_view text) {
+bool cgroups(std::string_view text) {
   static const ScratchFolder root;
   const std::vector<std::string> parts = split(text, '\f');
   std::size_t at = 0;
   for (const char* const file :
        {"proc/self/cgroup", "proc/self/mountinfo", "proc/meminfo", "cg/a/cpu.max",
         "cg/a/memory.max", "cg/a/memory.current", "cg/a/memory.stat", "cg/cpu.cfs_quota_us",
-        "cg/cpu.cfs_period_us"}) {
+        "cg/cpu.cfs_period_us", "cg/a/cpu.stat", "proc/stat", "proc/cpuinfo", "proc/loadavg",
+        "sys/kernel/mm/transparent_hugepage/enabled"}) {
     root.write(file, at < parts.size() ? parts[at++] : "");
   }
   const Limits limits = read_limits(root.path());
@@ -154,9 +199,12 @@ void cgroups(std::string_view text) {
   if (limits.quota)
     ensure(is_sane(limits.quota->cpus) && is_sane(limits.quota->period.count()), "a quota");
   if (limits.memory) ensure(limits.free_memory <= limits.memory, "more is free than the limit");
+  read_activity(machine, root.path());
+  read_conditions(machine.topology.cpus, root.path());
+  return limits.quota.has_value();
 }
 
-void launchers(std::string_view text) {
+bool launchers(std::string_view text) {
   const auto gathered = [&](std::size_t piece) {
     Gathering gathering({.keep = [](const Report& report, const Json&) { return report.host; }});
     LabelledLines lines([&](const LabelledLine& line) {
@@ -168,18 +216,17 @@ void launchers(std::string_view text) {
     if (const auto message = accepted(parse_json, text)) {
       for (const std::string& frame : frames_of(*message, "a")) lines.add(frame);
     }
-    return render_roll(gathering.roll({}), "folder", {});
+    return gathering.roll({});
   };
-  ensure(gathered(7) == gathered(text.size() + 1), "the roll depends on how the output was cut");
-}
-
-std::string saved_text(const std::string& name) {
-  return parse_json(read_file(PROJECT_FOLDER "/tests/formats/1/" + name, 4 * mib)).dump();
+  const Roll roll = gathered(7);
+  ensure(render_roll(roll, "", {}) == render_roll(gathered(text.size() + 1), "", {}),
+         "the roll depends on how the output was cut");
+  return !roll.nodes.empty();
 }
 
 // A small one for each kind of result, since a short input mutates to more effect.
 std::vector<std::string> report_seeds() {
-  std::vector<std::string> seeds{saved_text("verdict.json")};
+  std::vector<std::string> seeds{saved_text("verdict.json"), saved_text("run.roll")};
   const Json report = parse_json(saved_text("report.json"));
   std::set<std::string> probes;
   for (const Json& result : report["results"]) {
@@ -200,7 +247,7 @@ std::vector<std::string> report_seeds() {
 
 std::vector<std::string> launcher_seeds() {
   const Json report{
-      {"host", "n1"}, {"status", "reported"}, {"report", parse_json(report_seeds()[1])}};
+      {"host", "n1"}, {"status", "reported"}, {"report", parse_json(report_seeds()[2])}};
   const Json hello = greeting("n1", "n[1-3]");
   const Json excuse = excuse_message("n1", Attendance::timed_out, "late");
   std::vector<std::string> seeds{report.dump(), hello.dump(), excuse.dump()};
@@ -225,12 +272,15 @@ const std::vector<FuzzTarget>& fuzz_targets() {
        {"8192x8192,16x4M", "0,-1", "routine=cube,cube-size=8x2,idle=mask,planes=true"}},
       {"configs",
        configs,
-       {saved_text("config.json"), R"({"access": "all", "workers": [1, "2-4"]} // c)"}},
+       {saved_text("config.json"), "7b7d", R"({"access": "all", "workers": [1, "2-4"]} // c)"}},
       {"reports", reports, report_seeds()},
       {"cgroups",
        cgroups,
        {"0::/a\f30 24 0:26 / /cg rw shared:4 - cgroup2 cgroup2 rw\fMemAvailable: 8388608 kB\f"
-        "125000 50000\f4294967296\f4026531840\finactive_file 268435456\nactive_file 0",
+        "125000 50000\f4294967296\f4026531840\finactive_file 268435456\nactive_file "
+        "0\f\f\fnr_throttled 3\f"
+        "cpu 1 2 3 4 5 6 7 8\ncpu0 1 2 3 4 5 6 7 8\fmodel : 17\nflags : avx2 sse2\f0.5 0 0\falways "
+        "[never]",
         "4:cpu,cpuacct:/d\f2 0 0:2 /d /c\\147 rw - cgroup cgroup rw,cpu\f\f\f\f\f\f50000\f100000"}},
       {"launchers", launchers, launcher_seeds()},
   };

@@ -10,8 +10,8 @@ namespace cubeprobe {
 
 struct FuzzTarget {
   std::string name;
-  // A refusal is a right answer. Whatever it throws is a fault.
-  void (*run)(std::string_view input);
+  // False if it refuses the input, which is a right answer. Whatever it throws is a fault.
+  bool (*run)(std::string_view input);
   std::vector<std::string> seeds;
 };
 

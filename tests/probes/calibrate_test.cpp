@@ -103,6 +103,26 @@ TEST_CASE_METHOD(SimulatedSweep,
   CHECK_THAT(busy.warnings.at(0), mentions("busy"));
 }
 
+TEST_CASE_METHOD(SimulatedSweep,
+                 "the ordinary stores follow a fastest that the measurement moves") {
+  // The counters are read again when the search ends, and from then on two workers are fastest.
+  int readings = 0;
+  Simulation fickle({{"plain", {0}, true}, {"nt", {1}}}, [&](Choice choice) {
+    const std::size_t workers = readings > 1 && choice.workers == 2 ? 20 : choice.workers;
+    return static_cast<double>(workers * (1 + choice.variant));
+  });
+  const auto activity = [&] {
+    ++readings;
+    return Activity{fickle.now};
+  };
+  const Outcome outcome = calibrate(plan, plan.steps.at(0), fickle.subject(), {}, Seconds(1),
+                                    {fickle.clock(), activity});
+  const Figures figures = present(outcome.results.front().figures);
+  CHECK(figures.fastest.workers == 2);
+  CHECK(present(figures.ordinary_stores).workers == 2);
+  CHECK(present(figures.ordinary_stores).value == Approx(figures.fastest.value / 2));
+}
+
 TEST_CASE_METHOD(SimulatedSweep, "a quiet search doesn't hide a load during the measurement") {
   const Seconds searching = run().search_time;
   const Seconds start = simulation.now;

@@ -20,7 +20,7 @@ Markup nodes_section(const Fleet& fleet) {
     rows.push_back({markup("<b>{}</b>", node.host),
                     markup(R"(<span class="badge {}">{}</span>)", name_of(verdict_of(node.health)),
                            name_of(node.health)),
-                    html_text(node.group ? std::to_string(*node.group) : ""), reasons});
+                    html_text(node.group ? std::to_string(node.group.value_or(0)) : ""), reasons});
   }
   const std::vector<std::string> headings{"host", "status", "group", "why"};
   return html_section("Nodes to look at", "The worst come first.",

@@ -85,12 +85,13 @@ std::string fleet_json(const Fleet& fleet) {
 
 std::string roll_to_text(const Roll& roll) {
   Json nodes = Json::array();
-  for (const auto& [host, status, reason, file, label] : roll.nodes) {
+  for (const auto& [host, status, reason, file, label, reported_at] : roll.nodes) {
     nodes.push_back({{"host", host},
                      {"status", name_of(status)},
                      {"reason", or_null(reason)},
                      {"file", or_null(file)},
-                     {"label", or_null(label)}});
+                     {"label", or_null(label)},
+                     {"reported_at", or_null(reported_at)}});
   }
   return dump_json({{"schema_version", report_schema_version},
                     {"created_at", roll.created_at},

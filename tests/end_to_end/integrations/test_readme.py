@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import pytest
@@ -10,39 +11,35 @@ import pytest
 from cluster import slurm
 from harness import BUILD, ROOT
 
-# These may also find that this machine's noise is too much for them, or was a slowdown.
-JUDGING = ("cubeprobe check", "cubeprobe fleet report")
+# These may also find this machine too busy, or take its noise for a slowdown.
+STATUSES = {"baseline": (0, 3), "check": (0, 1, 3), "fleet report": (0, 3)}
 
 
-def examples() -> list[str]:
+def run_examples(home: Path, of_fleets: bool, enter: Sequence[str] = ()) -> None:
+    (home / "cubeprobe").symlink_to(BUILD / "cubeprobe")
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
     # The first block is what has started this test.
-    return [line for block in blocks[1:] for line in block.splitlines()]
+    lines = [line for line in "".join(blocks[1:]).splitlines() if ("fleet" in line) == of_fleets]
+    assert lines
+    for line in lines:
+        done = subprocess.run(
+            [*enter, "sh", "-c", line.replace("--nodes=500", "--nodes=2")],
+            cwd=home, env={"HOME": str(home), "PATH": f"{home}:{os.defpath}"},
+            capture_output=True, text=True,
+        )
+        command = line.removeprefix("cubeprobe ")
+        allowed = next((codes for name, codes in STATUSES.items() if command.startswith(name)), [0])
+        assert done.returncode in allowed, (line, done.stdout, done.stderr)
+        assert not re.search("cubeprobe: error|It failed|missing|Lost", done.stdout + done.stderr)
+        assert done.stdout or command.startswith("report")
+        assert all((home / name).exists() for name in re.findall(r"--output (\S+)", line))
+
+
+def test_the_examples_of_one_machine_run(tmp_path: Path) -> None:
+    run_examples(tmp_path, of_fleets=False)
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="Slurm's network namespace needs root")
-def test_every_example_runs(tmp_path: Path) -> None:
-    (tmp_path / "cubeprobe").symlink_to(BUILD / "cubeprobe")
-    assert len(examples()) > 10
+def test_the_examples_of_a_fleet_run(tmp_path: Path) -> None:
     with slurm(tmp_path) as cluster:
-        for line in examples():
-            done = subprocess.run(
-                [*cluster.enter, "sh", "-c", line.replace("--nodes=500", "--nodes=2")],
-                cwd=tmp_path, env={"HOME": str(tmp_path), "PATH": os.defpath},
-                capture_output=True, text=True,
-            )
-            assert done.returncode in ((0, 1, 3) if line.startswith(JUDGING) else (0,)), done.stderr
-            assert "cubeprobe: error" not in done.stderr
-            assert done.stdout or line.startswith("cubeprobe report")
-            assert all((tmp_path / name).exists() for name in re.findall(r"--output (\S+)", line))
-
-
-def test_every_link_of_the_manual_leads_somewhere() -> None:
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
-        for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
-            linked = page.parent / target if target else page
-            assert linked.exists(), (page.name, target)
-            if anchor:
-                headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
-                slugs = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
-                assert anchor in slugs, (page.name, target, anchor)
+        run_examples(tmp_path, of_fleets=True, enter=cluster.enter)

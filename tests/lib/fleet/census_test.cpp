@@ -29,7 +29,8 @@ Census census_of(const std::vector<Node>& nodes) {
   return census;
 }
 
-Fleet judged(const std::vector<Node>& nodes, const Expectations& expected = {}) {
+Fleet judged(const std::vector<Node>& nodes, Expectations expected = {}) {
+  expected.now = parse_timestamp("2026-06-01T00:00:00Z");
   return census_of(nodes).judge(expected);
 }
 
@@ -218,13 +219,13 @@ TEST_CASE("a host is one under all its names, and no old, lost or future word on
   nodes[1].created_at = "2025-01-01T00:00:00Z";
   nodes[1].figures[0].value /= 2;
   census.add(nodes[1]);
-  census.add_file("n4.json");
   census.add(Roll{"2026-01-02T00:00:00Z",
                   {{"n0", Attendance::silent, "nothing"},
                    {"retired", Attendance::silent, "nothing"},
-                   {"n3", Attendance::reported, "", "n3.json"},
-                   {"n4", Attendance::reported, "", "n4.json", "n4-ib"}}});
-  const Fleet fleet = census.judge({.hosts = {"n0", "n4-ib"}});
+                   {"n3", Attendance::reported, "", "n3.json", "", "2026-01-01T23:59:00Z"},
+                   {"n4", Attendance::reported, "", "n4.json", "n4-ib", nodes[4].created_at}}});
+  const Fleet fleet =
+      census.judge({.hosts = {"n0", "n4-ib"}, .now = parse_timestamp("2026-06-01T00:00:00Z")});
   CHECK(fleet.summary() == "10 nodes: 2 missing, 1 inconclusive, 7 ok.");
   CHECK(hosts_that_are(Health::missing, fleet) == Hosts{"n0", "n3"});
 }

@@ -59,6 +59,16 @@ TEST_CASE("a selection that its measurement contradicts is corrected") {
   CHECK(after(selecting(16, 6), {{16, 100}, {8, 101}, {6, 94}, {4, 60}}) == Workers{16, 6});
 }
 
+TEST_CASE("no noise excuses a knee that measures far short") {
+  Measurement noisy;
+  for (const std::size_t workers : {16U, 8U, 4U}) {
+    noisy.estimates[{workers}] = {.rate = workers == 16 ? 100.0 : 84, .rounds = {100}};
+  }
+  CHECK(corrected(selecting(16, 8), noisy).saturating.workers == 16);
+  noisy.estimates[{8}].rate = 90;
+  CHECK(corrected(selecting(16, 8), noisy).saturating.workers == 8);
+}
+
 TEST_CASE("noise alone hardly ever changes the fastest, which would bias its rate") {
   int changed = 0;
   for (std::uint32_t seed = 0; seed < 300; ++seed) {

@@ -25,5 +25,16 @@ TEST_CASE("a sample during which the process was stopped is taken again, and cos
   CHECK(sampler.worker_time().cpu_share_since({}) == Approx(1));
 }
 
+TEST_CASE("nor does a stop cost any budget while a candidate is verified") {
+  Seconds now{};
+  const auto verify = [&] {
+    CHECK(std::raise(SIGCONT) == 0);
+    now += Seconds(60);
+  };
+  Sampler sampler({{{"only"}}, [&](Choice) { return Candidate{{}, verify}; }}, [&] { return now; });
+  sampler.prepare({});
+  CHECK(sampler.now() == Seconds::zero());
+}
+
 }  // namespace
 }  // namespace cubeprobe
