@@ -114,7 +114,7 @@ GUARDS = [
           Edit(LAYOUT, "least_array_bytes = 256 * mib", "least_array_bytes = mib"),
           UNIT, "each array is at least 256 MiB"),
     Guard("Capped arrays offered as memory",
-          Edit(LAYOUT, "return std::ranges::all_of(shares, &Share::exceeds_cache);", "return true;"),
+          Edit(LAYOUT, "std::ranges::all_of(shares, &Share::exceeds_cache);", "true;"),
           UNIT, "a memory limit caps the footprint"),
     Guard("Memory that isn't free is used",
           Edit("probes/plan.cpp", "void require_free_memory(const Plan& plan) {",

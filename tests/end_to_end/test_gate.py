@@ -64,7 +64,7 @@ def test_a_baseline_repeats_its_first_quiet_run(cubeprobe: Cubeprobe) -> None:
 def test_a_baseline_is_extended_as_it_was_found_unless_that_was_busy(
     cubeprobe: Cubeprobe, tiny_report: Json, busy: bool
 ) -> None:
-    first = varied(tiny_report) | {"later": 1}
+    first: Json = varied(tiny_report) | {"later": 1}
     for each in first["results"]:
         each["measurement"]["busy"] = busy
     save(cubeprobe.home / "b.json", {"schema_version": 1, "reports": [first]})

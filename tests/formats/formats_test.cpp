@@ -32,7 +32,9 @@ TEST_CASE("a report, a baseline and a verdict of format 1 open whole") {
       first_format(GENERATE("report.json", "baseline.json", "verdict.json"));
   const Saved saved = load_saved(file);
   const Json written = parse_json(render_json({saved.reports, saved.comparison}));
-  CHECK(losses(load_document(file), written) == std::vector<std::string>{});
+  const std::vector<std::string> lost = losses(load_document(file), written);
+  CAPTURE(lost);
+  CHECK(lost.empty());
 }
 
 TEST_CASE("a baseline of format 1 still judges") {
@@ -53,7 +55,9 @@ TEST_CASE("a cache of format 1 is found under its machine's fingerprint, and ope
   for (const auto& [id, entry] : CacheFolder(folder.path(), [](const std::string&) {}).load(cpu)) {
     entries[id] = entry_to_json(entry);
   }
-  CHECK(losses(stored["entries"], entries) == std::vector<std::string>{});
+  const std::vector<std::string> lost = losses(stored["entries"], entries);
+  CAPTURE(lost);
+  CHECK(lost.empty());
 }
 
 TEST_CASE("a config of format 1 means what it did") {

@@ -12,11 +12,9 @@ using Names = std::vector<std::string>;
 
 TEST_CASE("a list of hosts reads the same however it was typed or saved") {
   for (const char* text :
-       {"n08\nn09\nn10\nlogin\n",
-        "\xef\xbb\xbf"
-        "n08\r\nn09\r\n\r\nn10 \r\nlogin",
-        "n08\rn09\rn10\rlogin", "n[08-10],login", "# rack 1\n n[08,09-10]\tlogin # the head\n",
-        "n08, n09, n10, login,", "NODELIST\nn[08-09]\nn10:4\nme@login",
+       {"n08\nn09\nn10\nlogin\n", "\ufeffn08\r\nn09\r\n\r\nn10 \r\nlogin", "n08\rn09\rn10\rlogin",
+        "n[08-10],login", "# rack 1\n n[08,09-10]\tlogin # the head\n", "n08, n09, n10, login,",
+        "NODELIST\nn[08-09]\nn10:4\nme@login",
         "n08 slots=4\nn09 slots=4 max_slots=8\nn10\nlogin\n"}) {
     CHECK(parse_hosts(text) == Names{"n08", "n09", "n10", "login"});
   }
