@@ -80,10 +80,10 @@ class GpuReductionRig : public std::enable_shared_from_this<GpuReductionRig> {
               return sample;
             },
             [rig = shared_from_this(), pass, require_none] {
-              rig->tensor_.poison_outputs();
-              pass->launch();
-              rig->bench_.stream().wait();
-              require_none(rig->tensor_.fault());
+              require_none(rig->tensor_.fault_of([&] {
+                pass->launch();
+                rig->bench_.stream().wait();
+              }));
             }};
   }
 

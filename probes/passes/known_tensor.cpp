@@ -1,5 +1,7 @@
 #include "probes/passes/known_tensor.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <mutex>
@@ -171,7 +173,27 @@ void KnownTensor::poison_outputs() {
   fill_({staggered(input_bytes(problem_)), buffer_bytes(problem_)}, std::array{poison_byte});
 }
 
-std::optional<std::string> KnownTensor::fault() const {
+std::optional<std::string> KnownTensor::fault_of(const std::function<void()>& pass) {
+  const std::uint64_t length = problem_.length();
+  const std::uint64_t count = std::min<std::uint64_t>(divide_up(problem_.outputs(), 2), 48);
+  std::vector<Needle> needles;
+  for (std::uint64_t at = 0; at < count; ++at) {
+    const std::uint64_t inward = at / 3 % length;
+    const std::array positions{length - 1 - inward, inward, length / count * at};
+    needles.push_back(
+        {problem_.outputs() - 1 - problem_.outputs() / count * at, positions.at(at % 3)});
+  }
+  poison_outputs();
+  for (const Needle needle : needles) plant(needle);
+  pass();
+  std::optional<std::string> found = fault_beside(needles);
+  for (const Needle needle : needles) {
+    if (auto missed = remove(needle)) found = std::move(missed);
+  }
+  return found;
+}
+
+std::optional<std::string> KnownTensor::fault_beside(std::span<const Needle> needles) const {
   constexpr std::uint64_t piece = 8192;
   std::mutex mutex;
   std::optional<std::string> found;
@@ -183,7 +205,9 @@ std::optional<std::string> KnownTensor::fault() const {
     for (std::uint64_t row = rows.begin; row < rows.end; ++row) {
       for (std::uint64_t column = columns.begin; column < columns.end; ++column, ++value) {
         const double expected = answers_[(row * problem_.length() * inner_ + column) % run_period];
-        if (agree(*value, expected)) continue;
+        if (agree(*value, expected) ||
+            std::ranges::count(needles, row * inner_ + column, &Needle::output) > 0)
+          continue;
         const std::scoped_lock lock(mutex);
         found = mismatch(row * inner_ + column, *value, expected);
         return;
@@ -204,6 +228,13 @@ std::optional<std::string> KnownTensor::fault() const {
 
 void KnownTensor::store(std::uint64_t index, int value) {
   buffer_.upload<std::byte>(index * element_bytes(problem_.type), encoded(value, problem_.type));
+}
+
+KnownTensor::Needle KnownTensor::random_needle(std::mt19937_64& random) const {
+  const std::uint64_t length = problem_.length();
+  const std::uint64_t inward =
+      random() % (random() % 2 == 0 ? length : std::min<std::uint64_t>(length, 32));
+  return {random() % problem_.outputs(), random() % 2 == 0 ? inward : length - 1 - inward};
 }
 
 void KnownTensor::plant(Needle needle) {

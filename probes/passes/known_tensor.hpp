@@ -38,19 +38,19 @@ class KnownTensor {
   // In elements of the output's type.
   [[nodiscard]] std::uint64_t output_offset() const;
 
-  void poison_outputs();
-  // What is wrong with the outputs, if anything.
-  [[nodiscard]] std::optional<std::string> fault() const;
+  // What is wrong with the outputs of one pass, if anything. An extreme recurs in every run, so
+  // only needles show that a max skips the ends of its axis: some outputs get one.
+  [[nodiscard]] std::optional<std::string> fault_of(const std::function<void()>& pass);
 
   // Also poisons the needle's output. `remove` takes it out again, and checks that output.
   void plant(Needle needle);
   [[nodiscard]] std::optional<std::string> remove(Needle needle);
-  // Anywhere.
-  [[nodiscard]] Needle random_needle(std::mt19937_64& random) const {
-    return {random() % problem_.outputs(), random() % problem_.length()};
-  }
+  // Anywhere, but half the time near an end of the axis, which loops treat apart.
+  [[nodiscard]] Needle random_needle(std::mt19937_64& random) const;
 
  private:
+  void poison_outputs();
+  [[nodiscard]] std::optional<std::string> fault_beside(std::span<const Needle> needles) const;
   [[nodiscard]] std::uint64_t index_of(std::uint64_t output, std::uint64_t position) const;
   [[nodiscard]] double answer(std::uint64_t first, std::optional<std::uint64_t> needle) const;
   [[nodiscard]] std::vector<double> outputs(IndexRange range) const;

@@ -85,9 +85,8 @@ class ReductionRig : public std::enable_shared_from_this<ReductionRig> {
 
   void verify(Setup& setup) {
     last_ = nullptr;
-    tensor_.poison_outputs();
-    setup.launcher.launch(*setup.kernel, setup.shape);
-    require_none(setup, tensor_.fault());
+    require_none(setup,
+                 tensor_.fault_of([&] { setup.launcher.launch(*setup.kernel, setup.shape); }));
   }
 
   Sample sample(Setup& setup, Seconds about) {

@@ -53,7 +53,7 @@ FAULTS: dict[str, list[Edit]] = {
         Edit(COUNTING, "unit.index() * counter_words", "unit.index() * 0"),
         Edit(GPU_STREAM, "const uint cube = (uint)cube_index();",
              "const uint cube = (uint)cube_index() & ~1U;"),
-        Edit(GPU_TILES, "if (inside[step]) *(", "if (inside[step] && own % 4 != 1) *("),
+        Edit(GPU_TILES, "if (inside[step]) *(", "if (inside[step] && item % 4 != 1) *("),
         Edit(GPU_CHAINS, "for (uint chain = 0; chain < CHAINS; ++chain) {",
              "for (uint chain = 1; chain < CHAINS; ++chain) {"),
         Edit(GPU_REDUCE, "parts * sharers, totals);", "2 * parts * sharers, totals);"),
@@ -78,13 +78,14 @@ FAULTS: dict[str, list[Edit]] = {
         Edit(GPU_TILES, "places[step]) = values[step];", "places[step]) = -values[step];"),
         Edit(GPU_CHAINS, "* factor + addend;", "* factor - addend;"),
         Edit(GPU_REDUCE, "totals[at] = neutral_total();",
-             "totals[at] = total_of(lane_of((Input)100, table), 0);"),
+             "totals[at] = total_of(lane_of((Input)126, table), 0);"),
     ],
 }
 
 # Every result of each must fail, with a wrong result. The extents are odd, so that each has a tail.
 SWEEPS = [
-    "--probe bandwidth,reduce,tiled --access all --size 9000000",
+    "--probe bandwidth,reduce --access all --size 9000000",
+    "--probe tiled --size 20000000",
     "--op sum,max --shape 1003x1021 --axis 0,1",
     "--probe compute",
     "--probe latency,core-to-core,launch --size 9000000",
@@ -129,7 +130,8 @@ LATER_FAULTS: dict[str, list[Edit]] = {
 LATER_SWEEPS = [
     "--op argmax --shape 1003x1021 --axis 0,1 --routine unit",
     "--op sum --shape 1003x1021 --axis 0 --routine cube",
-    "--probe bandwidth,tiled --access write,copy --size 9000000",
+    "--probe tiled --size 9000000",
+    "--access write,copy --size 9000000 --budget 10s",  # Long enough to get to libc.
     "--device opencl --probe launch",
     "--device opencl --op sum --shape 4000037",
 ]

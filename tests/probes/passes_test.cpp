@@ -27,18 +27,17 @@ TEST_CASE("a known tensor accepts the right outputs, and finds stale ones and a 
         bind_reduction(launcher, plan, *buffer, 0, *buffer, tensor.output_offset());
         launcher.launch(*reduce_kernel(plan, {supported_isas().front()}), plan.shape());
       };
-      CHECK(tensor.fault());
+      CHECK(tensor.fault_of([] {}));
+      CHECK(tensor.fault_of([&] { reduce(1); }));
       const KnownTensor::Needle last{problem.outputs() - 2, problem.length() - 1};
       for (const std::uint64_t left_out : {0U, 1U}) {
         tensor.plant(last);
         reduce(left_out);
         CHECK(tensor.remove(last).has_value() == (left_out == 1));
       }
-      reduce(0);
-      CHECK(tensor.fault() == std::nullopt);
+      CHECK(tensor.fault_of([&] { reduce(0); }) == std::nullopt);
       tensor.plant(last);
       CHECK(tensor.remove(last));
-      CHECK(tensor.fault());
     }
   }
 }
