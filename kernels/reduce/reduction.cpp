@@ -59,7 +59,7 @@ class Reducer {
 
   struct Tile {
     std::uint64_t input = 0;  // The first element of its first output.
-    Outputs outputs;
+    Destination outputs;
     std::size_t count = 0;
     std::uint64_t input_stride = 0;  // From one output to the next.
   };
@@ -193,7 +193,7 @@ class Reducer {
     for (std::size_t unit = 0; unit < unit_.cube_units(); ++unit) {
       join(recipe_.op, own, accumulator(unit).from(part.begin), 0, part.size());
     }
-    Outputs outputs = tile.outputs;
+    Destination outputs = tile.outputs;
     outputs.first += part.begin * outputs.stride;
     finish<Lane>(recipe_.op, own, part.size(), length_, outputs);
   }

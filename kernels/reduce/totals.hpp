@@ -70,7 +70,7 @@ void join(ReduceOp op, Totals<Value> totals, Results<Other, Index> other, std::u
   }
 }
 
-struct Outputs {
+struct Destination {
   std::byte* data = nullptr;  // Of the op's output type.
   std::uint64_t first = 0;
   std::uint64_t stride = 1;
@@ -79,7 +79,7 @@ struct Outputs {
 // Stores the results over a whole axis of `length`.
 template <typename Lane, typename Value, typename Index>
 void finish(ReduceOp op, Results<Value, Index> results, std::size_t count, std::uint64_t length,
-            Outputs outputs) {
+            Destination outputs) {
   const auto store = [&]<typename Out>(Out, auto result) {
     Out* const out = reinterpret_cast<Out*>(outputs.data) + outputs.first;
     for (std::size_t i = 0; i < count; ++i) out[i * outputs.stride] = static_cast<Out>(result(i));

@@ -13,12 +13,12 @@ std::vector<double> leads(std::span<const Round> rounds, std::size_t candidates,
   for (const Round& round : rounds) {
     double total = 0;
     double weight = 0;
-    for (const Observation& each : round) {
+    for (const Showing& each : round) {
       total += each.weight * quantity(each);
       weight += each.weight;
     }
     const double mean = total / weight;
-    for (const Observation& each : round) {
+    for (const Showing& each : round) {
       sums[each.candidate] += each.weight * (quantity(each) - mean);
     }
   }
@@ -34,7 +34,7 @@ double dot(std::span<const double> one, std::span<const double> other) {
 double level_of(const Round& round, std::span<const double> scores) {
   double total = 0;
   double weight = 0;
-  for (const Observation& each : round) {
+  for (const Showing& each : round) {
     total += each.weight * (each.value - scores[each.candidate]);
     weight += each.weight;
   }
@@ -49,10 +49,10 @@ void fit_scores(std::span<const Round> rounds, std::vector<double>& scores) {
   const std::size_t count = scores.size();
   std::vector<double> weights(count);
   for (const Round& round : rounds) {
-    for (const Observation& each : round) weights[each.candidate] += each.weight;
+    for (const Showing& each : round) weights[each.candidate] += each.weight;
   }
   std::vector<double> residual = leads(
-      rounds, count, [&](const Observation& each) { return each.value - scores[each.candidate]; });
+      rounds, count, [&](const Showing& each) { return each.value - scores[each.candidate]; });
   std::vector<double> scaled(count);
   std::vector<double> direction(count);
   double previous = 1;
@@ -64,7 +64,7 @@ void fit_scores(std::span<const Round> rounds, std::vector<double>& scores) {
       direction[i] = scaled[i] + size / previous * direction[i];
     previous = size;
     const std::vector<double> effect =
-        leads(rounds, count, [&](const Observation& each) { return direction[each.candidate]; });
+        leads(rounds, count, [&](const Showing& each) { return direction[each.candidate]; });
     const double length = size / dot(direction, effect);
     for (std::size_t i = 0; i < count; ++i) {
       scores[i] += length * direction[i];

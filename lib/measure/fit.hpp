@@ -7,13 +7,13 @@
 
 namespace cubeprobe {
 
-struct Observation {
+struct Showing {
   std::size_t candidate = 0;
   double value = 0;
   double weight = 1;
 };
 
-using Round = std::vector<Observation>;
+using Round = std::vector<Showing>;
 
 // The level that best explains a round, given the scores.
 double level_of(const Round& round, std::span<const double> scores);

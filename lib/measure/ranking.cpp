@@ -34,7 +34,7 @@ void Ranking::refit() {
   const double suspect = std::max(1.5 * noise_, least_suspect);
   for (int pass = 0; pass < passes; ++pass) {
     for (std::size_t round = 0; round < rounds_.size(); ++round) {
-      for (Observation& each : rounds_[round]) {
+      for (Showing& each : rounds_[round]) {
         const double shortfall = scores_[each.candidate] + levels_[round] - each.value;
         each.weight = suspect / std::max(shortfall, suspect);
       }

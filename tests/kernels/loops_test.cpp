@@ -105,7 +105,10 @@ TEST_CASE("each ISA runs code of its own, and only real non-temporal stores are 
     loops.push_back(read_loop({isa}));
     const bool offered = write_loop({.isa = isa, .stores = Stores::nontemporal}) != nullptr;
     CHECK(offered == (isa.name != "neon" && isa.name != "scalar"));
+    CHECK(isa.has_nontemporal_stores == offered);
   }
+  constexpr std::int64_t portable = std::int64_t{1} << 61U;  // HWY_EMU128.
+  CHECK_FALSE(isa_of(portable).has_nontemporal_stores);
   CHECK_FALSE(loops.empty());
   CHECK_THROWS_AS(find_isa("mmx"), UsageError);
 }

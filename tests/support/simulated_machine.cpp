@@ -61,7 +61,7 @@ struct Effects {
 
 }  // namespace
 
-Simulation::Simulation(std::vector<Variant> variants, Truth truth, Noise noise, std::uint32_t seed)
+Simulation::Simulation(std::vector<Variant> variants, Truth truth, Jitter noise, std::uint32_t seed)
     : variants_(std::move(variants)),
       truth_(std::move(truth)),
       noise_(noise),

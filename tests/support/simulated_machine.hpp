@@ -11,7 +11,7 @@
 
 namespace cubeprobe {
 
-struct Noise {
+struct Jitter {
   double sample = 0;       // Standard deviations, relative.
   double drift = 0;        // It wanders over about a second.
   double interrupted = 0;  // The part of the samples that lose half their rate.
@@ -21,7 +21,7 @@ class Simulation : Immovable {
  public:
   using Truth = std::function<double(Choice)>;
 
-  Simulation(std::vector<Variant> variants, Truth truth, Noise noise = {}, std::uint32_t seed = 1);
+  Simulation(std::vector<Variant> variants, Truth truth, Jitter noise = {}, std::uint32_t seed = 1);
 
   // Both refer to the simulation.
   Subject subject();
@@ -38,7 +38,7 @@ class Simulation : Immovable {
 
   std::vector<Variant> variants_;
   Truth truth_;
-  Noise noise_;
+  Jitter noise_;
   std::mt19937 random_;
   std::normal_distribution<double> normal_;
   double drift_;

@@ -16,7 +16,7 @@ Selection selecting(std::size_t fastest, std::size_t saturating) {
 }
 
 Measurement measure_with(const Selection& selection, const std::map<std::size_t, double>& rates,
-                         Noise noise = {}, std::uint32_t seed = 1) {
+                         Jitter noise = {}, std::uint32_t seed = 1) {
   Simulation simulation(
       one_variant(), [&](Choice choice) { return rates.at(choice.workers); }, noise, seed);
   Sampler sampler(simulation.subject(), simulation.clock());

@@ -29,7 +29,7 @@ struct Quality {
 };
 
 // A search of a random machine, in the time that a default sweep gives one result.
-Quality search_random_machine(std::uint32_t seed, Noise noise) {
+Quality search_random_machine(std::uint32_t seed, Jitter noise) {
   const Model model = random_model(seed);
   const std::size_t cpus = full_launch(model.machine);
   Simulation simulation(model.variants, model.truth, noise, seed);
@@ -70,7 +70,7 @@ TEST_CASE("samples that an interrupt has halved don't mislead the search") {
   constexpr std::uint32_t seeds = 140;
   std::uint32_t near_best = 0;
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
-    const Noise noise{.sample = 0.02, .drift = 0.15, .interrupted = 0.05};
+    const Jitter noise{.sample = 0.02, .drift = 0.15, .interrupted = 0.05};
     if (search_random_machine(seed, noise).fastest >= 0.97) ++near_best;
   }
   CHECK(near_best >= seeds * 95 / 100);
