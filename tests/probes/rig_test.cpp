@@ -4,6 +4,7 @@
 #include <atomic>
 #include <map>
 #include <set>
+#include <thread>
 
 #include "kernels/reduce/sum.hpp"
 #include "lib/core/error.hpp"
@@ -119,7 +120,15 @@ TEST_CASE_METHOD(TwoNodes, "a change in the kind of stores first replaces what t
     const double timed = subject.run(Seconds::zero()).work;
     return static_cast<double>((arena.cursors()[0] - before) * sizeof(float)) - timed;
   };
-  const auto rig = std::make_shared<Rig>(arena, layout(1), bandwidth_accesses().at(1));
+  // So slow that the wait for idle workers to sleep covers only one piece too.
+  Access write = access_named("write");
+  write.loop = [](const LoopVariant&) -> Loop {
+    return [](const Operands& operands) {
+      std::this_thread::sleep_for(Pool::idle_poll_time);
+      return write_loop({supported_isas().front()})(operands);
+    };
+  };
+  const auto rig = std::make_shared<Rig>(arena, layout(1), write);
   for (const Stores stores : {Stores::ordinary, Stores::nontemporal, Stores::ordinary}) {
     const Candidate subject = rig->candidate(1, {.isa = isa, .stores = stores});
     CHECK(untimed_bytes(subject) > 2 * static_cast<double>(cache_bytes(arena.cpus().first(1))));
