@@ -173,7 +173,7 @@ std::string chart(std::span<const Result> results, const Style& style) {
       lines.push_back({&point == points.data() ? short_name(result.id) : "", point, note});
     }
     if (const auto& ordinary = figures.ordinary_stores;
-        ordinary && ordinary->variant != figures.fastest.variant)
+        ordinary && ordinary->value != figures.fastest.value)
       lines.push_back({"", *ordinary, "with ordinary stores"});
   }
   if (lines.empty()) return {};
