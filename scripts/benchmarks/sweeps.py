@@ -24,7 +24,7 @@ def one_bandwidth(access: str, workers: int, options: Options) -> Iterator[Row]:
     flags += ["--cpus", ",".join(map(str, peer.run(kernel, 1).cpus))]
     passes = peer.passes_for(trial.report["seconds"]["measure"], trial.value(access))
     lone_read = (access, workers) == ("read", 1)
-    # With one load from each line, `clload` shows how fast this core can fetch lines at all.
+    # `clload` loads one word of each line. Unless it is faster, instructions are not the limit.
     theirs = [kernel, "clload"] if lone_read else [kernel]
     turns = take_turns(
         lambda: sweep(*flags).value(access),
