@@ -26,8 +26,8 @@ struct Columns {
     std::size_t lead;  // How many elements ahead each row is prefetched.
   };
 
-  // One vector of columns. A `Depth` of 0 takes any band, and any number of columns.
-  template <std::size_t Depth>
+  // One vector of columns, or the part of one that ends a row. A `Depth` of 0 takes any band.
+  template <std::size_t Depth, bool Whole = true>
   HWY_INLINE static void fold_vector(const Block& block, const Band& band, std::size_t at) {
     const std::size_t depth = Depth == 0 ? band.depth : Depth;
     const In* const data =
@@ -42,16 +42,13 @@ struct Columns {
     }
     const auto results = A::results_of(block);
     V value = band.first == 0 ? A::identity() : hn::LoadU(typename A::D(), results.values + at);
-    if constexpr (A::floating && A::picking && Depth > 0) {
-      if (settled_quickly<Depth>(block, band, data, at, value)) return;
+    if constexpr (A::floating && A::picking && Whole) {
+      if (settled_quickly(block, {band.first, depth}, data, at, value)) return;
     }
     VI row_in_band = hn::Set(typename A::DI(), -1);
     for (std::size_t row = 0; row < depth; ++row) {
       const In* const from = data + row * block.row_stride;
-      const V later =
-          Depth == 0 ? A::load_first(from, std::min(hn::Lanes(typename A::D()), block.columns - at),
-                                     block.limit)
-                     : A::load(from);
+      const V later = Whole ? A::load(from) : A::load_first(from, block.columns - at, block.limit);
       A::absorb(value, row_in_band, later, A::position(row));
     }
     if constexpr (A::indexed) {
@@ -63,7 +60,6 @@ struct Columns {
 
   // Minding NaNs at every element takes twice the instructions, in a long chain. A plain extreme
   // will do unless a sum of the same elements shows that there might be one.
-  template <std::size_t Depth>
   HWY_INLINE static bool settled_quickly(const Block& block, const Band& band, const In* data,
                                          std::size_t at, V value) {
     const typename A::D d;
@@ -71,7 +67,7 @@ struct Columns {
     if (A::indexed && band.first < 32) return false;
     V extreme = value;
     V sum = A::load(data);
-    for (std::size_t row = 0; row < Depth; ++row) {
+    for (std::size_t row = 0; row < band.depth; ++row) {
       const V later = A::load(data + row * block.row_stride);
       extreme = A::extreme(extreme, later);
       sum = hn::Add(sum, row == 0 ? value : later);
@@ -111,12 +107,15 @@ struct Columns {
     // The rows of a band may all fall in one set of L1, which has little room for what comes early.
     const std::size_t each_row = distance / (block.prefetch == Prefetch::l2 ? 2 : depth);
     const std::size_t lead = std::min(round_up(each_row, 64 / sizeof(In)), block.columns);
-    for (std::size_t first = 0; first < block.rows; first += depth) {
-      const Band band{first, std::min(depth, block.rows - first), lead};
-      std::size_t at = 0;
-      if (band.depth == 4) at = sweep<4>(block, band);
-      if (band.depth == 8) at = sweep<8>(block, band);
-      for (; at < block.columns; at += hn::Lanes(typename A::D())) fold_vector<0>(block, band, at);
+    for (std::size_t first = 0; first < block.rows;) {
+      // The last few rows aren't worth another pass over the running results.
+      const std::size_t left = block.rows - first;
+      const Band band{first, left < depth + 4 ? left : depth, lead};
+      first += band.depth;
+      const std::size_t at = band.depth == 4   ? sweep<4>(block, band)
+                             : band.depth == 8 ? sweep<8>(block, band)
+                                               : sweep<0>(block, band);
+      if (at < block.columns) fold_vector<0, false>(block, band, at);
     }
   }
 };

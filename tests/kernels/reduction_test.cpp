@@ -51,6 +51,26 @@ TEST_CASE_METHOD(Reducing, "every op, type, routine and SIMD target agrees with 
   }
 }
 
+TEST_CASE_METHOD(Reducing, "columns agree with plain code whatever rows the last band has") {
+  const Pool::Seat seat(pool);
+  const ReduceOp op = GENERATE(ReduceOp::sum, ReduceOp::max, ReduceOp::argmin);
+  for (std::uint64_t rows = 2; rows <= 44; ++rows) {
+    std::mt19937_64 random(rows);
+    const Problem problem{op, ElementType::f32, contiguous({rows, 1061}), 0};
+    const std::vector<std::byte> bytes = random_elements(random, problem);
+    const std::vector<long double> expected =
+        plain_reduction(problem, decoded(bytes, problem.type));
+    const auto input = buffer_of(device, bytes);
+    for (const Isa& isa : supported_isas()) {
+      for (const unsigned streams : {4U, 8U}) {
+        CAPTURE(name_of(op), rows, isa.name, streams);
+        REQUIRE(
+            difference(problem, reduce(problem, *input, {}, {isa, streams}, 1), expected).empty());
+      }
+    }
+  }
+}
+
 TEST_CASE_METHOD(Reducing, "forced blueprints with surplus cubes and crowded ones give the same") {
   std::mt19937_64 random(GENERATE(1U, 2U));
   const Problem problem{ReduceOp::argmin, ElementType::f32, contiguous({3, 2100, 37}),
