@@ -111,6 +111,28 @@ TEST_CASE_METHOD(TwoNodes, "a sample counts the bytes that the program names, on
   }
 }
 
+TEST_CASE_METHOD(TwoNodes, "a slow worker stops at the common deadline, with no share to finish") {
+  static const std::thread::id first_worker = std::this_thread::get_id();
+  static std::atomic<int> slow_pieces;
+  Access read = access_named("read");
+  read.loop = [](const LoopVariant&) -> Loop {
+    return [](const Operands& operands) {
+      if (std::this_thread::get_id() == first_worker) {
+        ++slow_pieces;
+        std::this_thread::sleep_for(brief);
+      }
+      return read_loop({supported_isas().front()})(operands);
+    };
+  };
+  const Candidate subject =
+      std::make_shared<Rig>(arena, layout(1), read)->candidate(4, {supported_isas().front()});
+  subject.run(brief);  // This one warms up too.
+  slow_pieces = 0;
+  subject.run(brief);
+  CHECK(slow_pieces >= 1);
+  CHECK(slow_pieces <= 2);  // A piece is in two parts where the array wraps around.
+}
+
 TEST_CASE_METHOD(TwoNodes, "a change in the kind of stores first replaces what the caches hold") {
   const Isa isa = supported_isas().front();
   if (!isa.has_nontemporal_stores) SKIP("only one kind of stores here");
