@@ -11,6 +11,7 @@
 #include "lib/core/number_list.hpp"
 #include "lib/core/text.hpp"
 #include "lib/results/cache_format.hpp"
+#include "probes/probe.hpp"
 
 namespace cubeprobe {
 namespace {
@@ -26,6 +27,20 @@ Json calibration_to_json(const Calibration& calibration, const DeviceReport& dev
   return json;
 }
 
+std::string day_of(const CacheEntry& entry) {
+  return entry.measured_at.substr(0, entry.measured_at.find('T'));
+}
+
+// The probes are in the order that a sweep runs them.
+std::vector<std::pair<std::string, CacheEntry>> by_probe_and_day(const Calibration& calibration) {
+  std::vector<std::pair<std::string, CacheEntry>> entries(calibration.begin(), calibration.end());
+  std::ranges::stable_sort(entries, {}, [](const auto& each) {
+    const auto probe = std::ranges::find(all_probes(), probe_of(each.first), &Probe::name);
+    return std::pair(probe - all_probes().begin(), day_of(each.second));
+  });
+  return entries;
+}
+
 std::string render_entries(const Calibration& calibration, const DeviceReport& device,
                            const Style& style) {
   if (calibration.empty()) {
@@ -34,17 +49,20 @@ std::string render_entries(const Calibration& calibration, const DeviceReport& d
                              device.id)
                : "Nothing is cached for these CPUs; run `cubeprobe sweep`.\n";
   }
-  std::vector<std::vector<std::string>> rows;
+  constexpr std::size_t name_width = 16;
+  Rows rows;
+  std::string caption;
   std::vector<Result> doubts;
-  for (const auto& [id, entry] : calibration) {
+  for (const auto& [id, entry] : by_probe_and_day(calibration)) {
+    const std::string group = fmt::format("{}, measured {}:", probe_of(id), day_of(entry));
+    if (std::exchange(caption, group) != group) rows.push_back({group});
     const auto cpus = entry.fastest.cpus(device.machine);
     add_named_row(
-        rows, name_on_device(id),
-        {format_rate(entry.fastest.value, entry.unit),
-         entry.measured_at.substr(0, entry.measured_at.find('T')),
-         std::to_string(entry.fastest.workers), shortened_list(format_number_list(cpus), 7),
-         entry.fastest.variant,
-         saturation_text(entry.saturation_reached, entry.saturating.workers, entry.shapes.size())});
+        rows, "  " + case_of(id),
+        {format_rate(entry.fastest.value, entry.unit), std::to_string(entry.fastest.workers),
+         shortened_list(format_number_list(cpus), 7), entry.fastest.variant,
+         saturation_text(entry.saturation_reached, entry.saturating.workers, entry.shapes.size())},
+        name_width);
     Result& doubt = doubts.emplace_back(Result{.id = id});
     if (!trusted(entry, device.conditions)) {
       doubt.warnings.emplace_back(
@@ -59,7 +77,6 @@ std::string render_entries(const Calibration& calibration, const DeviceReport& d
   return table(style,
                {{"result"},
                 {"last", true, Ink::bold},
-                {"measured"},
                 {"workers", true},
                 {"CPUs"},
                 {"variant"},

@@ -11,7 +11,6 @@
 namespace cubeprobe {
 namespace {
 
-constexpr std::size_t name_width = 7;
 constexpr std::size_t cpus_width = 11;
 
 std::string share_text(const Figures& figures) {
@@ -197,7 +196,8 @@ std::string saturation_text(bool reached, std::size_t workers, std::size_t shape
   return reached ? fmt::format("at {}", workers) : "not yet";
 }
 
-void add_named_row(Rows& rows, const std::string& name, std::vector<std::string> cells) {
+void add_named_row(Rows& rows, const std::string& name, std::vector<std::string> cells,
+                   std::size_t name_width) {
   const bool fits = name.size() <= name_width;
   if (!fits) rows.push_back({name});
   cells.insert(cells.begin(), fits ? name : "");

@@ -37,8 +37,10 @@ def test_a_forced_sweep_caches_nothing(cubeprobe: Cubeprobe, flags: str) -> None
 
 def test_the_cache_is_shown_located_and_cleared(cubeprobe: Cubeprobe) -> None:
     assert "cubeprobe sweep" in cubeprobe.run("cache", "show")[0]
-    variant = cubeprobe.json(*SHORT)["results"][0]["configuration"]["variant"]
-    assert variant in cubeprobe.run("cache", "show")[0]
+    report = cubeprobe.json(*SHORT)
+    shown = cubeprobe.run("cache", "show")[0]
+    assert report["results"][0]["configuration"]["variant"] in shown
+    assert f"bandwidth, measured {report['created_at'][:10]}:" in shown
     assert cubeprobe.run("cache", "path")[0] == f"{cubeprobe.cache_files()[0].parent}\n"
     assert cubeprobe.json("cache", "clear") == {"removed": 1}
     assert cubeprobe.cache_files() == []
