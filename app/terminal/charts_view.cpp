@@ -91,15 +91,16 @@ std::string cache_size_table(std::span<const CacheSize> sizes, const Style& styl
 // With each figure in ns or GB/s where there is room, and otherwise only its shade.
 std::string shaded_table(const Matrix& matrix, const Style& style) {
   constexpr std::array shades{"░", "▒", "▓", "█"};
-  const auto [least, most] = std::ranges::minmax(matrix.measured());
-  // Or noise among equals would look like structure.
-  const double range = std::max(most - least, most / 4);
+  const Matrix::Range range = matrix.range();
+  const auto shade_of = [&](double value) -> std::string {
+    return shades.at(static_cast<std::size_t>(range.shade(value) * 3.999));
+  };
   const bool times = matrix.unit == "s";
   const std::size_t columns = matrix.columns.ids.size();
   const std::size_t width = columns <= 12 ? 6 : std::clamp<std::size_t>(74 / columns, 1, 2);
-  const auto cell_text = [&, low = least](std::optional<double> cell) {
+  const auto cell_text = [&](std::optional<double> cell) {
     if (!cell) return fmt::format("{:>{}}", "·", width);
-    const std::string shade = shades.at(static_cast<std::size_t>((*cell - low) / range * 3.999));
+    const std::string shade = shade_of(*cell);
     if (width < 6) return style.paint(Ink::bars, width == 2 ? shade + shade : shade);
     return fmt::format("{:>5.0f}{}", times ? *cell * 1e9 : *cell / 1e9,
                        style.paint(Ink::bars, shade));
@@ -121,9 +122,10 @@ std::string shaded_table(const Matrix& matrix, const Style& style) {
     text += "\n";
   }
   return "\n" + text +
-         style.paint(Ink::faint, fmt::format("░ from {}, █ up to {}, · not measured\n",
-                                             format_rate(least, matrix.unit),
-                                             format_rate(least + range, matrix.unit)));
+         style.paint(Ink::faint,
+                     fmt::format("from {} {} to {} {}, · not measured\n", shade_of(range.least),
+                                 format_rate(range.least, matrix.unit), shade_of(range.most),
+                                 format_rate(range.most, matrix.unit)));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The curves and tables that a result may have beside its one value.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,6 +47,22 @@ struct Matrix {
       }
     }
     return all;
+  }
+
+  // The least and the most of a matrix that has a figure.
+  struct Range {
+    double least = 0;
+    double most = 0;
+
+    // From 0 to 1. A narrow range gets few shades, or noise among equals would look like structure.
+    [[nodiscard]] double shade(double value) const {
+      return (value - least) / std::max(most - least, most / 4);
+    }
+  };
+
+  [[nodiscard]] Range range() const {
+    const auto [least, most] = std::ranges::minmax(measured());
+    return {least, most};
   }
 };
 

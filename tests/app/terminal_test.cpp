@@ -77,5 +77,14 @@ TEST_CASE("curves and matrices of any size fit in 80 columns") {
   }
 }
 
+TEST_CASE("a matrix of near equals has one shade, and its legend has only measured figures") {
+  Figures figures{.fastest = {{0}, "volley", 1e-7}};
+  figures.charts.matrix = {
+      {"CPU", {0, 1}}, {"CPU", {0, 1}}, "s", false, {{{}, 1e-7}, {1.02e-7, {}}}};
+  Report report = large_report();
+  report.results = {{.id = "cpu/core-to-core/latency", .unit = "s", .figures = figures}};
+  CHECK_THAT(render_report(report, {}), mentions("from ░ 100 ns to ░ 102 ns,"));
+}
+
 }  // namespace
 }  // namespace cubeprobe

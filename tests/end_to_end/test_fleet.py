@@ -165,6 +165,18 @@ def test_a_baseline_a_floor_and_an_age_judge_a_uniform_fleet(
     assert "empty.json" in cubeprobe.refusal("fleet", "report", "fleet/empty.json")
 
 
+def test_a_busy_node_alone_has_no_table(cubeprobe: Cubeprobe, tiny_report: Json) -> None:
+    node = varied(tiny_report)
+    judge = ("fleet", "report", "node.json")
+    save(cubeprobe.home / "node.json", node)
+    assert "median" in cubeprobe.run(*judge, status=3)[0]
+    for result in node["results"]:
+        result["measurement"]["busy"] = True
+    save(cubeprobe.home / "node.json", node)
+    text = cubeprobe.run(*judge, status=3)[0]
+    assert "busy" in text and "median" not in text and "detects" not in text
+
+
 def test_a_label_keeps_partitions_apart(cubeprobe: Cubeprobe, tiny_report: Json) -> None:
     save_fleet(cubeprobe.home / "fleet", tiny_report, 12)
     for run in range(5):

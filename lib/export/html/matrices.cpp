@@ -14,9 +14,7 @@ Markup matrix_card(const std::string& title, const Matrix& matrix) {
   const std::size_t columns = matrix.columns.ids.size();
   const double width = (full_width - left) / static_cast<double>(columns);
   const double height = std::min(width, 40.0);
-  const auto [least, most] = std::ranges::minmax(matrix.measured());
-  // Or noise among equals would look like structure.
-  const double range = std::max(most - least, most / 4);
+  const Matrix::Range range = matrix.range();
   const auto stride = static_cast<std::size_t>(1 + 22 / width);
   const auto at = [](std::size_t index, double size) { return static_cast<double>(index) * size; };
   const double bottom = top + at(matrix.values.size(), height);
@@ -41,7 +39,7 @@ Markup matrix_card(const std::string& title, const Matrix& matrix) {
       const std::string value = format_rate(*cell, matrix.unit);
       svg += markup(R"(<rect class="cell" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" )"
                     R"(fill-opacity="{:.2f}"><title>{} {} to {} {}: {}</title></rect>)",
-                    x, y, width * 0.96, height * 0.96, 0.14 + 0.6 * (*cell - least) / range,
+                    x, y, width * 0.96, height * 0.96, 0.14 + 0.6 * range.shade(*cell),
                     matrix.rows.label, matrix.rows.ids[row], matrix.columns.label,
                     matrix.columns.ids[column], value);
       if (width < 30) continue;
@@ -49,12 +47,12 @@ Markup matrix_card(const std::string& title, const Matrix& matrix) {
                     y + height / 2 + 3, width < 60 ? value.substr(0, value.find(' ')) : value);
     }
   }
-  return html_card(
-      title,
-      fmt::format("{} to {}{}", format_rate(least, matrix.unit), format_rate(most, matrix.unit),
-                  matrix.sampled ? ", a sample of pairs" : ""),
-      markup(R"(<svg viewBox="0 0 {} {:.0f}" role="img" aria-label="{}">{}</svg>)", full_width,
-             bottom, title, svg));
+  return html_card(title,
+                   fmt::format("{} to {}{}", format_rate(range.least, matrix.unit),
+                               format_rate(range.most, matrix.unit),
+                               matrix.sampled ? ", a sample of pairs" : ""),
+                   markup(R"(<svg viewBox="0 0 {} {:.0f}" role="img" aria-label="{}">{}</svg>)",
+                          full_width, bottom, title, svg));
 }
 
 }  // namespace
