@@ -1,5 +1,8 @@
 // The unit, plane and cube routines, which differ in how many units share an item: a tile of
 // outputs, or a part of its axis. The LANES of a load lie along the axis, or ACROSS the outputs.
+// A unit folds blocks of loads, and joins them in a total that carries its own rounding error. A
+// plane joins its units' by shuffles, and a cube through shared accumulators. The ends of an axis
+// are always masked.
 //
 // The arrays are the input and the output, as the plan's geometry has them, and room for a total of
 // each part of each output. If there are several parts, `merge` then joins them.

@@ -29,7 +29,8 @@ struct Noise {
 Noise pooled_noise(const Runs& one, const Runs& other);
 
 // Most false alarms come from runs that agree by luck. So an estimate leans a little on the noise
-// that is `typical` of all the results, though never on more than twice its own.
+// that is `typical` of all the results: by up to four degrees of freedom, and never on more than
+// twice its own.
 Noise steadied(Noise noise, double typical);
 
 struct Margin {
