@@ -49,7 +49,7 @@ std::string render_entries(const Calibration& calibration, const DeviceReport& d
                              device.id)
                : "Nothing is cached for these CPUs; run `cubeprobe sweep`.\n";
   }
-  constexpr std::size_t name_width = 16;
+  constexpr std::size_t name_width = 18;
   Rows rows;
   std::string caption;
   std::vector<Result> doubts;
@@ -102,8 +102,11 @@ ExitCode cache_show_command(const Settings& settings) {
   if (!calibration.empty()) text += fmt::format("File: {}\n", cache.file_of(device).string());
   std::vector<std::filesystem::path> others = cache.files();
   std::erase(others, cache.file_of(device));
-  print(text + fmt::format("The folder has {} for other machines or slices.\n",
-                           counted(others.size(), "file")));
+  if (!others.empty()) {
+    text += fmt::format("The folder has {} for other devices or choices of CPUs.\n",
+                        counted(others.size(), "file"));
+  }
+  print(text);
   return ExitCode::ok;
 }
 

@@ -45,10 +45,10 @@ std::string cache_note(const Report& report, const CacheFolder& cache, bool stor
   std::string note = searched && stored ? fmt::format("Cached in {}\n", folder.string()) : "";
   if (provisional.empty()) return note;
   return note +
-         paragraph("", fmt::format(
-                           "Provisional, from a busy machine or a small budget: {}. These replace "
-                           "nothing in the cache; sweep again when it is quiet.",
-                           some_of(provisional, 6)));
+         paragraph("",
+                   fmt::format("Provisional, from a busy machine or a small budget: {}. These are "
+                               "cached only where nothing was; sweep again when it is quiet.",
+                               some_of(provisional, 6)));
 }
 
 // `baseline` and `sweep` differ by one word, and a baseline can't be recorded after the fact.

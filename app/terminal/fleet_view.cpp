@@ -64,7 +64,6 @@ std::string group_text(const Fleet& fleet, std::size_t number, const Style& styl
     columns.push_back({std::string(heading), true});
   Rows rows;
   for (const Distribution& result : group.results) {
-    if (result.values.empty()) continue;
     std::vector<std::string>& row = rows.emplace_back(distribution_cells(group, result));
     row.insert(row.begin(), short_name(result.id));
   }
@@ -115,15 +114,13 @@ std::string render_fleet(const Fleet& fleet, const Style& style) {
     text += style.paint(Ink::warning, "Damaged: " + printable(damaged.error)) + "\n";
   for (std::size_t number = 1; number <= fleet.groups.size(); ++number)
     text += group_text(fleet, number, style);
-  const bool detects = std::ranges::any_of(fleet.groups, [](const Group& group) {
-    return std::ranges::any_of(
-        group.results, [](const Distribution& each) { return each.detectable.has_value(); });
-  });
-  if (!detects) return text;
-  return text +
-         style.paint(Ink::faint,
-                     "\n\"detects\": the least change for the worse that makes a node slow.") +
-         "\n";
+  return fleet.groups.empty()
+             ? text
+             : text +
+                   style.paint(
+                       Ink::faint,
+                       "\n\"detects\": the least change for the worse that makes a node slow.") +
+                   "\n";
 }
 
 }  // namespace cubeprobe

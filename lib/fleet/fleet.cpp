@@ -129,8 +129,8 @@ std::vector<std::string> distribution_cells(const Group& group, const Distributi
   for (const double value : result.values) {
     if (!worst || result.is_worse(value, *worst)) worst = value;
   }
-  std::vector cells{rate(result.median), percent(result.spread), rate(worst),
-                    percent(result.detectable)};
+  std::vector cells{result.values.empty() ? std::string("busy") : rate(result.median),
+                    percent(result.spread), rate(worst), percent(result.detectable)};
   if (group.baseline_reports > 0) cells.push_back(rate(result.baseline));
   return cells;
 }

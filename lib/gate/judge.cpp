@@ -91,8 +91,10 @@ class Judge {
       finding.reason += " But the machine was busy meanwhile.";
     }
     if (busy_) {
-      comparison.notes.emplace_back(
-          "Measure again when the machine is quiet; --allow inconclusive lets a busy one pass.");
+      const bool allowed = trial_.rules.allowed.contains(Verdict::inconclusive);
+      comparison.notes.push_back(
+          fmt::format("Measure again when the machine is quiet{}.",
+                      allowed ? "" : "; --allow inconclusive lets a busy one pass"));
     }
     if (left_out_ > 0) {
       comparison.notes.push_back(fmt::format("Left out: {} from while the machine was busy.",
@@ -135,14 +137,19 @@ class Judge {
     }
     std::erase_if(before, differs);
 
+    const std::vector<double> baseline = quiet_values(before);
     const std::vector<double> candidate = quiet_values(now);
     if (2 * candidate.size() <= now.size()) {
       busy_ = true;
-      return unmeasured(Verdict::inconclusive, "The machine was busy.", true);
+      return unmeasured(
+          Verdict::inconclusive,
+          baseline.empty() && !before.empty()
+              ? "The machine was busy, as in every run of the baseline; record a new one."
+              : "The machine was busy.",
+          true);
     }
     left_out_ += now.size() - candidate.size();
     if (candidate.size() < std::min<std::size_t>(now.size(), 3)) shaken_.insert(id);
-    const std::vector<double> baseline = quiet_values(before);
     if (!baseline.empty()) return judge_values(*latest.result, baseline, candidate, trial_);
     if (auto reason = beyond_floor(*latest.result, candidate, trial_.rules)) {
       return unmeasured(Verdict::regression, *std::move(reason), true);

@@ -49,6 +49,26 @@ def test_the_cache_is_shown_located_and_cleared(cubeprobe: Cubeprobe) -> None:
     assert cubeprobe.json("cache", "path", "--cache", "here") == {"path": "here"}
 
 
+def test_entries_are_shown_by_probe_and_then_by_day(cubeprobe: Cubeprobe) -> None:
+    cubeprobe.run(*SHORT)
+    file = cubeprobe.cache_files()[0]
+    cache = json.loads(file.read_text())
+    entry = next(iter(cache["entries"].values()))
+    days = {"compute/f32": 1, "reduce/sum": 2, "bandwidth/read": 3, "bandwidth/copy": 4}
+    cache["entries"] = {
+        f"cpu/{name}": entry | {"measured_at": f"2026-01-0{day}T00:00:00Z"}
+        for name, day in days.items()
+    }
+    file.write_text(json.dumps(cache))
+    lines = cubeprobe.run("cache", "show")[0].splitlines()
+    assert [line for line in lines if ", measured " in line] == [
+        "bandwidth, measured 2026-01-03:",
+        "bandwidth, measured 2026-01-04:",
+        "reduce, measured 2026-01-02:",
+        "compute, measured 2026-01-01:",
+    ]
+
+
 def test_a_job_on_other_cpus_that_are_alike_reuses_the_entry(cubeprobe: Cubeprobe) -> None:
     order = cubeprobe.json("topology", "--core-kind", "fast")["placement_order"]
     if len(order) < 2:

@@ -165,16 +165,13 @@ def test_a_baseline_a_floor_and_an_age_judge_a_uniform_fleet(
     assert "empty.json" in cubeprobe.refusal("fleet", "report", "fleet/empty.json")
 
 
-def test_a_busy_node_alone_has_no_table(cubeprobe: Cubeprobe, tiny_report: Json) -> None:
+def test_a_result_with_no_quiet_node_says_so(cubeprobe: Cubeprobe, tiny_report: Json) -> None:
     node = varied(tiny_report)
-    judge = ("fleet", "report", "node.json")
+    node["results"][0]["measurement"]["busy"] = True
     save(cubeprobe.home / "node.json", node)
-    assert "median" in cubeprobe.run(*judge, status=3)[0]
-    for result in node["results"]:
-        result["measurement"]["busy"] = True
-    save(cubeprobe.home / "node.json", node)
-    text = cubeprobe.run(*judge, status=3)[0]
-    assert "busy" in text and "median" not in text and "detects" not in text
+    text = cubeprobe.run("fleet", "report", "node.json", "--output", "node.html", status=3)[0]
+    assert ["read", "busy"] in [line.split() for line in text.splitlines()]
+    assert (cubeprobe.home / "node.html").read_text().count(">busy</td>") == 1
 
 
 def test_a_label_keeps_partitions_apart(cubeprobe: Cubeprobe, tiny_report: Json) -> None:

@@ -70,11 +70,10 @@ Markup group_section(const Fleet& fleet, std::size_t number) {
   std::vector<std::vector<Markup>> rows;
   Markup cards;
   for (const Distribution& result : group.results) {
-    if (result.values.empty()) continue;
     std::vector<Markup>& row = rows.emplace_back(1, html_text(short_name(result.id)));
     for (const std::string& cell : distribution_cells(group, result))
       row.push_back(html_text(cell));
-    cards += histogram(result, outliers);
+    if (!result.values.empty()) cards += histogram(result, outliers);
   }
   Markup content = html_list("remarks notes", group.remarks());
   content += html_cards(cards);

@@ -255,6 +255,17 @@ TEST_CASE("busy runs are left out if they are few, and otherwise no figure decid
         inconclusive);
 }
 
+TEST_CASE("a busy check is told of a busy baseline, and of --allow unless it has that") {
+  std::vector<Report> busy = reports_of({100});
+  figures_of(busy[0]).busy = true;
+  CHECK_THAT(judge(busy, busy, {}).results.at(0).reason, mentions("record a new one"));
+  const Comparison plain = judge(steady_baseline(), busy, {});
+  CHECK(plain.results.at(0).reason == "The machine was busy.");
+  CHECK_THAT(plain.notes.at(0), mentions("--allow"));
+  CHECK(judge(steady_baseline(), busy, {.allowed = {inconclusive}}).notes.at(0) ==
+        "Measure again when the machine is quiet.");
+}
+
 TEST_CASE("allowing a verdict changes the exit status alone, and hides no other") {
   Comparison comparison{.results = {{.verdict = inconclusive}, {.verdict = not_comparable}}};
   CHECK(comparison.exit_code() == ExitCode::not_comparable);
