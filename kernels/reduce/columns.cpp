@@ -98,6 +98,11 @@ struct Columns {
     return at;
   }
 
+  HWY_INLINE static std::size_t sweep_whole_vectors(const Block& block, const Band& band) {
+    if (band.depth == 4) return sweep<4>(block, band);
+    return band.depth == 8 ? sweep<8>(block, band) : sweep<0>(block, band);
+  }
+
   static void run(const Block& given) {
     // A copy, or each store might have changed the block for all the compiler knows.
     const Block block = given;  // NOLINT(performance-unnecessary-copy-initialization)
@@ -112,9 +117,7 @@ struct Columns {
       const std::size_t left = block.rows - first;
       const Band band{first, left < depth + 4 ? left : depth, lead};
       first += band.depth;
-      const std::size_t at = band.depth == 4   ? sweep<4>(block, band)
-                             : band.depth == 8 ? sweep<8>(block, band)
-                                               : sweep<0>(block, band);
+      const std::size_t at = sweep_whole_vectors(block, band);
       if (at < block.columns) fold_vector<0, false>(block, band, at);
     }
   }
