@@ -111,7 +111,6 @@ endif()
 
 add_executable(cubeprobe app/main.cpp)
 target_link_libraries(cubeprobe PRIVATE cubeprobe_app CLI11::CLI11)
-include(cmake/install.cmake)
 
 option(CUBEPROBE_PEERS "Add the benchmarks' peers, which need OpenMP, oneTBB and Eigen" OFF)
 if(CUBEPROBE_PEERS)
@@ -134,3 +133,5 @@ option(CUBEPROBE_TESTS "Add the tests, which need Catch2" OFF)
 if(CUBEPROBE_TESTS)
   add_subdirectory(tests)
 endif()
+
+include(cmake/install.cmake)

@@ -24,10 +24,21 @@ if(NOT CUBEPROBE_BUNDLE)
   set(only_if_asked EXCLUDE_FROM_ALL)
   set_target_properties(cubeprobe PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
+set(all_but_glibc PRE_EXCLUDE_REGEXES "^lib(c|m|dl|pthread|rt)\\.so" "^ld-linux")
 if(NOT CMAKE_CROSSCOMPILING)
   install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/cubeprobe COMPONENT libraries ${only_if_asked}
-          PRE_EXCLUDE_REGEXES "^lib(c|m|dl|pthread|rt)\\.so" "^ld-linux")
+          ${all_but_glibc})
 endif()
 set_target_properties(cubeprobe PROPERTIES INSTALL_RPATH $ORIGIN/../lib/cubeprobe)
 # An RPATH, unlike a RUNPATH, wins over the LD_LIBRARY_PATH that a cluster's modules set.
 target_link_options(cubeprobe PRIVATE LINKER:--disable-new-dtags)
+
+# `--component gpu-kit` adds the GPU tests and benchmarks, with the libraries that they need.
+if(CUBEPROBE_TESTS AND NOT CMAKE_CROSSCOMPILING)
+  set(kit COMPONENT gpu-kit EXCLUDE_FROM_ALL)
+  install(TARGETS gpu_tests gpu_bench RUNTIME_DEPENDENCY_SET kit_libraries RUNTIME ${kit})
+  if(has_cuda)
+    install(TARGETS cuda_peer RUNTIME_DEPENDENCY_SET kit_libraries RUNTIME ${kit})
+  endif()
+  install(RUNTIME_DEPENDENCY_SET kit_libraries DESTINATION lib/cubeprobe ${kit} ${all_but_glibc})
+endif()

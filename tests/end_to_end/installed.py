@@ -25,8 +25,8 @@ def assert_complete(prefix: Path) -> None:
 
 
 def assert_on_glibc_alone(prefix: Path) -> None:
-    binary = prefix / "bin" / "cubeprobe"
-    listing = subprocess.check_output(["ldd", binary], text=True, env={"PATH": os.defpath})
+    programs = [each for each in (prefix / "bin").iterdir() if each.read_bytes()[:4] == b"\x7fELF"]
+    listing = subprocess.check_output(["ldd", *programs], text=True, env={"PATH": os.defpath})
     outside = {
         name.split(".")[0]
         for name, path in re.findall(r"(\S+) => (.*)", listing)

@@ -1,5 +1,6 @@
 """The packages that scripts/package makes, and what `cmake --install` installs."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -18,17 +19,31 @@ def package(*arguments: str | Path) -> str:
     return subprocess.check_output([ROOT / "scripts" / "package", *arguments], text=True).strip()
 
 
-def test_the_tarball_runs_anywhere_on_glibc_alone(public_folder: Path) -> None:
-    prefix = public_folder / "some where"
+def unpacked(folder: Path, *flags: str) -> Path:
+    prefix = folder / "some where"
     prefix.mkdir()
-    tarball = package(public_folder)
+    tarball = package(*flags, folder)
     subprocess.run(["tar", "-xf", tarball, "-C", prefix, "--strip-components=1"], check=True)
+    return prefix
+
+
+def test_the_tarball_runs_anywhere_on_glibc_alone(public_folder: Path) -> None:
+    prefix = unpacked(public_folder)
     assert_complete(prefix)
     assert_on_glibc_alone(prefix)
     assert_sweeps_alone(prefix, ROOT)
     if BUILD.name == "conda":
         needs = (prefix / "share" / "cubeprobe" / "REQUIREMENTS").read_text()
         assert int(re.findall(r"glibc 2\.(\d+)", needs)[0]) <= 28
+
+
+def test_the_gpu_kit_brings_what_its_programs_need(public_folder: Path) -> None:
+    prefix = unpacked(public_folder, "--gpu-kit")
+    assert_on_glibc_alone(prefix)
+    programs = {each.name for each in (prefix / "bin").iterdir() if os.access(each, os.X_OK)}
+    assert programs >= {"cubeprobe", "gpu_tests", "gpu_bench", "test-gpus"}
+    listing = subprocess.run([prefix / "bin" / "gpu_tests", "--list-tests"], capture_output=True)
+    assert b"test cases" in listing.stdout
 
 
 def test_cmake_installs_a_program_that_needs_no_build_folder(public_folder: Path) -> None:
