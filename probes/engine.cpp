@@ -23,8 +23,8 @@ std::vector<std::string> placement_warnings(const Pool& pool, const Residency& r
   }
   if (const double remote = residency.remote_share.value_or(0); remote > most_remote_share) {
     warnings.push_back(
-        fmt::format("{:.0f}% of the pages are on another NUMA node than their workers. The rate "
-                    "may be too low.",
+        fmt::format("{:.0f}% of the pages are on another NUMA node than their workers. The "
+                    "hardware may do better.",
                     remote * 100));
   }
   return warnings;

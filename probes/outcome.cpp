@@ -13,7 +13,7 @@ void add_doubts(std::vector<std::string>& warnings, const Figures& figures,
     warnings.emplace_back("The budget allowed only a brief measurement; raise --budget.");
   } else if (*error > noisy_error && !figures.busy) {
     warnings.emplace_back(
-        "The rate kept changing, and is uncertain by more than 5%; a larger --budget may help.");
+        "The figure kept changing, and is uncertain by more than 5%; a larger --budget may help.");
   }
   if (limits.quota && figures.span < limits.quota->period * quota_periods_to_span) {
     warnings.emplace_back(

@@ -31,8 +31,8 @@ std::vector<std::string> size_warnings(const Layout& layout) {
   const auto small = std::ranges::find_if_not(layout.shares, &Share::exceeds_cache);
   if (small != layout.shares.end()) {
     warnings.push_back(fmt::format(
-        "The arrays are less than {} times the {} of cache, so the rate may be the cache's and is "
-        "not memory's ceiling.",
+        "The arrays are less than {} times the {} of cache, so the figure may be the cache's and "
+        "not memory's.",
         cache_multiple, format_size(small->cache_bytes)));
   }
   return warnings;

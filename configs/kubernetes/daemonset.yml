@@ -3,7 +3,7 @@
 #   2. Start node_exporter with --collector.textfile.directory set to the second folder below.
 #   3. kubectl label node NODE cubeprobe=on && kubectl apply -f daemonset.yml
 # For some seconds a sweep takes every CPU and all the memory bandwidth. If pods were running,
-# cubeprobe_result_busy is 1, and the figure is too low.
+# cubeprobe_result_busy is 1, and the hardware may do better.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:

@@ -19,7 +19,7 @@ Disturbance judge_disturbance(const Activity& during, double cpu_share, const To
   Disturbance found{.throttled = during.throttled_periods > 0};
   if (found.throttled) {
     found.warnings.emplace_back(
-        "The CPU quota throttled the workers, so this is the quota's rate, not the hardware's.");
+        "The CPU quota throttled the workers, so this is the quota's figure, not the hardware's.");
   }
   std::string cause;
   if (during.others > during.wall * most_others + slack) {
@@ -32,7 +32,7 @@ Disturbance judge_disturbance(const Activity& during, double cpu_share, const To
   found.busy = !cause.empty();
   if (found.busy) {
     found.warnings.push_back(
-        fmt::format("The machine was busy: {}. The rate may be too low.", cause));
+        fmt::format("The machine was busy: {}. The hardware may do better.", cause));
   }
   return found;
 }

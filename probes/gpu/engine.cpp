@@ -10,7 +10,7 @@ namespace {
 std::vector<std::string> other_users(const Gpu& gpu) {
   if (gpu.memory_taken() <= std::max(2 * gib, gpu.facts().memory / 5)) return {};
   return {fmt::format(
-      "The GPU may have been busy: {} of its memory was in use. The rate may be too low.",
+      "The GPU may have been busy: {} of its memory was in use. The hardware may do better.",
       format_size(gpu.memory_taken()))};
 }
 

@@ -41,7 +41,7 @@ TEST_CASE("a memory limit caps the footprint at its half, and a broken cache rul
   CHECK(plan.footprint() == 1536 * mib);
   CHECK_FALSE(plan.steps.at(0).what.layout.exceeds_cache());
   CHECK_THAT(plan.steps.at(0).warnings.at(0), mentions("capped"));
-  CHECK_THAT(plan.steps.at(0).warnings.at(1), mentions("not memory's ceiling"));
+  CHECK_THAT(plan.steps.at(0).warnings.at(1), mentions("the cache's and not memory's"));
 }
 
 TEST_CASE("memory that is installed but not free is refused, and never changes the workload") {
