@@ -26,15 +26,29 @@ struct Sum {
     const Floats d;
     const Terms<Products> terms{operands.first, operands.second};
     const std::size_t length = stream_length<Streams>(operands.count);
+    const std::size_t count = operands.count;
+    constexpr std::size_t block = sum_block_floats / Streams;  // Of each stream.
     double sum = 0;
-    for (std::size_t along = 0; along < length; along += sum_block_floats / Streams) {
-      const std::size_t end = std::min(along + sum_block_floats / Streams, length);
-      sum += total(add_steps<Streams, Hint>(d, terms, along, end, length));
+    // Short passes share a block.
+    auto sums = hn::Zero(d);
+    std::size_t held = 0;
+    for (std::size_t left = operands.passes; another_pass(left);) {
+      for (std::size_t along = 0; along < length; along += block) {
+        const std::size_t end = std::min(along + block, length);
+        held += end - along;
+        if (held > block) {
+          sum += total(sums);
+          sums = hn::Zero(d);
+          held = end - along;
+        }
+        sums = hn::Add(sums, add_steps<Streams, Hint>(d, terms, along, end, length));
+      }
+      std::size_t at = Streams * length;
+      if (at == count) continue;
+      sum += total(add_vectors(d, terms, at, count));
+      for (; at < count; ++at) sum += terms.first[at] * (Products ? terms.second[at] : 1);
     }
-    std::size_t at = Streams * length;
-    sum += total(add_vectors(d, terms, at, operands.count));
-    for (; at < operands.count; ++at)
-      sum += operands.first[at] * (Products ? operands.second[at] : 1);
+    sum += total(sums);
     return sum;
   }
 };

@@ -41,10 +41,11 @@ std::uint64_t run_piece(Loop loop, const Operands& whole, const Lane& lane, std:
   };
   double checksum = 0;  // Of whole numbers, and far below 2^53.
   for (; count > 0; skipped = 0, start = (start == 0 ? lane.length : start) - window) {
-    const Operands part{advanced(whole.out), advanced(whole.first), advanced(whole.second),
-                        whole.scalar, std::min(count, window - skipped)};
+    Operands part{advanced(whole.out), advanced(whole.first), advanced(whole.second), whole.scalar,
+                  std::min(count, window - skipped)};
+    if (part.count == lane.length) part.passes = count / lane.length;
     checksum += loop(part);
-    count -= part.count;
+    count -= part.count * part.passes;
   }
   return static_cast<std::uint64_t>(std::llrint(checksum));
 }

@@ -1,6 +1,7 @@
 // The inner loops that stream through arrays of floats, and the ways each can be written.
 #pragma once
 
+#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -25,9 +26,18 @@ struct Operands {
   const float* second = nullptr;
   float scalar = 0;
   std::size_t count = 0;
+  // How often to go over them. A pass through L1 is so short that a call for each, and adding up
+  // its lanes, would take a sixth of the time.
+  std::size_t passes = 1;
 };
 
-// A loop that stores nothing returns what it made of its input.
+// Counts off a pass. The fence keeps the compiler from making one pass serve for several.
+inline bool another_pass(std::size_t& left) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  return left-- > 0;
+}
+
+// A loop that stores nothing returns what it made of its input, over all its passes.
 using Loop = double (*)(const Operands&);
 
 // What a loop that stores computes, by rising number of sources.

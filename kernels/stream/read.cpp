@@ -16,12 +16,18 @@ struct Read {
   static double run(const Operands& operands) {
     const hn::RebindToUnsigned<Floats> words;
     const std::size_t length = stream_length<Streams>(operands.count);
-    std::size_t at = Streams * length;
+    const std::size_t count = operands.count;
     const Terms<false> terms{operands.first};
-    const auto sums = hn::Add(add_steps<Streams, Hint>(words, terms, 0, length, length),
-                              add_vectors(words, terms, at, operands.count));
-    std::uint32_t sum = hn::GetLane(hn::SumOfLanes(words, sums));
-    for (; at < operands.count; ++at) sum += std::bit_cast<std::uint32_t>(operands.first[at]);
+    auto sums = hn::Zero(words);
+    std::uint32_t sum = 0;
+    for (std::size_t left = operands.passes; another_pass(left);) {
+      sums = hn::Add(sums, add_steps<Streams, Hint>(words, terms, 0, length, length));
+      std::size_t at = Streams * length;
+      if (at == count) continue;
+      sums = hn::Add(sums, add_vectors(words, terms, at, count));
+      for (; at < count; ++at) sum += std::bit_cast<std::uint32_t>(terms.first[at]);
+    }
+    sum += hn::GetLane(hn::SumOfLanes(words, sums));
     return sum;
   }
 };

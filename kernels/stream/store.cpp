@@ -36,9 +36,7 @@ struct Store {
   }
 
   template <unsigned Streams, Prefetch Hint>
-  static double run(const Operands& given) {
-    // A copy, or each store might have changed the operands for all the compiler knows.
-    const Operands operands = given;  // NOLINT(performance-unnecessary-copy-initialization)
+  HWY_INLINE static void store_once(const Operands& operands) {
     const std::size_t lanes = hn::Lanes(Floats());
     const std::size_t length = stream_length<Streams>(operands.count);
     for (std::size_t along = 0; along < length; along += step_floats) {
@@ -55,6 +53,15 @@ struct Store {
     for (; at + lanes <= operands.count; at += lanes) store_vector(operands, at);
     for (; at < operands.count; ++at) {
       operands.out[at] = hn::GetLane(value(OneFloat(), operands, at));
+    }
+  }
+
+  template <unsigned Streams, Prefetch Hint>
+  static double run(const Operands& given) {
+    // A copy, or each store might have changed the operands for all the compiler knows.
+    const Operands operands = given;  // NOLINT(performance-unnecessary-copy-initialization)
+    for (std::size_t left = operands.passes; another_pass(left);) {
+      store_once<Streams, Hint>(operands);
     }
     if constexpr (Kind == Stores::nontemporal) hwy::FlushStream();
     return 0;
@@ -95,12 +102,16 @@ Loop store_loop(Formula what, const LoopVariant& variant) {
 
 double libc_write(const Operands& operands) {
   const auto byte = static_cast<unsigned char>(std::bit_cast<std::uint32_t>(operands.scalar));
-  std::memset(operands.out, byte, operands.count * sizeof(float));
+  for (std::size_t left = operands.passes; another_pass(left);) {
+    std::memset(operands.out, byte, operands.count * sizeof(float));
+  }
   return 0;
 }
 
 double libc_copy(const Operands& operands) {
-  std::memcpy(operands.out, operands.first, operands.count * sizeof(float));
+  for (std::size_t left = operands.passes; another_pass(left);) {
+    std::memcpy(operands.out, operands.first, operands.count * sizeof(float));
+  }
   return 0;
 }
 

@@ -97,6 +97,42 @@ TEST_CASE("the loops that store put the right value in each element, and nothing
   }
 }
 
+TEST_CASE("several passes come to as much as that many calls") {
+  // So large that a block of the sum that held one pass too many would round.
+  const auto data = random_array(1);
+  for (float& value : data->values) value = value > 512 ? 1023 : 1022;
+  const auto ones = std::make_unique<Array>();
+  ones->values.fill(1);
+  const std::size_t passes = GENERATE(2U, 5U, 37U);
+  for (const std::size_t count : {1U, 64U, 513U, 4096U, 16385U}) {
+    std::uint32_t bits = 0;
+    double sum = 0;
+    for (const float value : std::span(data->values).first(count)) {
+      bits += static_cast<std::uint32_t>(passes) * std::bit_cast<std::uint32_t>(value);
+      sum += static_cast<double>(passes) * value;
+    }
+    const Operands operands{nullptr, data->values.data(), ones->values.data(), 0, count, passes};
+    for (const LoopVariant& variant : every_variant(Stores::ordinary)) {
+      CAPTURE(variant.isa.name, variant.streams, variant.prefetch, count, passes);
+      CHECK(read_loop(variant)(operands) == bits);
+      CHECK(sum_loop(variant)(operands) == sum);
+      CHECK(dot_loop(variant)(operands) == sum);
+    }
+  }
+}
+
+TEST_CASE("a loop that stores makes every pass") {
+  constexpr std::size_t count = 1039;
+  const auto array = std::make_unique<Array>();
+  const std::span<float> data = std::span(array->values).first(count);
+  for (const auto& variant : every_variant(GENERATE(Stores::ordinary, Stores::nontemporal))) {
+    CAPTURE(variant.isa.name, variant.streams, variant.prefetch, variant.stores);
+    std::ranges::fill(data, 1);
+    scale_loop(variant)({data.data(), data.data(), nullptr, 2, count, 5});
+    CHECK(std::ranges::count(data, 32) == std::ssize(data));
+  }
+}
+
 TEST_CASE("each ISA runs code of its own, and only real non-temporal stores are offered") {
   std::vector<Loop> loops;
   for (const Isa& isa : supported_isas()) {

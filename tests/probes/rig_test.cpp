@@ -202,33 +202,36 @@ TEST_CASE_METHOD(TwoNodes, "every access passes its audits on every route") {
   }
 }
 
-std::vector<Operands> calls;
+std::vector<Operands> passes;
 
 TEST_CASE_METHOD(TwoNodes,
                  "a hot walk keeps to its part, and a cold one sees each window once a lap") {
   Access watched = access_named("read");
   sound_loop = watched.loop({supported_isas().front()});
   watched.loop = [](const LoopVariant&) -> Loop {
-    return [](const Operands& operands) { return sound_loop(calls.emplace_back(operands)); };
+    return [](const Operands& operands) {
+      passes.insert(passes.end(), operands.passes, operands);
+      return sound_loop(operands);
+    };
   };
   const auto rig = std::make_shared<Rig>(arena, layout(1), watched);
-  const auto steps_between_calls = [&](Route::Walk walk) {
-    calls.clear();
+  const auto steps_between_passes = [&](Route::Walk walk) {
+    passes.clear();
     rig->candidate({{0}, walk, 4 * kib}, {supported_isas().front()}).run({});
     std::set<std::ptrdiff_t> steps;
-    for (std::size_t at = 1; at < calls.size(); ++at) {
-      if (calls[at].count == 1024 && calls[at - 1].count == 1024)
-        steps.insert(calls[at].first - calls[at - 1].first);
+    for (std::size_t at = 1; at < passes.size(); ++at) {
+      if (passes[at].count == 1024 && passes[at - 1].count == 1024)
+        steps.insert(passes[at].first - passes[at - 1].first);
     }
     steps.erase(3 * mib / sizeof(float) - 1024);  // The start of a lap.
     return steps;
   };
-  CHECK(steps_between_calls(Route::Walk::hot) == std::set<std::ptrdiff_t>{0});
-  const float* const hot_place = calls.back().first;
-  CHECK(steps_between_calls(Route::Walk::cold) == std::set<std::ptrdiff_t>{-1024});
+  CHECK(steps_between_passes(Route::Walk::hot) == std::set<std::ptrdiff_t>{0});
+  const float* const hot_place = passes.back().first;
+  CHECK(steps_between_passes(Route::Walk::cold) == std::set<std::ptrdiff_t>{-1024});
   // When its turn comes again it is on other pages, which fall into other sets of L2.
-  CHECK(steps_between_calls(Route::Walk::hot) == std::set<std::ptrdiff_t>{0});
-  CHECK(calls.back().first != hot_place);
+  CHECK(steps_between_passes(Route::Walk::hot) == std::set<std::ptrdiff_t>{0});
+  CHECK(passes.back().first != hot_place);
 }
 
 }  // namespace
