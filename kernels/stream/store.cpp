@@ -13,6 +13,17 @@ HWY_BEFORE_NAMESPACE();
 namespace cubeprobe::HWY_NAMESPACE {
 namespace {
 
+// No audit can tell one pass of stores from several, so all that store share this loop and its
+// test.
+template <void (*Once)(const Operands&), Stores Kind>
+double every_pass(const Operands& given) {
+  // A copy, or each store might have changed the operands for all the compiler knows.
+  const Operands operands = given;  // NOLINT(performance-unnecessary-copy-initialization)
+  for (std::size_t left = operands.passes; another_pass(left);) Once(operands);
+  if constexpr (Kind == Stores::nontemporal) hwy::FlushStream();
+  return 0;
+}
+
 template <Formula What, Stores Kind>
 struct Store {
   template <typename D>
@@ -57,15 +68,7 @@ struct Store {
   }
 
   template <unsigned Streams, Prefetch Hint>
-  static double run(const Operands& given) {
-    // A copy, or each store might have changed the operands for all the compiler knows.
-    const Operands operands = given;  // NOLINT(performance-unnecessary-copy-initialization)
-    for (std::size_t left = operands.passes; another_pass(left);) {
-      store_once<Streams, Hint>(operands);
-    }
-    if constexpr (Kind == Stores::nontemporal) hwy::FlushStream();
-    return 0;
-  }
+  static constexpr Loop run = every_pass<store_once<Streams, Hint>, Kind>;
 };
 
 template <Formula What>
@@ -100,20 +103,17 @@ Loop store_loop(Formula what, const LoopVariant& variant) {
   return HWY_DISPATCH_TABLE(select_store)[dispatch_index(variant.isa)](what, variant);
 }
 
-double libc_write(const Operands& operands) {
+void memset_once(const Operands& operands) {
   const auto byte = static_cast<unsigned char>(std::bit_cast<std::uint32_t>(operands.scalar));
-  for (std::size_t left = operands.passes; another_pass(left);) {
-    std::memset(operands.out, byte, operands.count * sizeof(float));
-  }
-  return 0;
+  std::memset(operands.out, byte, operands.count * sizeof(float));
 }
 
-double libc_copy(const Operands& operands) {
-  for (std::size_t left = operands.passes; another_pass(left);) {
-    std::memcpy(operands.out, operands.first, operands.count * sizeof(float));
-  }
-  return 0;
+void memcpy_once(const Operands& operands) {
+  std::memcpy(operands.out, operands.first, operands.count * sizeof(float));
 }
+
+constexpr Loop libc_write = HWY_STATIC_DISPATCH(every_pass)<memset_once, Stores::libc>;
+constexpr Loop libc_copy = HWY_STATIC_DISPATCH(every_pass)<memcpy_once, Stores::libc>;
 
 }  // namespace
 

@@ -98,9 +98,10 @@ TEST_CASE("the loops that store put the right value in each element, and nothing
 }
 
 TEST_CASE("several passes come to as much as that many calls") {
-  // So large that a block of the sum that held one pass too many would round.
-  const auto data = random_array(1);
-  for (float& value : data->values) value = value > 512 ? 1023 : 1022;
+  // Five passes over 4096 of these are odd and above 2^24, so a block that held them would round.
+  const auto data = std::make_unique<Array>();
+  data->values.fill(1023);
+  data->values.front() = 1022;
   const auto ones = std::make_unique<Array>();
   ones->values.fill(1);
   const std::size_t passes = GENERATE(2U, 5U, 37U);
