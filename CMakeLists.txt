@@ -47,7 +47,7 @@ function(add_layer folder)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   foreach(backend cuda opencl)
     if(NOT has_${backend})
-      list(FILTER sources EXCLUDE REGEX "/lib/devices/${backend}/")
+      list(FILTER sources EXCLUDE REGEX "/lib/runtime/devices/${backend}/")
     endif()
   endforeach()
   add_library(cubeprobe_${folder} STATIC)
@@ -92,11 +92,12 @@ target_compile_options(cubeprobe_kernels PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-t
 target_compile_definitions(cubeprobe_app PUBLIC CUBEPROBE_VERSION="${PROJECT_VERSION}"
   CUBEPROBE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
-embed(cubeprobe_app app/config/config_file.hpp app::config presets STEM
+embed(cubeprobe_app app/config/config_file.hpp cubeprobe::app presets STEM
       configs/quick.json configs/default.json configs/full.json configs/stream.json configs/fleet.json)
 
 file(GLOB gpu_sources CONFIGURE_DEPENDS kernels/gpu/*.cl)
-embed(cubeprobe_kernels kernels/gpu/call.hpp kernels::gpu gpu_sources FILENAME lib/launch/table.h ${gpu_sources})
+embed(cubeprobe_kernels kernels/gpu/call.hpp cubeprobe gpu_sources FILENAME
+      lib/runtime/launch/table.h ${gpu_sources})
 foreach(backend cuda opencl)
   if(has_${backend})
     string(TOUPPER ${backend} name)

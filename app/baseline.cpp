@@ -6,13 +6,13 @@
 #include "app/plans.hpp"
 #include "app/recording.hpp"
 #include "app/runs.hpp"
-#include "lib/formats/baseline_file.hpp"
-#include "lib/gate/hardware.hpp"
-#include "lib/gate/history.hpp"
-#include "lib/gate/learning.hpp"
-#include "lib/health/findings.hpp"
-#include "lib/results/wording.hpp"
-#include "lib/views/terminal/gate.hpp"
+#include "lib/analysis/gate/hardware.hpp"
+#include "lib/analysis/gate/history.hpp"
+#include "lib/analysis/gate/learning.hpp"
+#include "lib/analysis/health/findings.hpp"
+#include "lib/io/formats/baseline_file.hpp"
+#include "lib/io/views/terminal/gate.hpp"
+#include "lib/report/wording.hpp"
 
 namespace cubeprobe::app {
 namespace {

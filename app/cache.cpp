@@ -1,17 +1,17 @@
-#include "lib/formats/cache.hpp"
+#include "lib/io/formats/cache.hpp"
 
 #include <algorithm>
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/lookup.hpp"
-#include "lib/core/number_list.hpp"
-#include "lib/core/text.hpp"
-#include "lib/formats/cache_folder.hpp"
-#include "lib/results/wording.hpp"
-#include "lib/views/model/tables.hpp"
-#include "lib/views/terminal/machine.hpp"
-#include "lib/views/terminal/report.hpp"
+#include "lib/base/number_list.hpp"
+#include "lib/base/text.hpp"
+#include "lib/io/formats/cache_folder.hpp"
+#include "lib/io/views/model/tables.hpp"
+#include "lib/io/views/terminal/machine.hpp"
+#include "lib/io/views/terminal/report.hpp"
+#include "lib/report/wording.hpp"
 #include "probes/engine/probe.hpp"
 
 namespace cubeprobe::app {

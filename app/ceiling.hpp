@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/lookup.hpp"
-#include "lib/results/roofline.hpp"
+#include "lib/report/roofline.hpp"
 
 namespace cubeprobe::app {
 

@@ -2,11 +2,11 @@
 #include "app/ceiling.hpp"
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "lib/core/files.hpp"
-#include "lib/core/json.hpp"
-#include "lib/core/text.hpp"
-#include "lib/core/timestamp.hpp"
-#include "lib/views/html/kernel.hpp"
+#include "lib/base/files.hpp"
+#include "lib/base/json.hpp"
+#include "lib/base/text.hpp"
+#include "lib/base/timestamp.hpp"
+#include "lib/io/views/html/kernel.hpp"
 
 namespace cubeprobe::app {
 namespace {

@@ -1,4 +1,4 @@
-#include "lib/gate/check.hpp"
+#include "lib/analysis/gate/check.hpp"
 
 #include <unistd.h>
 
@@ -9,9 +9,9 @@
 #include "app/plans.hpp"
 #include "app/runs.hpp"
 #include "app/verdict.hpp"
-#include "lib/gate/judge.hpp"
-#include "lib/gate/matching.hpp"
-#include "lib/topology/activity.hpp"
+#include "lib/analysis/gate/judge.hpp"
+#include "lib/analysis/gate/matching.hpp"
+#include "lib/machine/activity.hpp"
 #include "probes/engine/outcome.hpp"
 
 namespace cubeprobe::app {

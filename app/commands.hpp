@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/config/settings.hpp"
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 
 namespace cubeprobe::app {
 

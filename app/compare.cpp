@@ -1,7 +1,7 @@
 #include "app/commands.hpp"
 #include "app/verdict.hpp"
-#include "lib/formats/saved.hpp"
-#include "lib/gate/judge.hpp"
+#include "lib/analysis/gate/judge.hpp"
+#include "lib/io/formats/saved.hpp"
 
 namespace cubeprobe::app {
 

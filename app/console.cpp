@@ -11,10 +11,10 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "lib/core/error.hpp"
-#include "lib/core/files.hpp"
-#include "lib/core/text.hpp"
-#include "lib/topology/activity.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/files.hpp"
+#include "lib/base/text.hpp"
+#include "lib/machine/activity.hpp"
 
 namespace cubeprobe::app {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "app/config/settings.hpp"
-#include "lib/views/terminal/layout.hpp"
+#include "lib/io/views/terminal/layout.hpp"
 
 namespace cubeprobe::app {
 

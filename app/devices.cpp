@@ -2,8 +2,8 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "lib/formats/report.hpp"
-#include "lib/results/wording.hpp"
+#include "lib/io/formats/report.hpp"
+#include "lib/report/wording.hpp"
 #include "probes/sweep.hpp"
 
 namespace cubeprobe::app {

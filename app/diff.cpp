@@ -1,26 +1,26 @@
-#include "lib/views/terminal/diff.hpp"
+#include "lib/io/views/terminal/diff.hpp"
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/outputs.hpp"
-#include "lib/formats/saved.hpp"
-#include "lib/gate/hardware.hpp"
+#include "lib/analysis/gate/hardware.hpp"
+#include "lib/io/formats/saved.hpp"
 
 namespace cubeprobe::app {
 
 ExitCode diff_command(const Settings& settings) {
   const std::vector<std::filesystem::path>& paths = settings.gate.candidates;
-  if (paths.size() < 2 || paths.size() > diff::most_sides)
-    throw UsageError("diff needs from 2 to {} files; see --help", diff::most_sides);
-  std::vector<diff::Side> sides;
+  if (paths.size() < 2 || paths.size() > most_sides)
+    throw UsageError("diff needs from 2 to {} files; see --help", most_sides);
+  std::vector<Side> sides;
   for (const std::filesystem::path& path : paths)
     sides.push_back({path.string(), formats::load_reports({&path, 1})});
-  for (diff::Side& side : std::span(sides).subspan(1)) {
+  for (Side& side : std::span(sides).subspan(1)) {
     for (Report& report : side.reports)
       report = gate::numbered_as_in(sides.front().reports, std::move(report));
   }
   const Outputs outputs(settings, formats::saved_files(paths), views::Topic::diff);
-  const diff::SideBySide compared = diff::side_by_side(std::move(sides));
+  const SideBySide compared = side_by_side(std::move(sides));
   return outputs.deliver(compared, views::render_diff(compared, output_style()));
 }
 

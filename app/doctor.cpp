@@ -1,14 +1,14 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "lib/core/files.hpp"
-#include "lib/core/number_list.hpp"
-#include "lib/formats/platform.hpp"
-#include "lib/health/findings.hpp"
-#include "lib/health/read_platform.hpp"
-#include "lib/topology/cpu_name.hpp"
-#include "lib/topology/discover.hpp"
-#include "lib/topology/sysfs.hpp"
-#include "lib/views/terminal/findings.hpp"
+#include "lib/analysis/health/findings.hpp"
+#include "lib/base/files.hpp"
+#include "lib/base/number_list.hpp"
+#include "lib/io/formats/platform.hpp"
+#include "lib/io/views/terminal/findings.hpp"
+#include "lib/machine/cpu_name.hpp"
+#include "lib/machine/discover.hpp"
+#include "lib/machine/read_platform.hpp"
+#include "lib/machine/sysfs.hpp"
 
 namespace cubeprobe::app {
 namespace {
@@ -32,7 +32,7 @@ DeviceReport doctored_cpu(const Settings& settings) {
   // This machine's files say nothing of the one in a topology file.
   if (settings.sysroot || !settings.topology_file) {
     const fs::path root = settings.sysroot.value_or("/");
-    platform = health::read_platform(root);
+    platform = read_platform(root);
     cpu.conditions = read_conditions(topology.cpus, root);
     const std::string name = cpu_name(with_cpuinfo({}, read_system_file(root / "proc/cpuinfo")));
     if (topology.model.empty() || (settings.sysroot && !is_stand_in_name(name)))

@@ -3,11 +3,11 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/plans.hpp"
-#include "lib/core/number_list.hpp"
-#include "lib/core/text.hpp"
-#include "lib/formats/report.hpp"
-#include "lib/views/terminal/machine.hpp"
-#include "lib/views/terminal/report.hpp"
+#include "lib/base/number_list.hpp"
+#include "lib/base/text.hpp"
+#include "lib/io/formats/report.hpp"
+#include "lib/io/views/terminal/machine.hpp"
+#include "lib/io/views/terminal/report.hpp"
 #include "probes/engine/outcome.hpp"
 
 namespace cubeprobe::app {

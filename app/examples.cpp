@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "lib/core/text.hpp"
-#include "lib/views/output_formats.hpp"
-#include "lib/views/terminal/layout.hpp"
+#include "lib/base/text.hpp"
+#include "lib/io/views/output_formats.hpp"
+#include "lib/io/views/terminal/layout.hpp"
 #include "probes/engine/probe.hpp"
 
 namespace cubeprobe::app {

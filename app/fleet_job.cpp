@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "app/config/config_file.hpp"
-#include "lib/formats/report.hpp"
+#include "lib/io/formats/report.hpp"
 
 namespace cubeprobe::app {
 

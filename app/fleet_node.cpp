@@ -6,8 +6,8 @@
 #include "app/console.hpp"
 #include "app/fleet_job.hpp"
 #include "app/runs.hpp"
-#include "lib/core/text.hpp"
-#include "lib/gather/collector.hpp"
+#include "lib/base/text.hpp"
+#include "lib/cluster/collector.hpp"
 
 namespace cubeprobe::app {
 namespace {
@@ -19,19 +19,19 @@ Json answer_for(const std::string& host, const std::string& job) {
     const Machine machine = chosen_machine(settings);
     const std::size_t installed = machine.topology.installed_cpus;
     if (full_launch(machine) < installed && !settings.fleet.allow_partial) {
-      return gather::failure_message(
-          host, fleet::NodeOutcome::inconclusive,
+      return cluster::failure_message(
+          host, NodeOutcome::inconclusive,
           fmt::format("it could use only {} of its {} CPUs; ask the launcher for "
                       "whole nodes, or pass --allow-partial",
                       full_launch(machine), installed));
     }
     const auto report = timed_run(settings, node_time_limit(settings));
-    return report ? gather::report_message(host, *report)
-                  : gather::failure_message(
-                        host, fleet::NodeOutcome::timed_out,
+    return report ? cluster::report_message(host, *report)
+                  : cluster::failure_message(
+                        host, NodeOutcome::timed_out,
                         "it passed the --timeout of " + format_age(settings.fleet.timeout));
   } catch (const std::exception& error) {
-    return gather::failure_message(host, fleet::NodeOutcome::failed, error.what());
+    return cluster::failure_message(host, NodeOutcome::failed, error.what());
   }
 }
 
@@ -45,9 +45,9 @@ ExitCode fleet_node_command(const Settings& settings) {
       fmt::format("{:08x}{:08x}", std::random_device{}(), std::random_device{}());
   // One write per frame, so that frames from nodes that share a pipe don't interleave.
   const auto send = [&](const Json& message) {
-    for (const std::string& frame : gather::frames_of(message, sender)) print(frame);
+    for (const std::string& frame : cluster::frames_of(message, sender)) print(frame);
   };
-  send(gather::hello_message(host, environment(gather::roster_variable).value_or("")));
+  send(cluster::hello_message(host, environment(cluster::roster_variable).value_or("")));
   send(answer_for(host, settings.arguments.front()));
   return ExitCode::ok;
 }

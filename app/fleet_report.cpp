@@ -3,9 +3,9 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/verdict.hpp"
-#include "lib/fleet/hosts.hpp"
-#include "lib/formats/fleet.hpp"
-#include "lib/views/terminal/fleet.hpp"
+#include "lib/analysis/fleet/hosts.hpp"
+#include "lib/io/formats/fleet.hpp"
+#include "lib/io/views/terminal/fleet.hpp"
 
 namespace cubeprobe::app {
 namespace {

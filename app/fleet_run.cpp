@@ -5,22 +5,22 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/fleet_job.hpp"
-#include "lib/core/files.hpp"
-#include "lib/core/process.hpp"
-#include "lib/core/text.hpp"
-#include "lib/core/timestamp.hpp"
-#include "lib/fleet/hosts.hpp"
-#include "lib/formats/fleet.hpp"
-#include "lib/gather/collector.hpp"
-#include "lib/topology/activity.hpp"
-#include "lib/views/terminal/fleet.hpp"
+#include "lib/analysis/fleet/hosts.hpp"
+#include "lib/base/files.hpp"
+#include "lib/base/process.hpp"
+#include "lib/base/text.hpp"
+#include "lib/base/timestamp.hpp"
+#include "lib/cluster/collector.hpp"
+#include "lib/io/formats/fleet.hpp"
+#include "lib/io/views/terminal/fleet.hpp"
+#include "lib/machine/activity.hpp"
 
 namespace cubeprobe::app {
 namespace {
 
 namespace fs = std::filesystem;
 
-gather::ClusterLauncher chosen_launcher(const Settings& settings) {
+cluster::ClusterLauncher chosen_launcher(const Settings& settings) {
   const FleetOptions& fleet = settings.fleet;
   const bool in_allocation = environment("SLURM_JOB_ID").has_value();
   if (!fleet.launcher && !in_allocation) {
@@ -28,7 +28,7 @@ gather::ClusterLauncher chosen_launcher(const Settings& settings) {
         "say how to reach the nodes: --launcher slurm, --launcher mpi, or as in "
         "--launcher-command 'clush -w node[1-8]'");
   }
-  return {fleet.launcher.value_or(gather::LauncherKind::slurm), fleet.launcher_command,
+  return {fleet.launcher.value_or(cluster::LauncherKind::slurm), fleet.launcher_command,
           settings.arguments, in_allocation};
 }
 
@@ -62,15 +62,15 @@ std::string save_new(const fs::path& folder, const std::string& stem, std::strin
 // Runs the launcher, and shows what it prints that is not for the collector.
 class RunningJob {
  public:
-  RunningJob(const Settings& settings, gather::Collector& collector)
+  RunningJob(const Settings& settings, cluster::Collector& collector)
       : collector_(collector), timeout_(node_time_limit(settings)), bar_(settings.verbosity) {}
 
   // The launcher's status, or nothing if it had to be stopped.
   std::optional<int> follow(const std::vector<std::string>& command) {
-    gather::LabelledLines output([this](const gather::LabelledLine& line) {
+    cluster::LabelledLines output([this](const cluster::LabelledLine& line) {
       if (!collector_.take_output(line)) relay(line);
     });
-    gather::LabelledLines errors([this](const gather::LabelledLine& line) {
+    cluster::LabelledLines errors([this](const cluster::LabelledLine& line) {
       collector_.take_error(line);
       relay(line);
     });
@@ -96,7 +96,7 @@ class RunningJob {
     return steady_time() - last_event_ > timeout_ * 1.05 + Seconds(3);
   }
 
-  void relay(const gather::LabelledLine& line) {
+  void relay(const cluster::LabelledLine& line) {
     constexpr std::size_t most_lines = 1000;
     if (line.text.empty() || ++relayed_ > most_lines + 1) return;
     bar_.interject(relayed_ > most_lines ? "cubeprobe: the rest of the launcher's text is left out"
@@ -104,7 +104,7 @@ class RunningJob {
                                                      line.text.substr(0, 500)));
   }
 
-  gather::Collector& collector_;
+  cluster::Collector& collector_;
   Seconds timeout_;
   ProgressBar bar_;
   Seconds last_event_ = steady_time();
@@ -132,10 +132,10 @@ std::string launcher_problem(const std::string& name, std::optional<int> status,
 ExitCode fleet_run_command(const Settings& settings) {
   const FleetOptions& fleet = settings.fleet;
   const fs::path folder = reports_folder(settings);
-  const gather::ClusterLauncher launcher = chosen_launcher(settings);
-  const std::vector<std::string> command = gather::launch_command(
+  const cluster::ClusterLauncher launcher = chosen_launcher(settings);
+  const std::vector<std::string> command = cluster::launch_command(
       launcher, {fleet.program.value_or(own_program()), "fleet", "node", encode_job(settings)});
-  gather::Collector::Setup setup{
+  cluster::Collector::Setup setup{
       .expected = fleet.expect ? fleet::load_hosts(*fleet.expect) : fleet::HostList{},
       .keep = [&](const Report& report, const Json& json) {
         return save_new(folder, report.host, ".json", dump_json(json));
@@ -146,25 +146,24 @@ ExitCode fleet_run_command(const Settings& settings) {
   }
   if (settings.dry_run) {
     print(settings.json ? dump_json({{"command", command}})
-                        : gather::joined_command(command) + "\n");
+                        : cluster::joined_command(command) + "\n");
     return ExitCode::ok;
   }
   prepare_folder(folder);
-  spdlog::debug("running {}", gather::joined_command(command));
+  spdlog::debug("running {}", cluster::joined_command(command));
 
   // If this process is stopped, the folder must not look as if all had gone well.
   const fs::path roll_file =
-      folder / save_new(folder, "run", fleet::roll_extension,
+      folder / save_new(folder, "run", roll_extension,
                         formats::roll_to_text(
                             {.created_at = timestamp_now(), .problem = "it has not finished"}));
 
-  gather::Collector collector(std::move(setup));
+  cluster::Collector collector(std::move(setup));
   const std::optional<int> status = RunningJob(settings, collector).follow(command);
   const bool any_started = collector.started() > 0;
   const std::string overdue = "it passed the --timeout of " + format_age(fleet.timeout);
   // If none started, the fault is the launcher's and not the nodes'.
-  fleet::Roll roll =
-      any_started ? collector.roll(status ? std::nullopt : std::optional(overdue)) : fleet::Roll{};
+  Roll roll = any_started ? collector.roll(status ? std::nullopt : std::optional(overdue)) : Roll{};
   roll.created_at = timestamp_now();
   if (roll.problem.empty()) roll.problem = launcher_problem(launcher.name(), status, any_started);
   ExitCode code = roll.exit_code();
@@ -175,8 +174,9 @@ ExitCode fleet_run_command(const Settings& settings) {
     if (code == ExitCode::ok) code = ExitCode::unavailable;
   }
   if (!any_started) throw Unavailable("{}", roll.problem);
-  print(settings.json ? formats::roll_to_text(roll)
-                      : views::render_roll(roll, gather::joined_command({folder}), output_style()));
+  print(settings.json
+            ? formats::roll_to_text(roll)
+            : views::render_roll(roll, cluster::joined_command({folder}), output_style()));
   return code;
 }
 

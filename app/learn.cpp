@@ -3,12 +3,12 @@
 #include <cmath>
 
 #include "app/recording.hpp"
-#include "lib/core/files.hpp"
-#include "lib/formats/baseline_file.hpp"
-#include "lib/gate/history.hpp"
-#include "lib/gate/judge.hpp"
-#include "lib/gate/learning.hpp"
-#include "lib/stats/robust.hpp"
+#include "lib/analysis/gate/history.hpp"
+#include "lib/analysis/gate/judge.hpp"
+#include "lib/analysis/gate/learning.hpp"
+#include "lib/base/files.hpp"
+#include "lib/base/stats/robust.hpp"
+#include "lib/io/formats/baseline_file.hpp"
 
 namespace cubeprobe::app {
 namespace {

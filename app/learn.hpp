@@ -3,7 +3,7 @@
 #pragma once
 
 #include "app/outputs.hpp"
-#include "lib/gate/check.hpp"
+#include "lib/analysis/gate/check.hpp"
 
 namespace cubeprobe::app {
 

@@ -5,9 +5,9 @@
 #include <spdlog/spdlog.h>
 
 #include "app/console.hpp"
-#include "lib/core/number_list.hpp"
-#include "lib/core/text.hpp"
-#include "lib/formats/cache_folder.hpp"
+#include "lib/base/number_list.hpp"
+#include "lib/base/text.hpp"
+#include "lib/io/formats/cache_folder.hpp"
 #include "probes/sweep.hpp"
 
 namespace cubeprobe::app {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "app/config/settings.hpp"
-#include "lib/results/advice.hpp"
+#include "lib/report/advice.hpp"
 
 namespace cubeprobe::app {
 

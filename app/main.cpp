@@ -15,8 +15,8 @@
 #include "app/console.hpp"
 #include "app/examples.hpp"
 #include "app/verdict.hpp"
-#include "lib/core/system.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/system.hpp"
+#include "lib/base/text.hpp"
 
 namespace cubeprobe::app {
 namespace {

@@ -6,7 +6,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/examples.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/text.hpp"
 
 namespace cubeprobe::app {
 namespace {

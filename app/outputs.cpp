@@ -5,8 +5,8 @@
 #include <spdlog/spdlog.h>
 
 #include "app/console.hpp"
-#include "lib/core/files.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/files.hpp"
+#include "lib/base/text.hpp"
 
 namespace cubeprobe::app {
 namespace {
@@ -81,7 +81,7 @@ std::string Outputs::render(const views::Format& format, const fleet::Fleet& inp
   return rendered(format.name, format.fleet, input);
 }
 
-std::string Outputs::render(const views::Format& format, const diff::SideBySide& input) {
+std::string Outputs::render(const views::Format& format, const SideBySide& input) {
   return rendered(format.name, format.diff, input);
 }
 

@@ -43,7 +43,7 @@ class Outputs {
 
   static std::string render(const views::Format& format, const views::ExportInput& input);
   static std::string render(const views::Format& format, const fleet::Fleet& input);
-  static std::string render(const views::Format& format, const diff::SideBySide& input);
+  static std::string render(const views::Format& format, const SideBySide& input);
   // False if a write failed.
   bool save_each(
       const Renderer& render_as) const;  // NOLINT(modernize-use-nodiscard): it is logged.

@@ -1,8 +1,8 @@
 #include "app/own_benchmark.hpp"
 
 #include "app/runs.hpp"
-#include "lib/core/process.hpp"
-#include "lib/results/wording.hpp"
+#include "lib/base/process.hpp"
+#include "lib/report/wording.hpp"
 
 namespace cubeprobe::app {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lib/core/text.hpp"
+#include "lib/base/text.hpp"
 #include "probes/sweep.hpp"
 
 namespace cubeprobe::app {

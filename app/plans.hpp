@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/config/settings.hpp"
-#include "lib/devices/gpus.hpp"
+#include "lib/runtime/devices/gpus.hpp"
 #include "probes/engine/plan.hpp"
 
 namespace cubeprobe::app {

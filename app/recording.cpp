@@ -5,7 +5,7 @@
 #include "app/console.hpp"
 #include "app/own_benchmark.hpp"
 #include "app/runs.hpp"
-#include "lib/gate/history.hpp"
+#include "lib/analysis/gate/history.hpp"
 
 namespace cubeprobe::app {
 namespace {

@@ -3,11 +3,11 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/verdict.hpp"
-#include "lib/core/text.hpp"
-#include "lib/formats/saved.hpp"
-#include "lib/stats/steps.hpp"
-#include "lib/views/terminal/gate.hpp"
-#include "lib/views/terminal/summary.hpp"
+#include "lib/base/stats/steps.hpp"
+#include "lib/base/text.hpp"
+#include "lib/io/formats/saved.hpp"
+#include "lib/io/views/terminal/gate.hpp"
+#include "lib/io/views/terminal/summary.hpp"
 
 namespace cubeprobe::app {
 namespace {

@@ -9,9 +9,9 @@
 #include "app/commands.hpp"
 #include "app/config/values.hpp"
 #include "app/lookup.hpp"
-#include "lib/core/number_list.hpp"
-#include "lib/core/text.hpp"
-#include "lib/topology/affinity.hpp"
+#include "lib/base/number_list.hpp"
+#include "lib/base/text.hpp"
+#include "lib/machine/affinity.hpp"
 
 namespace cubeprobe::app {
 namespace {

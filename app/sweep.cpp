@@ -9,12 +9,12 @@
 #include "app/console.hpp"
 #include "app/plans.hpp"
 #include "app/runs.hpp"
-#include "lib/core/text.hpp"
-#include "lib/formats/cache_folder.hpp"
-#include "lib/formats/saved.hpp"
-#include "lib/gate/matching.hpp"
-#include "lib/results/wording.hpp"
-#include "lib/views/terminal/summary.hpp"
+#include "lib/analysis/gate/matching.hpp"
+#include "lib/base/text.hpp"
+#include "lib/io/formats/cache_folder.hpp"
+#include "lib/io/formats/saved.hpp"
+#include "lib/io/views/terminal/summary.hpp"
+#include "lib/report/wording.hpp"
 #include "probes/sweep.hpp"
 
 namespace cubeprobe::app {

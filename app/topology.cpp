@@ -1,7 +1,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "lib/formats/device.hpp"
-#include "lib/views/terminal/machine.hpp"
+#include "lib/io/formats/device.hpp"
+#include "lib/io/views/terminal/machine.hpp"
 
 namespace cubeprobe::app {
 

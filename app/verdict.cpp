@@ -2,11 +2,11 @@
 
 #include "app/console.hpp"
 #include "app/sweep.hpp"
-#include "lib/core/timestamp.hpp"
-#include "lib/formats/fleet.hpp"
-#include "lib/formats/saved.hpp"
-#include "lib/gate/history.hpp"
-#include "lib/views/terminal/gate.hpp"
+#include "lib/analysis/gate/history.hpp"
+#include "lib/base/timestamp.hpp"
+#include "lib/io/formats/fleet.hpp"
+#include "lib/io/formats/saved.hpp"
+#include "lib/io/views/terminal/gate.hpp"
 
 namespace cubeprobe::app {
 namespace {

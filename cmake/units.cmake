@@ -1,11 +1,11 @@
 # How sources become compiler runs. Parsing headers and instantiating their templates takes most of
-# a run, so a module's sources compile as one unit, with the common headers precompiled. Each folder
-# has its own namespace, so a name in an anonymous namespace need only be unique in its folder.
+# a run, so a module's sources compile as one unit, with the common headers precompiled. So a name
+# in an anonymous namespace must be unique in its module.
 
 # A source's module is the start of its path that this matches. All the probes are one module.
-set(module_pattern "^(lib/[a-z]+|probes/engine|probes/support|probes|kernels|app|tests/.*)")
+set(module_pattern "^(lib/analysis/[a-z]+|lib/io/[a-z]+|lib/base/stats|lib/[a-z]+|probes/engine|probes/support|probes|kernels|app|tests/.*)")
 # The speed of these is part of some figure, so they get -O2. The kernels get -O3.
-set(timed_modules lib/pool lib/launch lib/devices lib/measure lib/stats probes/support)
+set(timed_modules lib/runtime lib/measure lib/base/stats probes/support)
 
 set(standard_headers
   <algorithm> <array> <bit> <chrono> <cmath> <filesystem> <functional> <map> <memory> <numeric>

@@ -29,7 +29,7 @@
 // For a lambda that takes vectors, which must stay in registers.
 #define CUBEPROBE_INLINE_LAMBDA __attribute__((always_inline))
 
-namespace cubeprobe::inline kernels {
+namespace cubeprobe {
 
 // Where HWY_DISPATCH_TABLE keeps the function for `isa`. Highway's own dispatch knows only one
 // target for the whole process, and variants of several are raced against each other.
@@ -44,4 +44,4 @@ constexpr bool streams_past_cache(std::int64_t target) {
   return target != HWY_SCALAR && target != HWY_EMU128 && (HWY_ARCH_X86 != 0 || target == HWY_SVE);
 }
 
-}  // namespace cubeprobe::inline kernels
+}  // namespace cubeprobe

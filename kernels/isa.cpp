@@ -5,13 +5,13 @@
 #include <fmt/ranges.h>
 
 #include "kernels/highway.hpp"
-#include "lib/core/error.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/text.hpp"
 
 // Only this header gives the version in Highway 1.0.3.
 #include <hwy/highway.h>
 
-namespace cubeprobe::inline kernels {
+namespace cubeprobe {
 namespace {
 
 // Translates Highway's target names to the usual ones, such as "avx3" to "avx512".
@@ -57,4 +57,4 @@ std::string highway_version() {
   return fmt::format("{}.{}.{}", HWY_MAJOR, HWY_MINOR, HWY_PATCH);
 }
 
-}  // namespace cubeprobe::inline kernels
+}  // namespace cubeprobe

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace cubeprobe::inline kernels {
+namespace cubeprobe {
 
 inline constexpr std::array<std::string_view, 7> isa_names{"avx512", "avx2", "sse4",  "sse2",
                                                            "sve",    "neon", "scalar"};
@@ -29,4 +29,4 @@ Isa find_isa(std::string_view name);
 
 std::string highway_version();
 
-}  // namespace cubeprobe::inline kernels
+}  // namespace cubeprobe

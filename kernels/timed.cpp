@@ -4,7 +4,7 @@
 #include <atomic>
 #include <bit>
 
-namespace cubeprobe::inline kernels {
+namespace cubeprobe {
 namespace {
 
 // The first unit past the barrier sets the start for all, so a late unit's delay counts as elapsed.
@@ -42,4 +42,4 @@ void TimedRun::finish() {
   report(unit_, tally);
 }
 
-}  // namespace cubeprobe::inline kernels
+}  // namespace cubeprobe

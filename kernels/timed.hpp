@@ -9,10 +9,10 @@
 
 #include <cstdint>
 
-#include "lib/devices/cpu/cpu_kernel.hpp"
-#include "lib/topology/activity.hpp"
+#include "lib/machine/activity.hpp"
+#include "lib/runtime/devices/cpu/cpu_kernel.hpp"
 
-namespace cubeprobe::inline kernels {
+namespace cubeprobe {
 
 struct Tally {
   std::uint64_t elements = 0;
@@ -56,4 +56,4 @@ class TimedRun {
   Seconds cpu_start_ = thread_cpu_time();
 };
 
-}  // namespace cubeprobe::inline kernels
+}  // namespace cubeprobe

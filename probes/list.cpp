@@ -15,7 +15,7 @@ CUBEPROBE_PROBES(DECLARE, DECLARE, DECLARE)
 #define ON_GPU(word, folder) {word, nullptr, folder::gpu_cases},
 #define ON_BOTH(word, folder) {word, folder::cpu_cases, folder::gpu_cases},
 
-const std::vector<Probe>& engine::all_probes() {
+const std::vector<Probe>& all_probes() {
   static const std::vector<Probe> listed{CUBEPROBE_PROBES(ON_CPU, ON_GPU, ON_BOTH)};
   return listed;
 }

@@ -2,10 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
-#include "lib/core/number_list.hpp"
-#include "lib/health/memory_bus.hpp"
-#include "lib/health/read_platform.hpp"
-#include "lib/results/fingerprint.hpp"
+#include "lib/base/number_list.hpp"
+#include "lib/machine/read_platform.hpp"
+#include "lib/report/fingerprint.hpp"
+#include "lib/report/memory_bus.hpp"
 #include "probes/support/cpu/host_context.hpp"
 #include "probes/support/gpu/gpu_context.hpp"
 
@@ -23,7 +23,7 @@ DeviceReport describe_cpu(const Machine& machine) {
 
 DeviceReport describe_cpu_and_platform(const Machine& machine) {
   DeviceReport cpu = describe_cpu(machine);
-  cpu.platform = health::read_platform();
+  cpu.platform = read_platform();
   return cpu;
 }
 
@@ -32,8 +32,8 @@ DeviceReport describe_gpu(const GpuFacts& gpu) {
 }
 
 std::optional<MemorySpec> memory_spec_of(const DeviceReport& cpu) {
-  const health::MemoryBus bus = health::memory_bus_of(cpu);
-  const auto rate = health::usable_bus_rate(cpu, bus);
+  const MemoryBus bus = memory_bus_of(cpu);
+  const auto rate = usable_bus_rate(cpu, bus);
   if (!rate) return std::nullopt;
   return MemorySpec{(rate == bus.rate() ? "" : "these packages' part of ") + bus.name(), *rate};
 }
@@ -53,7 +53,7 @@ Report on_workers(const Machine& machine, std::size_t workers, PoolOptions pool_
                 format_size(pool_options.stack_bytes), name_of(pool_options.scheduler));
   Report report = measure(context, std::move(cpu));
   if (auto& platform = report.devices.front().platform)
-    platform->counts_after = health::read_event_counts();
+    platform->counts_after = read_event_counts();
   return report;
 }
 

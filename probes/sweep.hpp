@@ -1,8 +1,8 @@
 // Describes this machine's devices, and runs a plan on the one that it was made for.
 #pragma once
 
-#include "lib/devices/gpus.hpp"
-#include "lib/pool/pool.hpp"
+#include "lib/runtime/devices/gpus.hpp"
+#include "lib/runtime/pool/pool.hpp"
 #include "probes/engine/run.hpp"
 #include "probes/support/cpu/cpu_context.hpp"
 

@@ -25,7 +25,7 @@ function(add_tests name layer)
   if(CMAKE_CROSSCOMPILING OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
     return()
   endif()
-  # CTest knows each test by its file and its name: "lib/gate/judge_test: a result that ...".
+  # CTest knows each test by its file and its name: "lib/analysis/gate/judge_test: a result that ...".
   list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
   foreach(source ${sources})
     cmake_path(REMOVE_EXTENSION source)
@@ -37,7 +37,7 @@ function(add_tests name layer)
 endfunction()
 
 # All that shares memory between threads, apart, so that it builds quickly under ThreadSanitizer.
-add_tests(thread_tests cubeprobe_lib lib/pool/*.cpp lib/launch/*.cpp)
+add_tests(thread_tests cubeprobe_lib lib/runtime/pool/*.cpp lib/runtime/launch/*.cpp)
 add_tests(unit_tests cubeprobe_app lib/*.cpp kernels/*.cpp probes/*.cpp app/*.cpp fuzz/*_test.cpp)
 target_link_libraries(unit_tests PRIVATE reduction_support fuzz_targets)
 

@@ -7,20 +7,19 @@
 #include <fmt/ranges.h>
 
 #include "app/config/options.hpp"
-#include "lib/core/error.hpp"
-#include "lib/core/files.hpp"
-#include "lib/core/json.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/files.hpp"
+#include "lib/base/json.hpp"
+#include "lib/base/text.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 namespace {
 
-using Type = OptionType;
 using Texts = std::vector<std::string>;
 
 constexpr Bytes largest_config = 256 * kib;
 
-std::string_view expectation(Type type) {
+std::string_view expectation(OptionType type) {
   return std::array{"true or false",
                     "a string",
                     "a whole number, 0 or more",
@@ -36,25 +35,27 @@ std::string_view expectation(Type type) {
 }
 
 // A JSON scalar as the text of a flag, or nothing if `type` doesn't allow it.
-std::optional<std::string> scalar_text(const Json& value, Type type) {
+std::optional<std::string> scalar_text(const Json& value, OptionType type) {
   if (value.is_boolean()) {
-    return type == Type::flag || type == Type::fields ? std::optional(value.dump()) : std::nullopt;
+    return type == OptionType::flag || type == OptionType::fields ? std::optional(value.dump())
+                                                                  : std::nullopt;
   }
-  if (value.is_string() && type != Type::count && type != Type::flag)
+  if (value.is_string() && type != OptionType::count && type != OptionType::flag)
     return value.get<std::string>();
-  constexpr std::array numeric{Type::count, Type::size, Type::numbers, Type::signed_numbers,
-                               Type::fields};
+  constexpr std::array numeric{OptionType::count, OptionType::size, OptionType::numbers,
+                               OptionType::signed_numbers, OptionType::fields};
   if (!value.is_number() || std::ranges::count(numeric, type) == 0) return std::nullopt;
   // JSON doesn't distinguish 1000000000 from 1e9.
   const auto number = value.get<double>();
-  if ((number < 0 && type != Type::signed_numbers) || number != std::floor(number))
+  if ((number < 0 && type != OptionType::signed_numbers) || number != std::floor(number))
     return std::nullopt;
   return fmt::format("{:.0f}", number);
 }
 
-std::optional<Texts> texts_of(const Json& value, Type type) {
-  const bool has_keys = type == Type::pairs || type == Type::fields || type == Type::rules;
-  const bool repeats = type == Type::files || has_keys;
+std::optional<Texts> texts_of(const Json& value, OptionType type) {
+  const bool has_keys =
+      type == OptionType::pairs || type == OptionType::fields || type == OptionType::rules;
+  const bool repeats = type == OptionType::files || has_keys;
   const bool keyed = value.is_object() && has_keys;
   const bool several = keyed || (value.is_array() && (is_list(type) || repeats));
   const Json items = several ? value : Json::array({value});
@@ -122,4 +123,4 @@ Layer load_config(const std::string& preset_or_file) {
   return parse_config(read_file(preset_or_file, largest_config), preset_or_file);
 }
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

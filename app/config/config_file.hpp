@@ -7,7 +7,7 @@
 
 #include "app/config/layers.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 
 // The presets in configs/, by name. The build generates this function.
 const std::map<std::string, std::string_view>& presets();
@@ -17,4 +17,4 @@ std::vector<std::string> preset_names();
 Layer load_config(const std::string& preset_or_file);
 Layer parse_config(std::string_view text, const std::string& file_name);
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

@@ -2,7 +2,7 @@
 
 #include "app/config/values.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 
 void add_threshold(gate::Rules& rules, std::string_view text) {
   const std::vector<std::string> sides = split(text, '=');
@@ -63,4 +63,4 @@ Seconds parse_pause(std::string_view text) {
   return zero ? Seconds{} : parse_time(text);
 }
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

@@ -3,7 +3,7 @@
 
 #include "app/config/settings.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 
 // Accepts "5%" or "ID=5%".
 void add_threshold(gate::Rules& rules, std::string_view text);
@@ -17,4 +17,4 @@ std::set<gate::Verdict> parse_allowed(std::string_view text);
 std::size_t parse_count_within(std::string_view text, std::size_t least, std::size_t most);
 Seconds parse_pause(std::string_view text);
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

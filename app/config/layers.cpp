@@ -5,10 +5,10 @@
 #include "app/config/config_file.hpp"
 #include "app/config/options.hpp"
 #include "app/config/reductions.hpp"
-#include "lib/core/error.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/text.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 namespace {
 
 bool is_set(const Layer& layer, const std::string& name) {
@@ -93,4 +93,4 @@ Settings resolve_settings(const Layer& flags, const std::optional<std::string>& 
   return settings;
 }
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

@@ -9,7 +9,7 @@
 
 #include "app/config/settings.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 
 struct Given {
   std::vector<std::string> texts;  // The values, written as on the command line.
@@ -24,4 +24,4 @@ using Layer = std::map<std::string, Given>;
 Settings resolve_settings(const Layer& flags, const std::optional<std::string>& config,
                           const std::string& preset = "default");
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "lib/core/error.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/text.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 namespace {
 
 struct Kind {
@@ -78,4 +78,4 @@ probes::MemorySpec parse_memory_spec(std::string_view text) {
   return {name, static_cast<double>(channels * speed * bits) / 8 * 1e6};
 }
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

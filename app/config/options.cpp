@@ -6,11 +6,11 @@
 #include "app/config/memory_spec.hpp"
 #include "app/config/reductions.hpp"
 #include "app/config/values.hpp"
-#include "lib/core/number_list.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/number_list.hpp"
+#include "lib/base/text.hpp"
 #include "probes/support/access.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 namespace {
 
 using Group = OptionGroup;
@@ -123,14 +123,14 @@ std::vector<Option> make_options() {
       {"launcher", Group::launch, Type::text, "NAME",
        "Reach the nodes with slurm or mpi; arguments for the launcher follow --",
        [](Settings& s, Text t) {
-         s.fleet.launcher = parse_choice<gather::LauncherKind>(t, gather::launcher_names, "launcher");
+         s.fleet.launcher = parse_choice<cluster::LauncherKind>(t, cluster::launcher_names, "launcher");
          s.fleet.launcher_command.clear();
-       }, strings(gather::launcher_names)},
+       }, strings(cluster::launcher_names)},
       {"launcher-command", Group::launch, Type::text, "COMMAND",
        "Reach the nodes with this command instead: 'clush -w node[1-8]'",
        [](Settings& s, Text t) {
-         s.fleet.launcher = gather::LauncherKind::other;
-         s.fleet.launcher_command = gather::split_command(parse_text(t));
+         s.fleet.launcher = cluster::LauncherKind::other;
+         s.fleet.launcher_command = cluster::split_command(parse_text(t));
        }},
       {"program", Group::launch, Type::text, "FILE", "Path of cubeprobe on the nodes, if different",
        [](Settings& s, Text t) { s.fleet.program = parse_path(t); }},
@@ -306,4 +306,4 @@ std::string heading(OptionGroup group) {
   return "Output";
 }
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

@@ -7,7 +7,7 @@
 
 #include "app/config/settings.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 
 // The JSON values that a config file may give for an option. Each is converted to flag text.
 enum class OptionType {
@@ -84,4 +84,4 @@ std::span<const Option> all_options();
 bool is_of_workload(const Option& option);
 std::string heading(OptionGroup group);
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

@@ -3,9 +3,9 @@
 #include <charconv>
 
 #include "app/config/values.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/text.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 namespace {
 
 // Each shape or axis adds a case for every op and type, and a case takes seconds.
@@ -139,4 +139,4 @@ EffectiveConfig reductions_config(const probes::Reductions& reductions) {
   return config;
 }
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

@@ -1,10 +1,10 @@
 // The reduce probe's options, from text and back. The parsers throw UsageError.
 #pragma once
 
-#include "lib/results/report.hpp"
+#include "lib/report/report.hpp"
 #include "probes/engine/request.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 
 std::vector<ReduceOp> parse_ops(std::string_view text);
 std::vector<ElementType> parse_types(std::string_view text);
@@ -18,4 +18,4 @@ void force_field(probes::Reductions& reductions, std::string_view text);
 // The options that differ from their defaults.
 EffectiveConfig reductions_config(const probes::Reductions& reductions);
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

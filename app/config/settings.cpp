@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "app/config/reductions.hpp"
-#include "lib/core/number_list.hpp"
-#include "lib/core/text.hpp"
-#include "lib/formats/cache_folder.hpp"
-#include "lib/topology/discover.hpp"
+#include "lib/base/number_list.hpp"
+#include "lib/base/text.hpp"
+#include "lib/io/formats/cache_folder.hpp"
+#include "lib/machine/discover.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 
 EffectiveConfig effective_config(const Settings& settings) {
   const auto name = [](Switch value) {
@@ -79,4 +79,4 @@ std::filesystem::path required_cache_folder(const Settings& settings) {
   return *folder;
 }
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

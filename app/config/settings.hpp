@@ -7,15 +7,15 @@
 #include <string>
 #include <vector>
 
-#include "lib/gate/rules.hpp"
-#include "lib/gather/launchers.hpp"
-#include "lib/pool/pool.hpp"
-#include "lib/results/report.hpp"
-#include "lib/topology/affinity.hpp"
-#include "lib/views/output_formats.hpp"
+#include "lib/analysis/gate/rules.hpp"
+#include "lib/cluster/launchers.hpp"
+#include "lib/io/views/output_formats.hpp"
+#include "lib/machine/affinity.hpp"
+#include "lib/report/report.hpp"
+#include "lib/runtime/pool/pool.hpp"
 #include "probes/engine/probe.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 
 enum class Verbosity { quiet, normal, verbose };
 
@@ -50,7 +50,7 @@ struct Gate {
 
 // What `fleet run` and `fleet report` are asked.
 struct FleetOptions {
-  std::optional<gather::LauncherKind> launcher;
+  std::optional<cluster::LauncherKind> launcher;
   std::vector<std::string> launcher_command;
   std::optional<std::string> program;  // cubeprobe's path on the nodes.
   Seconds timeout = std::chrono::minutes(10);
@@ -108,4 +108,4 @@ std::optional<std::filesystem::path> chosen_cache_folder(const Settings& setting
 // Like `chosen_cache_folder`, but throws Unavailable if there is none.
 std::filesystem::path required_cache_folder(const Settings& settings);
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

@@ -2,13 +2,13 @@
 
 #include <set>
 
-#include "lib/core/error.hpp"
-#include "lib/core/json.hpp"
-#include "lib/core/number_list.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/json.hpp"
+#include "lib/base/number_list.hpp"
 #include "probes/compute/peaks.hpp"
 #include "probes/support/access.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 
 std::vector<std::string> parse_names(std::string_view text, const std::vector<std::string>& known,
                                      std::string_view what) {
@@ -127,4 +127,4 @@ Output parse_output(std::string_view text) {
   return output;
 }
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "app/config/settings.hpp"
-#include "lib/core/text.hpp"
-#include "lib/launch/element.hpp"
-#include "lib/pool/pool.hpp"
+#include "lib/base/text.hpp"
+#include "lib/runtime/launch/element.hpp"
+#include "lib/runtime/pool/pool.hpp"
 
-namespace cubeprobe::app::inline config {
+namespace cubeprobe::app {
 
 // Names from `known`, in its order. "all" stands for every one.
 std::vector<std::string> parse_names(std::string_view text, const std::vector<std::string>& known,
@@ -44,4 +44,4 @@ std::pair<std::string, std::string> parse_label(std::string_view text);
 std::filesystem::path parse_path(std::string_view text);
 Output parse_output(std::string_view text);
 
-}  // namespace cubeprobe::app::inline config
+}  // namespace cubeprobe::app

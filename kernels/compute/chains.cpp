@@ -152,7 +152,7 @@ std::vector<Chains> select_chains(ElementType type) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace cubeprobe::inline kernels::inline compute {
+namespace cubeprobe {
 
 HWY_EXPORT(select_chains);
 
@@ -165,5 +165,5 @@ std::vector<Chains> chains_for(ElementType type) {
   return found;
 }
 
-}  // namespace cubeprobe::inline kernels::inline compute
+}  // namespace cubeprobe
 #endif

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "kernels/isa.hpp"
-#include "lib/launch/element.hpp"
+#include "lib/runtime/launch/element.hpp"
 
-namespace cubeprobe::inline kernels::inline compute {
+namespace cubeprobe {
 
 // Lane l of chain c starts at `start` + c + l. Each step adds `products` * a * b to it.
 struct ChainOperands {
@@ -30,4 +30,4 @@ struct Chains {
 // Every loop for f32, f64, f16, bf16 or i8 that this CPU can run, widest target first.
 std::vector<Chains> chains_for(ElementType type);
 
-}  // namespace cubeprobe::inline kernels::inline compute
+}  // namespace cubeprobe

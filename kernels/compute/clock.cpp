@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "lib/topology/activity.hpp"
+#include "lib/machine/activity.hpp"
 
-namespace cubeprobe::inline kernels::inline compute {
+namespace cubeprobe {
 namespace {
 
 Seconds time_additions(std::uint64_t count) {
@@ -37,4 +37,4 @@ double measure_clock() {
   return chain > overhead ? additions / (chain - overhead).count() : 0;
 }
 
-}  // namespace cubeprobe::inline kernels::inline compute
+}  // namespace cubeprobe

@@ -2,7 +2,7 @@
 
 #include "kernels/compute/clock.hpp"
 
-namespace cubeprobe::inline kernels::inline compute {
+namespace cubeprobe {
 
 ChainOperands peak_operands(ElementType type) {
   // An f16 holds whole numbers exactly only from -2048 to 2048.
@@ -43,4 +43,4 @@ std::unique_ptr<Kernel> peak_kernel(const Chains& chains, const ChainOperands& o
       });
 }
 
-}  // namespace cubeprobe::inline kernels::inline compute
+}  // namespace cubeprobe

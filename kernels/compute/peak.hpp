@@ -6,7 +6,7 @@
 #include "kernels/compute/chains.hpp"
 #include "kernels/timed.hpp"
 
-namespace cubeprobe::inline kernels::inline compute {
+namespace cubeprobe {
 
 // About 10 µs of work, in which every value is a whole number that the type holds exactly.
 ChainOperands peak_operands(ElementType type);
@@ -19,4 +19,4 @@ double chains_operations(const Chains& chains, const ChainOperands& operands);
 // The kernel counts its runs in Tally::elements, and measures the clock after its deadline.
 std::unique_ptr<Kernel> peak_kernel(const Chains& chains, const ChainOperands& operands);
 
-}  // namespace cubeprobe::inline kernels::inline compute
+}  // namespace cubeprobe

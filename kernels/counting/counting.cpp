@@ -4,7 +4,7 @@
 
 #include "kernels/timed.hpp"
 
-namespace cubeprobe::inline kernels::inline counting {
+namespace cubeprobe {
 namespace {
 
 std::uint64_t& counter_of(const Unit& unit) {
@@ -40,4 +40,4 @@ std::unique_ptr<Kernel> barrier_kernel() {
   });
 }
 
-}  // namespace cubeprobe::inline kernels::inline counting
+}  // namespace cubeprobe

@@ -5,10 +5,10 @@
 
 #include <memory>
 
-#include "lib/launch/device.hpp"
-#include "lib/pool/task.hpp"
+#include "lib/runtime/launch/device.hpp"
+#include "lib/runtime/pool/task.hpp"
 
-namespace cubeprobe::inline kernels::inline counting {
+namespace cubeprobe {
 
 inline constexpr std::size_t counter_words = false_sharing_bytes / sizeof(std::uint64_t);
 
@@ -26,4 +26,4 @@ struct BarrierWords {
 // The units pass their cube's barrier until a deadline, and each adds its passes to its counter.
 std::unique_ptr<Kernel> barrier_kernel();
 
-}  // namespace cubeprobe::inline kernels::inline counting
+}  // namespace cubeprobe

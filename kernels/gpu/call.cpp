@@ -2,7 +2,7 @@
 
 #include "kernels/gpu/parameters.hpp"
 
-namespace cubeprobe::inline kernels::inline gpu {
+namespace cubeprobe {
 
 #ifndef CUBEPROBE_CUDA
 const void* cuda_function(const std::string& /*entry*/, const std::vector<int>& /*parameters*/) {
@@ -43,4 +43,4 @@ void GpuCall::operator()() {
   }
 }
 
-}  // namespace cubeprobe::inline kernels::inline gpu
+}  // namespace cubeprobe

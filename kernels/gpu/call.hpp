@@ -3,10 +3,10 @@
 
 #include <map>
 
-#include "lib/launch/gpu.hpp"
-#include "lib/launch/launcher.hpp"
+#include "lib/runtime/launch/gpu.hpp"
+#include "lib/runtime/launch/launcher.hpp"
 
-namespace cubeprobe::inline kernels::inline gpu {
+namespace cubeprobe {
 
 // The files of kernels/gpu/, and table.h, by name. The build generates this function.
 const std::map<std::string, std::string_view>& gpu_sources();
@@ -35,4 +35,4 @@ class GpuCall {
   bool checked_ = false;
 };
 
-}  // namespace cubeprobe::inline kernels::inline gpu
+}  // namespace cubeprobe

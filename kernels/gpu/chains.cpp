@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace cubeprobe::inline kernels::inline gpu {
+namespace cubeprobe {
 namespace {
 
 // Multiply-adds per unit: under a millisecond on a large GPU. Most GPUs run f64 at a 64th of f32's
@@ -71,4 +71,4 @@ bool GpuChains::take_totals() {
                                    : take_all_equal<double>(*totals_, expected_);
 }
 
-}  // namespace cubeprobe::inline kernels::inline gpu
+}  // namespace cubeprobe

@@ -3,7 +3,7 @@
 
 #include "kernels/gpu/stream.hpp"
 
-namespace cubeprobe::inline kernels::inline gpu {
+namespace cubeprobe {
 
 // The variant's `unroll` is the number of chains.
 GpuKernel chains_kernel(ElementType type, const GpuVariant& variant);
@@ -28,4 +28,4 @@ class GpuChains {
   GpuCall call_;
 };
 
-}  // namespace cubeprobe::inline kernels::inline gpu
+}  // namespace cubeprobe

@@ -5,7 +5,7 @@
 #include "kernels/gpu/cuda.cuh"
 #include "kernels/gpu/parameters.hpp"
 
-namespace cubeprobe::inline kernels::inline gpu::cuda {
+namespace cubeprobe::cuda {
 
 #include "kernels/gpu/bindings.cl"
 
@@ -131,10 +131,9 @@ Registry all_kernels(std::index_sequence<Streams...>, std::index_sequence<Chains
 }
 
 }  // namespace
-}  // namespace cubeprobe::inline kernels::inline gpu::cuda
+}  // namespace cubeprobe::cuda
 
-const void* cubeprobe::kernels::gpu::cuda_function(const std::string& entry,
-                                                   const std::vector<int>& parameters) {
+const void* cubeprobe::cuda_function(const std::string& entry, const std::vector<int>& parameters) {
   static const cuda::Registry registry = cuda::all_kernels(
       std::make_index_sequence<all_traffic.size() * cuda_widths.size() * gpu_unrolls.size()>(),
       std::make_index_sequence<gpu_chain_counts.size()>(),

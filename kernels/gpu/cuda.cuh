@@ -4,7 +4,7 @@
 
 #include <cuda_fp16.h>
 
-#include "lib/launch/table.h"
+#include "lib/runtime/launch/table.h"
 
 #define DEVICE static __device__ __forceinline__
 #define KERNEL DEVICE
@@ -18,7 +18,7 @@
 #define MEETS(needed) (needed)
 #define SPLAT(Type, value) (Type::filled(value))
 
-namespace cubeprobe::inline kernels::inline gpu::cuda {
+namespace cubeprobe::cuda {
 
 using uchar = unsigned char;
 using ushort = unsigned short;
@@ -80,4 +80,4 @@ DEVICE Pack<uint, Width> whole_numbers(Pack<float, Width> vector) {
       [&](int lane) { return static_cast<uint>(__float2int_rz(vector.lanes[lane])); });
 }
 
-}  // namespace cubeprobe::inline kernels::inline gpu::cuda
+}  // namespace cubeprobe::cuda

@@ -8,7 +8,7 @@
 
 #include "kernels/reduce/problem.hpp"
 
-namespace cubeprobe::inline kernels::inline gpu {
+namespace cubeprobe {
 
 struct Traffic {
   int sources = 0;
@@ -59,4 +59,4 @@ constexpr int half_kind(ElementType type) {
 // Looks up a CUDA kernel by its types and then its constants. Null if it was not compiled.
 const void* cuda_function(const std::string& entry, const std::vector<int>& parameters);
 
-}  // namespace cubeprobe::inline kernels::inline gpu
+}  // namespace cubeprobe

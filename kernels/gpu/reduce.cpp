@@ -5,7 +5,7 @@
 
 #include "kernels/gpu/parameters.hpp"
 
-namespace cubeprobe::inline kernels::inline gpu {
+namespace cubeprobe {
 
 GpuKernel reduction_kernel(const ReducePlan& plan, const char* entry) {
   const auto& [op, type, input, axis] = plan.problem;
@@ -68,4 +68,4 @@ void GpuReduction::launch() {
   for (GpuCall& call : calls_) call();
 }
 
-}  // namespace cubeprobe::inline kernels::inline gpu
+}  // namespace cubeprobe

@@ -4,7 +4,7 @@
 #include "kernels/gpu/call.hpp"
 #include "kernels/reduce/planner.hpp"
 
-namespace cubeprobe::inline kernels::inline gpu {
+namespace cubeprobe {
 
 constexpr bool needs_f64(ReduceOp op, ElementType type) {
   return type == ElementType::f64 || op == ReduceOp::mean;
@@ -27,4 +27,4 @@ class GpuReduction {
   std::vector<GpuCall> calls_;
 };
 
-}  // namespace cubeprobe::inline kernels::inline gpu
+}  // namespace cubeprobe

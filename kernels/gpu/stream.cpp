@@ -1,6 +1,6 @@
 #include "kernels/gpu/stream.hpp"
 
-namespace cubeprobe::inline kernels::inline gpu {
+namespace cubeprobe {
 namespace {
 
 std::uint64_t turns_of(const GpuFacts& gpu, const GpuVariant& variant, Laps passes) {
@@ -86,4 +86,4 @@ GpuCall tiles_call(Stream& stream, const GpuVariant& variant, const Binding& in,
   return call;
 }
 
-}  // namespace cubeprobe::inline kernels::inline gpu
+}  // namespace cubeprobe

@@ -4,7 +4,7 @@
 #include "kernels/gpu/call.hpp"
 #include "kernels/gpu/parameters.hpp"
 
-namespace cubeprobe::inline kernels::inline gpu {
+namespace cubeprobe {
 
 struct GpuVariant {
   int width = 4;   // Elements in a load.
@@ -43,4 +43,4 @@ GpuKernel tiles_kernel(const GpuVariant& variant);
 GpuCall tiles_call(Stream& stream, const GpuVariant& variant, const Binding& in,
                    const Binding& out);
 
-}  // namespace cubeprobe::inline kernels::inline gpu
+}  // namespace cubeprobe

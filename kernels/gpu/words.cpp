@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 
-namespace cubeprobe::inline kernels::inline gpu {
+namespace cubeprobe {
 namespace {
 
 using Word = std::uint32_t;
@@ -66,4 +66,4 @@ GpuCall counting_call(Stream& stream, Buffer& counter) {
   return call;
 }
 
-}  // namespace cubeprobe::inline kernels::inline gpu
+}  // namespace cubeprobe

@@ -3,7 +3,7 @@
 
 #include "kernels/gpu/call.hpp"
 
-namespace cubeprobe::inline kernels::inline gpu {
+namespace cubeprobe {
 
 // `count` words from `first` become copies of the period.
 void fill_words(Gpu& gpu, Stream& stream, Buffer& buffer, std::uint64_t first, std::uint64_t count,
@@ -25,4 +25,4 @@ std::optional<std::uint64_t> find_wrong_word(Gpu& gpu, Stream& stream, Buffer& b
 // Each launch adds 1 to the u64 in `counter`.
 GpuCall counting_call(Stream& stream, Buffer& counter);
 
-}  // namespace cubeprobe::inline kernels::inline gpu
+}  // namespace cubeprobe

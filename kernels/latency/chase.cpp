@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace cubeprobe::inline kernels::inline latency {
+namespace cubeprobe {
 namespace {
 
 std::span<std::uint64_t> lines_of(const Unit& unit, const Cycle& cycle) {
@@ -72,4 +72,4 @@ std::unique_ptr<Kernel> chase_kernel() {
   return std::make_unique<CpuKernel>(Placement::together, [](const Unit& unit) { chase(unit, 2); });
 }
 
-}  // namespace cubeprobe::inline kernels::inline latency
+}  // namespace cubeprobe

@@ -8,7 +8,7 @@
 #include "kernels/latency/cycle.hpp"
 #include "kernels/timed.hpp"
 
-namespace cubeprobe::inline kernels::inline latency {
+namespace cubeprobe {
 
 // Makes each of the cycle's words point to the next.
 std::unique_ptr<Kernel> link_kernel(const Cycle& cycle);
@@ -22,4 +22,4 @@ std::unique_ptr<Kernel> warm_up_kernel(const Cycle& cycle, std::uint64_t steps);
 void chase(const Unit& unit, std::size_t output);
 std::unique_ptr<Kernel> chase_kernel();
 
-}  // namespace cubeprobe::inline kernels::inline latency
+}  // namespace cubeprobe

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace cubeprobe::inline kernels::inline latency {
+namespace cubeprobe {
 namespace {
 
 // A permutation of the numbers below `count`, which is a small number times a power of two. Each
@@ -35,4 +35,4 @@ std::uint64_t Cycle::word_at(std::uint64_t step) const {
   return first_word + (2 * scrambled(step - half * pairs, pairs) + half) * words_per_line;
 }
 
-}  // namespace cubeprobe::inline kernels::inline latency
+}  // namespace cubeprobe

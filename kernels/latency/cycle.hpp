@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
-#include "lib/core/units.hpp"
+#include "lib/base/units.hpp"
 
-namespace cubeprobe::inline kernels::inline latency {
+namespace cubeprobe {
 
 inline constexpr Bytes chased_line_bytes = 64;
 inline constexpr std::uint64_t words_per_line = chased_line_bytes / sizeof(std::uint64_t);
@@ -28,4 +28,4 @@ struct Cycle {
   [[nodiscard]] std::uint64_t word_at(std::uint64_t step) const;
 };
 
-}  // namespace cubeprobe::inline kernels::inline latency
+}  // namespace cubeprobe

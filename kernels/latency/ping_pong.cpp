@@ -5,7 +5,7 @@
 #include <limits>
 #include <thread>
 
-namespace cubeprobe::inline kernels::inline latency {
+namespace cubeprobe {
 namespace {
 
 using Line = std::atomic_ref<std::uint64_t>;
@@ -78,4 +78,4 @@ std::unique_ptr<Kernel> ping_pong_kernel(std::size_t server, std::size_t replier
   });
 }
 
-}  // namespace cubeprobe::inline kernels::inline latency
+}  // namespace cubeprobe

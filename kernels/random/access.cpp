@@ -1,8 +1,8 @@
 #include "kernels/random/access.hpp"
 
-#include "lib/pool/index_range.hpp"
+#include "lib/runtime/pool/index_range.hpp"
 
-namespace cubeprobe::inline kernels::inline random {
+namespace cubeprobe {
 namespace {
 
 template <bool Updates, Prefetch Hint>
@@ -86,4 +86,4 @@ std::unique_ptr<Kernel> multichase_kernel(const Cycle& cycle, std::uint64_t firs
   });
 }
 
-}  // namespace cubeprobe::inline kernels::inline random
+}  // namespace cubeprobe

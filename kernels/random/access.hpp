@@ -9,7 +9,7 @@
 #include "kernels/stream/loop.hpp"
 #include "kernels/timed.hpp"
 
-namespace cubeprobe::inline kernels::inline random {
+namespace cubeprobe {
 
 // Word 0 of line i holds i + line_tag, so what a run has loaded shows how many loads it made. Word
 // 1 counts the line's updates.
@@ -67,4 +67,4 @@ inline constexpr std::size_t most_chains = 32;
 std::unique_ptr<Kernel> multichase_kernel(const Cycle& cycle, std::uint64_t first,
                                           std::size_t chains, std::uint64_t steps);
 
-}  // namespace cubeprobe::inline kernels::inline random
+}  // namespace cubeprobe

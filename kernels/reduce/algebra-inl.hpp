@@ -13,7 +13,7 @@
 
 #include "kernels/reduce/fold.hpp"
 #include "kernels/stream/walk-inl.hpp"
-#include "lib/core/units.hpp"
+#include "lib/base/units.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace cubeprobe::HWY_NAMESPACE {

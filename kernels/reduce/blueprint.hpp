@@ -5,10 +5,10 @@
 #include <optional>
 #include <string_view>
 
-#include "lib/core/error.hpp"
-#include "lib/launch/shape.hpp"
+#include "lib/base/error.hpp"
+#include "lib/machine/shape.hpp"
 
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 // Who reduces a tile of outputs: one unit, one plane, or a cube that merges shared accumulators.
 enum class Routine { unit, plane, cube };
@@ -74,4 +74,4 @@ class BlueprintError : public Error {
   BlueprintFault fault_;
 };
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe

@@ -132,7 +132,7 @@ Fold select_columns(ReduceOp op, ElementType type) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 HWY_EXPORT(select_columns);
 
@@ -140,5 +140,5 @@ Fold column_fold(ReduceOp op, ElementType type, const Isa& isa) {
   return HWY_DISPATCH_TABLE(select_columns)[dispatch_index(isa)](op, type);
 }
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe
 #endif

@@ -9,7 +9,7 @@
 #include "kernels/reduce/problem.hpp"
 #include "kernels/stream/loop.hpp"
 
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 // The most elements that go into one value, along a row and down a column. Blocks are then added
 // in a wider type, so the error of a sum doesn't grow with its length.
@@ -91,4 +91,4 @@ WordWriter word_writer(const Isa& isa, Stores stores, Conversion conversion);
 // Makes this thread's non-temporal stores visible to the others.
 void flush_written_words();
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe

@@ -8,7 +8,7 @@
 // clang-format on
 
 #include "kernels/reduce/fold.hpp"
-#include "lib/core/units.hpp"
+#include "lib/base/units.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace cubeprobe::HWY_NAMESPACE {
@@ -70,7 +70,7 @@ WordWriter select_writer(Stores stores, Conversion conversion) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 HWY_EXPORT(select_writer);
 
@@ -82,5 +82,5 @@ WordWriter word_writer(const Isa& isa, Stores stores, Conversion conversion) {
   return HWY_DISPATCH_TABLE(select_writer)[dispatch_index(isa)](stores, conversion);
 }
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe
 #endif

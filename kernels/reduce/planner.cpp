@@ -4,7 +4,7 @@
 
 #include "kernels/reduce/fold.hpp"
 
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 namespace {
 
 using enum BlueprintFault;
@@ -220,4 +220,4 @@ ReducePlan plan_reduction(const Problem& problem, const DeviceProperties& device
   return plan;
 }
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe

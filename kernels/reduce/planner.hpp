@@ -4,7 +4,7 @@
 #include "kernels/reduce/blueprint.hpp"
 #include "kernels/reduce/problem.hpp"
 
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 // The most outputs in a tile, and the room that a shared accumulator takes for each: a value of up
 // to 16 bytes and an index.
@@ -49,4 +49,4 @@ struct ReducePlan {
 ReducePlan plan_reduction(const Problem& problem, const DeviceProperties& device,
                           const Strategy& strategy);
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe

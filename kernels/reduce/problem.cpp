@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "lib/core/error.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/text.hpp"
 
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 namespace {
 
 Dims without(Dims dims, std::size_t axis) {
@@ -87,4 +87,4 @@ Geometry geometry_of(const Problem& problem) {
   return geometry;
 }
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe

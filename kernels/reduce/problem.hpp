@@ -4,10 +4,10 @@
 #include <array>
 #include <string_view>
 
-#include "lib/launch/element.hpp"
-#include "lib/launch/tensor.hpp"
+#include "lib/runtime/launch/element.hpp"
+#include "lib/runtime/launch/tensor.hpp"
 
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 // Ties go to the lowest index. A NaN beats every number, and the first NaN beats later ones.
 enum class ReduceOp { sum, product, mean, min, max, max_abs, argmin, argmax };
@@ -73,4 +73,4 @@ struct Geometry {
 
 Geometry geometry_of(const Problem& problem);
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe

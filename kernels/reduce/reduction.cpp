@@ -4,7 +4,7 @@
 
 #include "kernels/reduce/stacker.hpp"
 
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 namespace {
 
 // Reduces the item of work that belongs to one unit.
@@ -262,4 +262,4 @@ void bind_reduction(Launcher& launcher, const ReducePlan& plan, Buffer& input,
       .scalar(work.step);
 }
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe

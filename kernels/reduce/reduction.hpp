@@ -8,9 +8,9 @@
 
 #include "kernels/reduce/fold.hpp"
 #include "kernels/reduce/planner.hpp"
-#include "lib/launch/launcher.hpp"
+#include "lib/runtime/launch/launcher.hpp"
 
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 // For a plan made with the CPU's properties.
 std::unique_ptr<Kernel> reduce_kernel(const ReducePlan& plan, const FoldVariant& variant);
@@ -19,4 +19,4 @@ std::unique_ptr<Kernel> reduce_kernel(const ReducePlan& plan, const FoldVariant&
 void bind_reduction(Launcher& launcher, const ReducePlan& plan, Buffer& input,
                     std::uint64_t input_offset, Buffer& output, std::uint64_t output_offset);
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe

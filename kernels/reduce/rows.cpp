@@ -144,7 +144,7 @@ Fold select_rows(ReduceOp op, ElementType type) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 HWY_EXPORT(select_rows);
 
@@ -152,5 +152,5 @@ Fold row_fold(ReduceOp op, ElementType type, const Isa& isa) {
   return HWY_DISPATCH_TABLE(select_rows)[dispatch_index(isa)](op, type);
 }
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe
 #endif

@@ -188,7 +188,7 @@ StackFold select_stack(ReduceOp op, ElementType type) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 HWY_EXPORT(select_stack);
 
@@ -196,5 +196,5 @@ StackFold stack_fold(ReduceOp op, ElementType type, const Isa& isa) {
   return HWY_DISPATCH_TABLE(select_stack)[dispatch_index(isa)](op, type);
 }
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe
 #endif

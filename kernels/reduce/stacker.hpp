@@ -4,7 +4,7 @@
 
 #include "kernels/reduce/workspace.hpp"
 
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 template <typename Lane>
 class Stacker {
@@ -104,4 +104,4 @@ class Stacker {
   Workspace<Lane>& space_;
 };
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe

@@ -63,7 +63,7 @@ Loop select_sum(bool products, const LoopVariant& variant) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 HWY_EXPORT(select_sum);
 
@@ -75,5 +75,5 @@ Loop dot_loop(const LoopVariant& variant) {
   return HWY_DISPATCH_TABLE(select_sum)[dispatch_index(variant.isa)](true, variant);
 }
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe
 #endif

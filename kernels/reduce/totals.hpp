@@ -8,7 +8,7 @@
 
 #include "kernels/reduce/problem.hpp"
 
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 // The wider type in which results of type `Lane` are joined.
 template <typename Lane>
@@ -99,4 +99,4 @@ void finish(ReduceOp op, Results<Value, Index> results, std::size_t count, std::
   }
 }
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe

@@ -4,9 +4,9 @@
 #include "kernels/reduce/fold.hpp"
 #include "kernels/reduce/planner.hpp"
 #include "kernels/reduce/totals.hpp"
-#include "lib/devices/cpu/cpu_kernel.hpp"
+#include "lib/runtime/devices/cpu/cpu_kernel.hpp"
 
-namespace cubeprobe::inline kernels::inline reduce {
+namespace cubeprobe {
 
 // What a kernel is compiled for, as opposed to what it is bound with.
 struct KernelSpec {
@@ -90,4 +90,4 @@ struct Workspace {
   Scratch& scratch = own_scratch();
 };
 
-}  // namespace cubeprobe::inline kernels::inline reduce
+}  // namespace cubeprobe

@@ -3,12 +3,12 @@
 #include <array>
 #include <bit>
 
-namespace cubeprobe::inline kernels::inline soak {
+namespace cubeprobe {
 namespace {
 
 constexpr std::uint64_t word_step = 0x9e3779b97f4a7c15;  // It is odd, so no multiple repeats.
 
-using Block = std::span<std::uint64_t, soak_block_words>;
+using SoakBlock = std::span<std::uint64_t, soak_block_words>;
 
 std::uint64_t pass_mask(std::uint64_t pass) {
   std::uint64_t mask = (pass / 2 + 1) * word_step;
@@ -17,7 +17,7 @@ std::uint64_t pass_mask(std::uint64_t pass) {
 }
 
 // Reads each word only once, so that even a fault that doesn't repeat is found with its place.
-std::optional<WrongWord> check_block(Block block, std::uint64_t first, std::uint64_t pass) {
+std::optional<WrongWord> check_block(SoakBlock block, std::uint64_t first, std::uint64_t pass) {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the loop below fills it.
   std::array<std::uint64_t, soak_block_words> differences;
   const std::uint64_t mask = pass_mask(pass);
@@ -35,7 +35,7 @@ std::optional<WrongWord> check_block(Block block, std::uint64_t first, std::uint
                    expected ^ differences[at]};
 }
 
-void write_block(Block block, std::uint64_t first, std::uint64_t pass) {
+void write_block(SoakBlock block, std::uint64_t first, std::uint64_t pass) {
   const std::uint64_t mask = pass_mask(pass);
   std::uint64_t word = first * word_step;
   for (std::uint64_t& each : block) {
@@ -53,7 +53,7 @@ bool advance(SoakRange& range, std::span<std::uint64_t> words, Tally& tally) {
       range.next = range.begin;
       ++range.pass;
     }
-    const Block block = words.subspan(range.next).first<soak_block_words>();
+    const SoakBlock block = words.subspan(range.next).first<soak_block_words>();
     if (range.pass > 0) range.wrong = check_block(block, range.next, range.pass - 1);
     if (range.wrong) return false;
     write_block(block, range.next, range.pass);
@@ -83,4 +83,4 @@ std::unique_ptr<Kernel> soak_kernel(std::span<SoakRange> ranges) {
   });
 }
 
-}  // namespace cubeprobe::inline kernels::inline soak
+}  // namespace cubeprobe

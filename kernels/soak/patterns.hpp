@@ -9,7 +9,7 @@
 
 #include "kernels/timed.hpp"
 
-namespace cubeprobe::inline kernels::inline soak {
+namespace cubeprobe {
 
 // What a pass writes to the word at `index`. No two words are equal, so an access that goes to the
 // wrong address shows. An odd pass inverts the one before, so every bit is stored both ways.
@@ -38,4 +38,4 @@ struct alignas(false_sharing_bytes) SoakRange {
 // words that it wrote in Tally::elements.
 std::unique_ptr<Kernel> soak_kernel(std::span<SoakRange> ranges);
 
-}  // namespace cubeprobe::inline kernels::inline soak
+}  // namespace cubeprobe

@@ -8,7 +8,7 @@
 
 #include "kernels/isa.hpp"
 
-namespace cubeprobe::inline kernels::inline stream {
+namespace cubeprobe {
 
 inline constexpr std::size_t line_floats = 16;
 
@@ -72,4 +72,4 @@ Loop triad_loop(const LoopVariant& variant);
 template <unsigned Sources>
 Loop mix_loop(const LoopVariant& variant);
 
-}  // namespace cubeprobe::inline kernels::inline stream
+}  // namespace cubeprobe

@@ -5,7 +5,7 @@
 #include <bit>
 #include <vector>
 
-namespace cubeprobe::inline kernels::inline stream {
+namespace cubeprobe {
 namespace {
 
 // A value is the base plus two sawtooths: one steps with each element, the other with each run.
@@ -119,4 +119,4 @@ std::int64_t pattern_dot(std::uint64_t first, std::uint64_t count) {
   return dot_before(first + count) - dot_before(first);
 }
 
-}  // namespace cubeprobe::inline kernels::inline stream
+}  // namespace cubeprobe

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-namespace cubeprobe::inline kernels::inline stream {
+namespace cubeprobe {
 
 // The element at `index` of a buffer: a whole number from 512 to 1023.
 float pattern_value(std::uint64_t index);
@@ -22,4 +22,4 @@ void fill_weights(std::span<float> data, std::uint64_t first);
 // The sum of the values times their weights, in constant time.
 std::int64_t pattern_dot(std::uint64_t first, std::uint64_t count);
 
-}  // namespace cubeprobe::inline kernels::inline stream
+}  // namespace cubeprobe

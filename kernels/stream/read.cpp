@@ -42,7 +42,7 @@ Loop select_read(const LoopVariant& variant) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace cubeprobe::inline kernels::inline stream {
+namespace cubeprobe {
 
 HWY_EXPORT(select_read);
 
@@ -50,5 +50,5 @@ Loop read_loop(const LoopVariant& variant) {
   return HWY_DISPATCH_TABLE(select_read)[dispatch_index(variant.isa)](variant);
 }
 
-}  // namespace cubeprobe::inline kernels::inline stream
+}  // namespace cubeprobe
 #endif

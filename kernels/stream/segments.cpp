@@ -6,7 +6,7 @@
 
 #include "kernels/stream/pattern.hpp"
 
-namespace cubeprobe::inline kernels::inline stream {
+namespace cubeprobe {
 namespace {
 
 // Large pieces keep the hardware prefetchers running.
@@ -156,4 +156,4 @@ float expected_value(Reference reference, const Segment& segment, std::uint64_t 
   return reference(pattern_value(index), pattern_value(segment.source_stride + index));
 }
 
-}  // namespace cubeprobe::inline kernels::inline stream
+}  // namespace cubeprobe

@@ -15,7 +15,7 @@
 #include "kernels/stream/loop.hpp"
 #include "kernels/timed.hpp"
 
-namespace cubeprobe::inline kernels::inline stream {
+namespace cubeprobe {
 
 inline constexpr std::uint64_t full_duty = 64;
 
@@ -74,4 +74,4 @@ std::unique_ptr<Kernel> check_kernel(Reference reference);
 // What belongs at `index` of the segment's destination array.
 float expected_value(Reference reference, const Segment& segment, std::uint64_t index);
 
-}  // namespace cubeprobe::inline kernels::inline stream
+}  // namespace cubeprobe

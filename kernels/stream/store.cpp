@@ -110,7 +110,7 @@ Loop select_mix(unsigned sources, const LoopVariant& variant) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace cubeprobe::inline kernels::inline stream {
+namespace cubeprobe {
 namespace {
 
 HWY_EXPORT(select_store);
@@ -162,5 +162,5 @@ Loop triad_loop(const LoopVariant& variant) {
   return store_loop(Formula::triad, variant);
 }
 
-}  // namespace cubeprobe::inline kernels::inline stream
+}  // namespace cubeprobe
 #endif

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "kernels/tiled/tile.hpp"
-#include "lib/devices/cpu/cpu_kernel.hpp"
+#include "lib/runtime/devices/cpu/cpu_kernel.hpp"
 
-namespace cubeprobe::inline kernels::inline tiled {
+namespace cubeprobe {
 namespace {
 
 template <typename Float>
-struct Matrix {
+struct StridedRows {
   Float* data;
   std::uint64_t rows;
   std::uint64_t columns;
@@ -18,7 +18,7 @@ struct Matrix {
 };
 
 template <typename Float, typename Byte>
-Matrix<Float> matrix_of(const TensorView<Byte>& view) {
+StridedRows<Float> strided_rows_of(const TensorView<Byte>& view) {
   const auto& [data, binding, record] = view;
   if (!binding.tiling || record.rank() != 2 || record.stride(1) != 1 ||
       (binding.offset | record.stride(0) | binding.tiling->tile[1]) % line_floats != 0) {
@@ -28,7 +28,7 @@ Matrix<Float> matrix_of(const TensorView<Byte>& view) {
           record.stride(0), *binding.tiling};
 }
 
-void copy_edge(const Matrix<float>& out, const Matrix<const float>& in, IndexRange rows,
+void copy_edge(const StridedRows<float>& out, const StridedRows<const float>& in, IndexRange rows,
                IndexRange columns) {
   const std::uint64_t end = std::min(columns.end, out.columns);
   for (std::uint64_t row = rows.begin; row < rows.end; ++row) {
@@ -41,8 +41,8 @@ void copy_edge(const Matrix<float>& out, const Matrix<const float>& in, IndexRan
 }
 
 void copy_by_tiles(const Unit& unit, TileLoop loop) {
-  const auto in = matrix_of<const float>(unit.input_tensor(0));
-  const auto out = matrix_of<float>(unit.output_tensor(0));
+  const auto in = strided_rows_of<const float>(unit.input_tensor(0));
+  const auto out = strided_rows_of<float>(unit.output_tensor(0));
   if (in.tiling.tile != out.tiling.tile) throw LaunchError("the tensor maps' tiles differ");
   const std::uint64_t height = out.tiling.tile[0];
   const std::uint64_t width = out.tiling.tile[1];
@@ -80,4 +80,4 @@ std::unique_ptr<Kernel> tiled_copy_kernel(const Isa& isa, Stores stores) {
       [loop = tile_loop(isa, stores)](const Unit& unit) { copy_by_tiles(unit, loop); });
 }
 
-}  // namespace cubeprobe::inline kernels::inline tiled
+}  // namespace cubeprobe

@@ -8,11 +8,11 @@
 #include <memory>
 
 #include "kernels/stream/loop.hpp"
-#include "lib/launch/device.hpp"
+#include "lib/runtime/launch/device.hpp"
 
-namespace cubeprobe::inline kernels::inline tiled {
+namespace cubeprobe {
 
 // The stores are ordinary, or non-temporal if the ISA has those.
 std::unique_ptr<Kernel> tiled_copy_kernel(const Isa& isa, Stores stores);
 
-}  // namespace cubeprobe::inline kernels::inline tiled
+}  // namespace cubeprobe

@@ -38,7 +38,7 @@ TileLoop select_tiles(Stores stores) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace cubeprobe::inline kernels::inline tiled {
+namespace cubeprobe {
 
 HWY_EXPORT(select_tiles);
 
@@ -46,5 +46,5 @@ TileLoop tile_loop(const Isa& isa, Stores stores) {
   return HWY_DISPATCH_TABLE(select_tiles)[dispatch_index(isa)](stores);
 }
 
-}  // namespace cubeprobe::inline kernels::inline tiled
+}  // namespace cubeprobe
 #endif

@@ -3,7 +3,7 @@
 
 #include "kernels/stream/loop.hpp"
 
-namespace cubeprobe::inline kernels::inline tiled {
+namespace cubeprobe {
 
 // Tiles that lie side by side, each copied whole before the next. Rows are whole, aligned lines.
 struct TileRun {
@@ -21,4 +21,4 @@ using TileLoop = void (*)(const TileRun&);
 // Null for stores that the ISA can't make.
 TileLoop tile_loop(const Isa& isa, Stores stores);
 
-}  // namespace cubeprobe::inline kernels::inline tiled
+}  // namespace cubeprobe

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "lib/core/units.hpp"
+#include "lib/base/units.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 struct Sample {
   double work = 0;  // Bytes for a rate in B/s; for a result in s, the things that were timed.
@@ -65,4 +65,4 @@ struct Benchmark {
   std::vector<Choice> likely;  // What was best for a like benchmark. The search tries these first.
 };
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 Allowance allot(std::optional<Seconds> budget, double effort, std::size_t most_workers,
                 std::optional<Seconds> quota_period, Pace pace) {
@@ -41,4 +41,4 @@ Seconds search_time(const Allowance& allowance, Seconds left) {
   return std::clamp(allowance.search + left, Seconds{}, allowance.search * 1.5);
 }
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

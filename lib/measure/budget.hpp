@@ -5,7 +5,7 @@
 
 #include "lib/measure/measurement.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 // A CPU quota acts once per period, so a short measurement can miss the throttling altogether.
 inline constexpr int quota_periods_to_span = 10;
@@ -40,4 +40,4 @@ Allowance mostly_measuring(Allowance allowance);
 // A search's time, adjusted by what earlier results `left` unused (negative if they overran).
 Seconds search_time(const Allowance& allowance, Seconds left);
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

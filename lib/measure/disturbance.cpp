@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 namespace {
 
 Load load_during(const Activity& during, double cpu_share, std::size_t workers) {
@@ -65,4 +65,4 @@ Disturbance judge_disturbance(const Activity& during, double cpu_share, const Ex
   return found;
 }
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

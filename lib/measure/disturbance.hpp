@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "lib/results/load.hpp"
-#include "lib/topology/activity.hpp"
+#include "lib/machine/activity.hpp"
+#include "lib/report/load.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 // What other work could take from a measurement.
 struct Exposure {
@@ -28,4 +28,4 @@ struct Disturbance {
 // workers spent on a CPU.
 Disturbance judge_disturbance(const Activity& during, double cpu_share, const Exposure& exposure);
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
-#include "lib/stats/summary.hpp"
+#include "lib/base/stats/summary.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 namespace {
 
 constexpr std::size_t least_rounds = 5;
@@ -125,4 +125,4 @@ Selection reviewed(Selection selection, const Measurement& measured) {
   });
 }
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

@@ -7,7 +7,7 @@
 
 #include "lib/measure/search.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 // Spread and peak depend on a sample's length, so it is shortened only when time is short.
 inline constexpr Seconds usual_sample_time = std::chrono::milliseconds(5);
@@ -50,4 +50,4 @@ Selection corrected(Selection selection, const Measurement& measured);
 // changes only if the measurement clearly contradicts it.
 Selection reviewed(Selection selection, const Measurement& measured);
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

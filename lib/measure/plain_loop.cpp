@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "lib/base/stats/summary.hpp"
 #include "lib/measure/rounds.hpp"
-#include "lib/stats/summary.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 namespace {
 
@@ -52,4 +52,4 @@ std::optional<std::size_t> plain_loop_knee(Sampler& sampler, std::size_t variant
   return counts[first_within(rates_with_equal_parts(rounds), close_share)];
 }
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

@@ -6,7 +6,7 @@
 
 #include "lib/measure/sampler.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 // The fewest of `counts`, which ascend, at which the variant comes close to its best. Nothing if
 // `most` was too short to tell.
@@ -14,4 +14,4 @@ std::optional<std::size_t> plain_loop_knee(Sampler& sampler, std::size_t variant
                                            std::span<const std::size_t> counts, Seconds most,
                                            std::uint32_t seed);
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

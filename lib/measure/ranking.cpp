@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/stats/summary.hpp"
+#include "lib/base/stats/summary.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 void Ranking::add_round(std::span<const Rate> rates) {
   std::vector<double> levels;
@@ -103,4 +103,4 @@ Choice Ranking::leader(std::span<const Choice> among) const {
   });
 }
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

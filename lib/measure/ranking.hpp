@@ -8,10 +8,10 @@
 #include <span>
 #include <vector>
 
+#include "lib/base/stats/fit.hpp"
 #include "lib/measure/benchmark.hpp"
-#include "lib/stats/fit.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 class Ranking {
  public:
@@ -52,4 +52,4 @@ class Ranking {
   double noise_ = 0.05;  // The noise of one sample; a guess until enough have been taken.
 };
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

@@ -5,10 +5,10 @@
 #include <numeric>
 #include <random>
 
+#include "lib/base/stats/summary.hpp"
 #include "lib/measure/budget.hpp"
-#include "lib/stats/summary.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 namespace {
 
 std::vector<double> rising_rates(std::span<const Sample> samples) {
@@ -94,4 +94,4 @@ Rounds measure_in_rounds(Sampler& sampler, std::vector<Choice> points, Seconds m
   return rounds;
 }
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

@@ -4,7 +4,7 @@
 
 #include "lib/measure/measurement.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 struct Rounds {
   std::vector<std::vector<Sample>> samples;  // By point, then by round.
@@ -34,4 +34,4 @@ Rounds measure_in_rounds(Sampler& sampler, std::vector<Choice> points, Seconds m
                          std::uint32_t seed, const MorePoints& more = {},
                          std::size_t most_rounds = Rounds::unlimited);
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

@@ -1,8 +1,8 @@
 #include "lib/measure/sampler.hpp"
 
-#include "lib/core/system.hpp"
+#include "lib/base/system.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 Sampler::Sampler(Benchmark benchmark, Clock clock, std::function<void()> after_each_sample,
                  Seconds most)
@@ -47,4 +47,4 @@ Sample Sampler::take(Choice choice, Seconds about) {
   return sample;
 }
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

@@ -7,7 +7,7 @@
 
 #include "lib/measure/benchmark.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 using Clock = std::function<Seconds()>;
 
@@ -59,4 +59,4 @@ class Sampler {
   std::size_t retaken_ = 0;
 };
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

@@ -7,7 +7,7 @@
 
 #include "lib/measure/tournament.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 namespace {
 
 // Bisection stops once two worker counts differ by at most 1/finest_step of the larger.
@@ -269,4 +269,4 @@ SearchOutcome search(Sampler& sampler, const SearchSpace& space, Seconds deadlin
   return Search(sampler, space, deadline, seed).run();
 }
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

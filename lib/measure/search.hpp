@@ -7,7 +7,7 @@
 
 #include "lib/measure/sampler.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 // Workers saturate once they reach this much of the fastest rate.
 inline constexpr double saturation_share = 0.95;
@@ -46,4 +46,4 @@ Seconds search_sample_time(std::size_t most_workers);
 SearchOutcome search(Sampler& sampler, const SearchSpace& space, Seconds deadline,
                      std::uint32_t seed);
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "lib/stats/summary.hpp"
+#include "lib/base/stats/summary.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 namespace {
 
 // Every entrant gets this many rounds, since one sample can be an outlier.
@@ -97,4 +97,4 @@ std::vector<Choice> Tournament::challengers(std::span<const Choice> entrants, Ch
   return round;
 }
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

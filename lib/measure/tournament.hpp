@@ -6,7 +6,7 @@
 #include "lib/measure/ranking.hpp"
 #include "lib/measure/sampler.hpp"
 
-namespace cubeprobe::inline measure {
+namespace cubeprobe {
 
 class Tournament {
  public:
@@ -33,4 +33,4 @@ class Tournament {
   Ranking ranking_;
 };
 
-}  // namespace cubeprobe::inline measure
+}  // namespace cubeprobe

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "kernels/compute/peak.hpp"
-#include "lib/core/error.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/text.hpp"
 #include "probes/compute/peaks.hpp"
 #include "probes/support/access.hpp"
 #include "probes/support/cpu/core_meter.hpp"

@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "kernels/latency/ping_pong.hpp"
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 #include "probes/support/cpu/host_context.hpp"
 #include "probes/support/cpu/stopwatch.hpp"
 

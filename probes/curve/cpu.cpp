@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "lib/results/roofline.hpp"
-#include "lib/topology/placement.hpp"
+#include "lib/machine/placement.hpp"
+#include "lib/report/roofline.hpp"
 #include "probes/support/access.hpp"
 #include "probes/support/cache_levels.hpp"
 #include "probes/support/cpu/cpu_context.hpp"

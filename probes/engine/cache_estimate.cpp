@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 namespace {
 
 Bytes unreported_last_level(std::span<const Cpu> cpus) {
@@ -83,4 +83,4 @@ Bytes CacheEstimate::share_of_node(std::span<const Cpu> workers, std::optional<N
       std::llround(bytes * static_cast<double>(total_) / static_cast<double>(reported_)));
 }
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

@@ -5,9 +5,9 @@
 #include <optional>
 #include <span>
 
-#include "lib/topology/topology.hpp"
+#include "lib/machine/topology.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 class CacheEstimate {
  public:
@@ -32,4 +32,4 @@ class CacheEstimate {
 // The total cache that these CPUs report, plus a typical last level if they report none.
 Bytes cache_bytes_or_guess(std::span<const Cpu> cpus);
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

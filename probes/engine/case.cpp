@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 const Figures* Earlier::find(std::string_view id) const {
   const auto result = std::ranges::find(results, id, &Result::id);
@@ -30,4 +30,4 @@ bool Case::identifies_hardware() const {
   return chosen != nullptr && chosen->identifies_hardware;
 }
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

@@ -5,11 +5,11 @@
 #include <variant>
 
 #include "lib/measure/budget.hpp"
-#include "lib/results/report.hpp"
+#include "lib/report/report.hpp"
 #include "probes/engine/fixed_points.hpp"
 #include "probes/engine/layout.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 // What is known of a result before it is measured.
 struct ResultSpec {
@@ -135,4 +135,4 @@ struct Case {
   [[nodiscard]] bool identifies_hardware() const;
 };
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

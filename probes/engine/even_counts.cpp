@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 std::vector<std::size_t> even_counts(std::span<const Cpu> order) {
   const std::size_t cores = group_by(order, &Cpu::core).size();
@@ -39,4 +39,4 @@ std::vector<std::size_t> speed_classes(std::span<const Cpu> workers) {
   return classes;
 }
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "lib/topology/topology.hpp"
+#include "lib/machine/topology.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 // Worker counts, ascending, at which the placement order gives every cluster and NUMA node equally
 // many workers. Also includes the counts of the fast cores, of all cores and of all CPUs.
@@ -16,4 +16,4 @@ std::vector<std::size_t> even_counts(std::span<const Cpu> order);
 // kind of core, and share their core, cluster and node with equally many other workers.
 std::vector<std::size_t> speed_classes(std::span<const Cpu> workers);
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

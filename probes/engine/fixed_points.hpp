@@ -4,12 +4,12 @@
 
 #include <numeric>
 
-#include "lib/launch/device.hpp"
+#include "lib/machine/worker_set.hpp"
 #include "lib/measure/benchmark.hpp"
-#include "lib/results/charts.hpp"
-#include "lib/topology/worker_set.hpp"
+#include "lib/report/charts.hpp"
+#include "lib/runtime/launch/device.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 struct FixedPoint {
   std::size_t workers = 1;
@@ -47,4 +47,4 @@ struct PointSet {
   std::function<std::vector<FixedPoint>(std::span<const double> figures)> refine;
 };
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

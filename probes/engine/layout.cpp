@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <limits>
 
-#include "lib/core/error.hpp"
-#include "lib/core/text.hpp"
-#include "lib/topology/memory.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/text.hpp"
+#include "lib/machine/memory.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 namespace {
 
 constexpr Bytes line_bytes = 64;
@@ -161,4 +161,4 @@ Layout gpu_layout(const GpuFacts& gpu, unsigned arrays, std::optional<Bytes> siz
       .arrays = arrays, .shares = {{std::nullopt, bytes, cache}}, .capped = !size && most < wanted};
 }
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

@@ -4,11 +4,11 @@
 #include <optional>
 #include <vector>
 
-#include "lib/launch/gpu_facts.hpp"
-#include "lib/topology/machine.hpp"
+#include "lib/machine/gpu_facts.hpp"
+#include "lib/machine/machine.hpp"
 #include "probes/engine/cache_estimate.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 // Arrays measure memory, and not a cache, once they are this many times the size of the caches.
 inline constexpr Bytes cache_multiple = 4;
@@ -68,4 +68,4 @@ Layout block_layout(const Machine& machine, const CacheEstimate& caches, Bytes a
 // is too small.
 Layout gpu_layout(const GpuFacts& gpu, unsigned arrays, std::optional<Bytes> size);
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

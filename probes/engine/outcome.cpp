@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 namespace {
 
 void add_doubts(std::vector<std::string>& warnings, const Figures& figures,
@@ -141,4 +141,4 @@ void set_against_read(Result& result, double read_rate) {
   }
 }
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

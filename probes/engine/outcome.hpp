@@ -7,7 +7,7 @@
 #include "lib/measure/disturbance.hpp"
 #include "probes/engine/plan.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 struct Instruments {
   Clock clock;
@@ -58,4 +58,4 @@ void add_quality(Result& result, Figures figures, const Estimate& estimate,
 
 void set_against_read(Result& result, double read_rate);
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

@@ -1,12 +1,12 @@
 #include "probes/engine/plan.hpp"
 
-#include "lib/core/error.hpp"
-#include "lib/core/text.hpp"
-#include "lib/topology/memory.hpp"
-#include "lib/topology/placement.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/text.hpp"
+#include "lib/machine/memory.hpp"
+#include "lib/machine/placement.hpp"
 #include "probes/engine/even_counts.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 namespace {
 
 SearchSpace search_space(const Machine& machine, const Request& request) {
@@ -272,4 +272,4 @@ void require_free_memory(const Plan& plan) {
   }
 }
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

@@ -9,7 +9,7 @@
 #include "probes/engine/layout.hpp"
 #include "probes/engine/probe.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 struct Step {
   std::string id;
@@ -71,4 +71,4 @@ Plan resized_for(const Plan& plan, Bytes cache_bytes);
 // identical machines would measure different things.
 void require_free_memory(const Plan& plan);
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

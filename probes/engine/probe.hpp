@@ -6,7 +6,7 @@
 #include "probes/engine/case.hpp"
 #include "probes/engine/request.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 // The request and the machine for which a probe makes its CPU cases.
 struct Scope {
@@ -40,4 +40,4 @@ struct Probe {
 // The probes of probes/list.hpp, in that order.
 const std::vector<Probe>& all_probes();
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

@@ -8,9 +8,9 @@
 #include "kernels/isa.hpp"
 #include "kernels/reduce/blueprint.hpp"
 #include "kernels/reduce/problem.hpp"
-#include "lib/launch/gpu_facts.hpp"
+#include "lib/machine/gpu_facts.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 // Every combination of the four lists is a case.
 struct Reductions {
@@ -54,4 +54,4 @@ inline bool takes_accesses(std::string_view probe) {
   return probe == "bandwidth" || probe == "curve";
 }
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

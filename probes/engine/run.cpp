@@ -2,11 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 #include "probes/engine/run_fixed_points.hpp"
 #include "probes/engine/run_search.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 namespace {
 
 void mark_failed(Result& result, const Error& error, const Plan& plan) {
@@ -204,4 +204,4 @@ Report run_plan(const Plan& plan, Target& target, DeviceReport device, const Cal
   return report;
 }
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

@@ -1,10 +1,10 @@
 // Runs a plan's steps in order, on any target.
 #pragma once
 
-#include "lib/results/calibration.hpp"
+#include "lib/report/calibration.hpp"
 #include "probes/engine/target.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 // Called between samples, on worker 0, with the current activity and the fraction of work done.
 using Progress = std::function<void(std::string_view activity, double done)>;
@@ -14,4 +14,4 @@ using Progress = std::function<void(std::string_view activity, double done)>;
 Report run_plan(const Plan& plan, Target& target, DeviceReport device, const Calibration& cached,
                 const Progress& progress);
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

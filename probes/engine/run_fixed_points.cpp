@@ -4,7 +4,7 @@
 
 #include "lib/measure/rounds.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 namespace {
 
 Source source_of(const Step& step, const Calibration& cached, const std::string& id,
@@ -84,4 +84,4 @@ Outcome run_fixed_points(const Plan& plan, const Step& step, const PointSet& poi
   return outcome;
 }
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

@@ -6,7 +6,7 @@
 
 #include "lib/measure/plain_loop.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 namespace {
 
 // The cached selection, unless it names an unknown variant or a worker count the step can't use.
@@ -120,4 +120,4 @@ Outcome run_search(const Plan& plan, const Step& step, Benchmark benchmark,
   return outcome;
 }
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

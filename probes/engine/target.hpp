@@ -3,10 +3,10 @@
 
 #include <random>
 
-#include "lib/topology/activity.hpp"
+#include "lib/machine/activity.hpp"
 #include "probes/engine/plan.hpp"
 
-namespace cubeprobe::probes::inline engine {
+namespace cubeprobe::probes {
 
 // A reason not to rely on what was just measured.
 struct Doubt {
@@ -49,4 +49,4 @@ auto opener_for(Open open) {
   };
 }
 
-}  // namespace cubeprobe::probes::inline engine
+}  // namespace cubeprobe::probes

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "lib/base/stats/summary.hpp"
 #include "lib/measure/measurement.hpp"
-#include "lib/stats/summary.hpp"
 #include "probes/engine/probe.hpp"
 #include "probes/support/cpu/cpu_context.hpp"
 

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "kernels/latency/chase.hpp"
-#include "lib/core/error.hpp"
-#include "lib/stats/summary.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/stats/summary.hpp"
 #include "probes/support/cpu/audit.hpp"
 #include "probes/support/cpu/host_streamer.hpp"
 

@@ -2,8 +2,8 @@
 // bandwidth of each cluster.
 #include <algorithm>
 
-#include "lib/core/text.hpp"
-#include "lib/topology/memory.hpp"
+#include "lib/base/text.hpp"
+#include "lib/machine/memory.hpp"
 #include "probes/engine/probe.hpp"
 #include "probes/numa/readings.hpp"
 #include "probes/support/access.hpp"

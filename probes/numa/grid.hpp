@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "lib/topology/worker_set.hpp"
+#include "lib/machine/worker_set.hpp"
 
 namespace cubeprobe::probes::numa {
 

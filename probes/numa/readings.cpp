@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "lib/results/report.hpp"
+#include "lib/report/report.hpp"
 #include "probes/support/cpu/arena.hpp"
 #include "probes/support/cpu/chase_buffer.hpp"
 

@@ -1,7 +1,7 @@
 // The results that are read off the `numa` probe's points.
 #pragma once
 
-#include "lib/launch/device.hpp"
+#include "lib/runtime/launch/device.hpp"
 #include "probes/engine/fixed_points.hpp"
 #include "probes/numa/grid.hpp"
 

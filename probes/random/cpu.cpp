@@ -1,6 +1,6 @@
 // The `random` probe: the rate of scattered accesses to memory, which bounds hash tables, graphs
 // and sparse matrices as bandwidth bounds stencils.
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 #include "probes/random/tables.hpp"
 #include "probes/support/cpu/chase_buffer.hpp"
 #include "probes/support/cpu/host_context.hpp"

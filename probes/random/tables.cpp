@@ -1,6 +1,6 @@
 #include "probes/random/tables.hpp"
 
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 #include "probes/support/cpu/arena.hpp"
 
 namespace cubeprobe::probes::random {

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "kernels/reduce/problem.hpp"
-#include "lib/launch/device.hpp"
-#include "lib/pool/nested_pools.hpp"
+#include "lib/runtime/launch/device.hpp"
+#include "lib/runtime/pool/nested_pools.hpp"
 
 namespace cubeprobe::probes::reduce {
 

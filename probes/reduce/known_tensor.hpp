@@ -11,8 +11,8 @@
 #include <string>
 
 #include "kernels/reduce/problem.hpp"
-#include "lib/launch/device.hpp"
-#include "lib/pool/nested_pools.hpp"
+#include "lib/runtime/launch/device.hpp"
+#include "lib/runtime/pool/nested_pools.hpp"
 
 namespace cubeprobe::probes::reduce {
 

@@ -6,8 +6,8 @@
 #include <spdlog/spdlog.h>
 
 #include "kernels/reduce/reduction.hpp"
-#include "lib/core/text.hpp"
-#include "lib/topology/pages.hpp"
+#include "lib/base/text.hpp"
+#include "lib/machine/pages.hpp"
 #include "probes/reduce/first_touch.hpp"
 #include "probes/reduce/known_tensor.hpp"
 #include "probes/support/access.hpp"

@@ -1,7 +1,7 @@
 // Burn-in for GPUs: all at once, each alternating verified copies with multiply-adds.
 #pragma once
 
-#include "lib/devices/gpus.hpp"
+#include "lib/runtime/devices/gpus.hpp"
 #include "probes/engine/run.hpp"
 
 namespace cubeprobe::probes::soak {

@@ -1,7 +1,7 @@
 #include "probes/soak/patterned_memory.hpp"
 
-#include "lib/core/error.hpp"
-#include "lib/pool/index_range.hpp"
+#include "lib/base/error.hpp"
+#include "lib/runtime/pool/index_range.hpp"
 #include "probes/support/cpu/arena.hpp"
 
 namespace cubeprobe::probes::soak {

@@ -1,7 +1,7 @@
 #include "probes/soak/plan.hpp"
 
-#include "lib/core/error.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/text.hpp"
 
 namespace cubeprobe::probes::soak {
 namespace {

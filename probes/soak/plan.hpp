@@ -1,7 +1,7 @@
 // What a soak will use, worked out before anything is allocated.
 #pragma once
 
-#include "lib/topology/memory.hpp"
+#include "lib/machine/memory.hpp"
 #include "probes/engine/request.hpp"
 
 namespace cubeprobe::probes::soak {

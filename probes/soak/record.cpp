@@ -1,7 +1,7 @@
 #include "probes/soak/record.hpp"
 
-#include "lib/results/wording.hpp"
-#include "lib/stats/summary.hpp"
+#include "lib/base/stats/summary.hpp"
+#include "lib/report/wording.hpp"
 #include "probes/engine/layout.hpp"
 
 namespace cubeprobe::probes::soak {

@@ -1,8 +1,8 @@
 #include "probes/soak/soak.hpp"
 
 #include "kernels/compute/peak.hpp"
-#include "lib/core/error.hpp"
-#include "lib/health/read_platform.hpp"
+#include "lib/base/error.hpp"
+#include "lib/machine/read_platform.hpp"
 #include "probes/soak/patterned_memory.hpp"
 #include "probes/soak/record.hpp"
 #include "probes/support/cpu/host_context.hpp"
@@ -69,8 +69,7 @@ class Soak {
         run_phase(record_.compute, true, [&](Seconds about) { return compute(about, clock); });
     if (!right) return false;
     if (!clock.empty()) record_.clock.add(elapsed(), clock.mean());
-    if (const auto celsius = health::read_cpu_temperature())
-      record_.temperature.add(elapsed(), *celsius);
+    if (const auto celsius = read_cpu_temperature()) record_.temperature.add(elapsed(), *celsius);
     return true;
   }
 

@@ -1,7 +1,7 @@
 // Burn-in: checks most of the memory and loads every core, in turns, for a given time.
 #pragma once
 
-#include "lib/pool/pool.hpp"
+#include "lib/runtime/pool/pool.hpp"
 #include "probes/engine/run.hpp"
 #include "probes/soak/plan.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "lib/results/charts.hpp"
+#include "lib/report/charts.hpp"
 
 namespace cubeprobe::probes::soak {
 

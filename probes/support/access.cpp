@@ -8,9 +8,9 @@
 
 #include "kernels/reduce/sum.hpp"
 #include "kernels/stream/pattern.hpp"
-#include "lib/topology/placement.hpp"
+#include "lib/machine/placement.hpp"
 
-namespace cubeprobe::probes::inline support {
+namespace cubeprobe::probes {
 namespace {
 
 void add_variants(std::vector<LoopVariant>& variants, const Isa& isa, Stores stores, bool loads) {
@@ -180,4 +180,4 @@ Description describe_access(const std::string& name, const char* legend) {
           .headline = main};
 }
 
-}  // namespace cubeprobe::probes::inline support
+}  // namespace cubeprobe::probes

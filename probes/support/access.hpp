@@ -6,7 +6,7 @@
 #include "kernels/stream/segments.hpp"
 #include "probes/engine/probe.hpp"
 
-namespace cubeprobe::probes::inline support {
+namespace cubeprobe::probes {
 
 // Elements of the pattern that were read, and how often.
 struct Range {
@@ -68,4 +68,4 @@ LoopVariant fastest_loop(const Access& access, const Request& request, const Ear
 // Describes the result that holds an access's memory bandwidth, on any device.
 Description describe_access(const std::string& name, const char* legend);
 
-}  // namespace cubeprobe::probes::inline support
+}  // namespace cubeprobe::probes

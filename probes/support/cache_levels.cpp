@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "lib/stats/knees.hpp"
+#include "lib/base/stats/knees.hpp"
 
-namespace cubeprobe::probes::inline support {
+namespace cubeprobe::probes {
 
 Bytes CacheLevel::working_set() const {
   if (below == 0 || crowded()) return below + capacity / 2;
@@ -122,4 +122,4 @@ Description describe_level(const std::string& access, const std::string& level) 
           .headline = access == "read" && level != "cache"};
 }
 
-}  // namespace cubeprobe::probes::inline support
+}  // namespace cubeprobe::probes

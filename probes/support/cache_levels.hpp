@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "lib/results/charts.hpp"
-#include "lib/results/description.hpp"
-#include "lib/topology/topology.hpp"
+#include "lib/machine/topology.hpp"
+#include "lib/report/charts.hpp"
+#include "lib/report/description.hpp"
 
-namespace cubeprobe::probes::inline support {
+namespace cubeprobe::probes {
 
 // A level of cache, for workers that each have an equal part of a working set.
 struct CacheLevel {
@@ -44,4 +44,4 @@ std::vector<std::string> cache_size_warnings(std::span<const CacheSize> sizes);
 
 Description describe_level(const std::string& access, const std::string& level);
 
-}  // namespace cubeprobe::probes::inline support
+}  // namespace cubeprobe::probes

@@ -1,10 +1,10 @@
 #include "probes/support/passes.hpp"
 
-#include "lib/devices/cpu/host_buffer.hpp"
-#include "lib/topology/pages.hpp"
-#include "lib/topology/placement.hpp"
+#include "lib/machine/pages.hpp"
+#include "lib/machine/placement.hpp"
+#include "lib/runtime/devices/cpu/host_buffer.hpp"
 
-namespace cubeprobe::probes::inline support {
+namespace cubeprobe::probes {
 
 double effort_of_passes(Bytes footprint, std::size_t workers) {
   // The smallest worker count has the longest passes.
@@ -32,4 +32,4 @@ void fill_periodic(const NestedPools& pools, Buffer& buffer, IndexRange bytes,
   });
 }
 
-}  // namespace cubeprobe::probes::inline support
+}  // namespace cubeprobe::probes

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <functional>
 
-#include "lib/launch/device.hpp"
+#include "lib/machine/activity.hpp"
 #include "lib/measure/benchmark.hpp"
-#include "lib/pool/nested_pools.hpp"
-#include "lib/topology/activity.hpp"
+#include "lib/runtime/launch/device.hpp"
+#include "lib/runtime/pool/nested_pools.hpp"
 #include "probes/engine/layout.hpp"
 
-namespace cubeprobe::probes::inline support {
+namespace cubeprobe::probes {
 
 // Times one or more passes, each doing `work`. Reading the clock costs as much as a short pass, so
 // passes run in batches. Batches are small, to keep the deadline if passes suddenly slow down.
@@ -42,4 +42,4 @@ void fill_periodic(const NestedPools& pools, Buffer& buffer, IndexRange bytes,
 // Written over outputs before a run. No correct output consists of this byte.
 inline constexpr std::byte poison_byte{0x7f};
 
-}  // namespace cubeprobe::probes::inline support
+}  // namespace cubeprobe::probes

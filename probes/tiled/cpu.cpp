@@ -3,8 +3,8 @@
 
 #include "kernels/stream/pattern.hpp"
 #include "kernels/tiled/copy.hpp"
-#include "lib/core/error.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/text.hpp"
 #include "probes/engine/probe.hpp"
 #include "probes/support/access.hpp"
 #include "probes/support/cpu/host_context.hpp"

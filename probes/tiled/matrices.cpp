@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "kernels/stream/loop.hpp"
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 
 namespace cubeprobe::probes::tiled {
 namespace {

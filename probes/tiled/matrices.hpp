@@ -1,7 +1,7 @@
 // The two matrices of a copy by tiles.
 #pragma once
 
-#include "lib/launch/tensor.hpp"
+#include "lib/runtime/launch/tensor.hpp"
 #include "probes/engine/layout.hpp"
 
 namespace cubeprobe::probes::tiled {

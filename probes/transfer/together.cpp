@@ -3,7 +3,7 @@
 #include <array>
 
 #include "kernels/gpu/words.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/text.hpp"
 #include "probes/support/gpu/gpu_context.hpp"
 #include "probes/support/passes.hpp"
 

@@ -5,10 +5,10 @@
 #include <cstdio>
 #include <random>
 
-#include "lib/core/text.hpp"
+#include "lib/base/stats/summary.hpp"
+#include "lib/base/text.hpp"
+#include "lib/machine/discover.hpp"
 #include "lib/measure/sampler.hpp"
-#include "lib/stats/summary.hpp"
-#include "lib/topology/discover.hpp"
 #include "probes/engine/plan.hpp"
 #include "probes/support/cpu/host_context.hpp"
 

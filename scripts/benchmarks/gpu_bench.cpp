@@ -6,12 +6,12 @@
 
 #include <fmt/format.h>
 
-#include "lib/core/error.hpp"
-#include "lib/core/process.hpp"
-#include "lib/core/text.hpp"
-#include "lib/formats/report.hpp"
-#include "lib/stats/noise.hpp"
-#include "lib/stats/student.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/process.hpp"
+#include "lib/base/stats/noise.hpp"
+#include "lib/base/stats/student.hpp"
+#include "lib/base/text.hpp"
+#include "lib/io/formats/report.hpp"
 
 namespace cubeprobe {
 namespace {

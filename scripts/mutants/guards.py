@@ -19,8 +19,8 @@ STREAMER = "probes/support/cpu/host_streamer.cpp"
 LAYOUT = "probes/engine/layout.cpp"
 DISTURBANCE = "lib/measure/disturbance.cpp"
 BUSY = "lost CPU time each mean busy"
-LIMITS = "lib/topology/limits.cpp"
-PLACEMENT = "lib/topology/placement.cpp"
+LIMITS = "lib/machine/limits.cpp"
+PLACEMENT = "lib/machine/placement.cpp"
 TIER = "tiers[{siblings_seen[cpu.core]++, cpu.kind}]"
 UNIT = "unit_tests"
 MODEL = "model_tests"
@@ -74,7 +74,7 @@ GUARDS = [
                "? longest_column << 20U : longest_row << 20U;"),
           UNIT, "the error of a float sum"),
     Guard("The harness steals the core",
-          Edit("lib/pool/pool.cpp", "time(idle_poll_time)", "time(Seconds(3600))"),
+          Edit("lib/runtime/pool/pool.cpp", "time(idle_poll_time)", "time(Seconds(3600))"),
           "thread_tests", "workers that a launch leaves out go to sleep"),
     Guard("SMT siblings taken first",
           Edit(PLACEMENT, TIER, "tiers[{siblings_seen[cpu.core], cpu.kind}]"),
@@ -83,15 +83,15 @@ GUARDS = [
           Edit(PLACEMENT, TIER, "tiers[{siblings_seen[cpu.core]++, 0U}]"),
           UNIT, "fast cores come before"),
     Guard("CPU ids taken to be 0 to N-1",
-          Edit("lib/topology/discover.cpp", "binary_search(mask, cpu.id);",
+          Edit("lib/machine/discover.cpp", "binary_search(mask, cpu.id);",
                "binary_search(mask, cpu.id) && mask.empty();"),
           "pytest", "keeps_to_the_affinity_mask"),
     Guard("A CPU quota ignored",
-          Edit("lib/topology/machine.cpp", "if (!machine.limits.quota) return usable;",
+          Edit("lib/machine/machine.cpp", "if (!machine.limits.quota) return usable;",
                "if (!machine.limits.quota || usable > 0) return usable;"),
           UNIT, "the full launch is capped by the quota"),
     Guard("Huge pages taken for granted",
-          Edit("lib/devices/cpu/host_buffer.cpp", "static_cast<double>(*huge) /",
+          Edit("lib/runtime/devices/cpu/host_buffer.cpp", "static_cast<double>(*huge) /",
                "static_cast<double>(*resident) /"),
           "pytest", "got_no_huge_pages"),
     Guard("It never converges",
@@ -133,11 +133,11 @@ GUARDS = [
           Edit("probes/curve/cpu.cpp", "on_first(scope.cores())", "on_first(scope.cores() / 2)"),
           MODEL, "the curves find each cache"),
     Guard("Workers fall asleep while others are woken",
-          Edit("lib/pool/wakeups.hpp", "< poll_time) return true;",
+          Edit("lib/runtime/pool/wakeups.hpp", "< poll_time) return true;",
                "< poll_time) return true; else return false;"),
           MODEL, "a launch on 384 workers"),
     Guard("A full node gets the process killed",
-          Edit("lib/topology/memory.cpp", "if (!free || needed <= *free)", "if (needed > 0)"),
+          Edit("lib/machine/memory.cpp", "if (!free || needed <= *free)", "if (needed > 0)"),
           UNIT, "must hold the whole sweep"),
     Guard("Exit 0 after a failed verification",
           Edit("app/sweep.cpp", "exit_code_of(report));", "ExitCode::ok);"),
@@ -146,10 +146,10 @@ GUARDS = [
           Edit("lib/measure/sampler.cpp", "resumptions() == before", "resumptions() >= before"),
           UNIT, "the process was stopped"),
     Guard("A missing figure passes the gate",
-          Edit("lib/gate/judge.cpp", "if (now.size() < runs)", "if (now.size() > runs)"),
+          Edit("lib/analysis/gate/judge.cpp", "if (now.size() < runs)", "if (now.size() > runs)"),
           UNIT, "has no figures now is a regression"),
     Guard("Noise within a run taken for noise between runs",
-          Edit("lib/stats/noise.cpp", "std::sqrt(variance);\n  double least",
+          Edit("lib/base/stats/noise.cpp", "std::sqrt(variance);\n  double least",
                "0.1 * std::sqrt(variance);\n  double least"),
           UNIT, "unchanged hardware passes"),
 ]

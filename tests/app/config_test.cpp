@@ -1,8 +1,8 @@
 #include "app/config/config_file.hpp"
 #include "app/config/memory_spec.hpp"
 #include "app/config/options.hpp"
-#include "lib/core/files.hpp"
-#include "lib/formats/report.hpp"
+#include "lib/base/files.hpp"
+#include "lib/io/formats/report.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 

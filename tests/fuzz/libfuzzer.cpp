@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include "fuzz/targets.hpp"
-#include "lib/core/files.hpp"
-#include "lib/core/system.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/files.hpp"
+#include "lib/base/system.hpp"
+#include "lib/base/text.hpp"
 
 namespace {
 

@@ -8,21 +8,21 @@
 #include "app/config/memory_spec.hpp"
 #include "app/config/reductions.hpp"
 #include "app/fleet_job.hpp"
-#include "lib/core/files.hpp"
-#include "lib/core/number_list.hpp"
-#include "lib/core/text.hpp"
-#include "lib/core/timestamp.hpp"
-#include "lib/fleet/hosts.hpp"
-#include "lib/fleet/inventory.hpp"
-#include "lib/formats/cache.hpp"
-#include "lib/formats/fleet.hpp"
-#include "lib/formats/report.hpp"
-#include "lib/gate/judge.hpp"
-#include "lib/gather/collector.hpp"
-#include "lib/topology/activity.hpp"
-#include "lib/views/terminal/fleet.hpp"
-#include "lib/views/terminal/gate.hpp"
-#include "lib/views/terminal/report.hpp"
+#include "lib/analysis/fleet/hosts.hpp"
+#include "lib/analysis/fleet/inventory.hpp"
+#include "lib/analysis/gate/judge.hpp"
+#include "lib/base/files.hpp"
+#include "lib/base/number_list.hpp"
+#include "lib/base/text.hpp"
+#include "lib/base/timestamp.hpp"
+#include "lib/cluster/collector.hpp"
+#include "lib/io/formats/cache.hpp"
+#include "lib/io/formats/fleet.hpp"
+#include "lib/io/formats/report.hpp"
+#include "lib/io/views/terminal/fleet.hpp"
+#include "lib/io/views/terminal/gate.hpp"
+#include "lib/io/views/terminal/report.hpp"
+#include "lib/machine/activity.hpp"
 #include "support/fixtures.hpp"
 
 namespace cubeprobe {
@@ -157,7 +157,7 @@ std::string saved_text(const std::string& name) {
   return parse_json(read_file(PROJECT_FOLDER "/tests/formats/1/" + name, 4 * mib)).dump();
 }
 
-void call_roll(const fleet::Roll& roll) {
+void call_roll(const Roll& roll) {
   static const fleet::Node node = fleet::node_of(
       formats::read_saved({parse_json(saved_text("report.json"))}, "").reports.front());
   fleet::FleetInventory inventory;
@@ -223,20 +223,20 @@ bool cgroups(std::string_view text) {
 
 bool launchers(std::string_view text) {
   const auto gathered = [&](std::size_t piece) {
-    gather::Collector collector(
+    cluster::Collector collector(
         {.keep = [](const Report& report, const Json&) { return report.host; }});
-    gather::LabelledLines lines([&](const gather::LabelledLine& line) {
+    cluster::LabelledLines lines([&](const cluster::LabelledLine& line) {
       if (!collector.take_output(line)) collector.take_error(line);
     });
     for (std::size_t at = 0; at < text.size(); at += piece) lines.add(text.substr(at, piece));
     lines.finish();
     // Mutation alone would never get past the checksum.
     if (const auto message = accepted(parse_json, text)) {
-      for (const std::string& frame : gather::frames_of(*message, "a")) lines.add(frame);
+      for (const std::string& frame : cluster::frames_of(*message, "a")) lines.add(frame);
     }
     return collector.roll({});
   };
-  const fleet::Roll roll = gathered(7);
+  const Roll roll = gathered(7);
   ensure(views::render_roll(roll, "", {}) == views::render_roll(gathered(text.size() + 1), "", {}),
          "the roll depends on how the output was cut");
   return !roll.nodes.empty();
@@ -266,13 +266,13 @@ std::vector<std::string> report_seeds() {
 std::vector<std::string> launcher_seeds() {
   const Json report{
       {"host", "n1"}, {"status", "reported"}, {"report", parse_json(report_seeds()[2])}};
-  const Json hello = gather::hello_message("n1", "n[1-3]");
-  const Json excuse = gather::failure_message("n1", fleet::NodeOutcome::timed_out, "late");
+  const Json hello = cluster::hello_message("n1", "n[1-3]");
+  const Json excuse = cluster::failure_message("n1", NodeOutcome::timed_out, "late");
   std::vector<std::string> seeds{report.dump(), hello.dump(), excuse.dump()};
   for (const std::string label : {"", " 0: ", "n1: ", "[1,0]<stdout>:"}) {
-    seeds.push_back(fmt::format("{0}{1}n1\n{0}{2}n2: no route\n{0}{3}", label, gather::node_marker,
-                                gather::frames_of(hello, "a").front(),
-                                gather::frames_of(excuse, "a").front()));
+    seeds.push_back(fmt::format("{0}{1}n1\n{0}{2}n2: no route\n{0}{3}", label, cluster::node_marker,
+                                cluster::frames_of(hello, "a").front(),
+                                cluster::frames_of(excuse, "a").front()));
   }
   return seeds;
 }

@@ -1,7 +1,7 @@
 // The devices that the tests run on.
 #pragma once
 
-#include "lib/devices/gpus.hpp"
+#include "lib/runtime/devices/gpus.hpp"
 #include "support/catch.hpp"
 
 namespace cubeprobe::probes {

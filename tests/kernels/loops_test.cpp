@@ -8,7 +8,7 @@
 
 #include "kernels/reduce/sum.hpp"
 #include "kernels/stream/loop.hpp"
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 #include "support/catch.hpp"
 
 namespace cubeprobe {

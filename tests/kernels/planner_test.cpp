@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "lib/devices/cpu/cpu_device.hpp"
+#include "lib/runtime/devices/cpu/cpu_device.hpp"
 #include "support/catch.hpp"
 
 namespace cubeprobe {

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "kernels/tiled/copy.hpp"
-#include "lib/launch/launcher.hpp"
+#include "lib/runtime/launch/launcher.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 

@@ -4,7 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include "app/ceiling.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/text.hpp"
 #include "model/launches.hpp"
 #include "model/machines.hpp"
 #include "model/modelled_sweep.hpp"

@@ -1,8 +1,8 @@
-#include "lib/health/findings.hpp"
+#include "lib/analysis/health/findings.hpp"
 
-#include "lib/core/files.hpp"
-#include "lib/formats/report.hpp"
-#include "lib/views/terminal/summary.hpp"
+#include "lib/base/files.hpp"
+#include "lib/io/formats/report.hpp"
+#include "lib/io/views/terminal/summary.hpp"
 #include "model/machines.hpp"
 #include "model/modelled_sweep.hpp"
 #include "support/catch.hpp"

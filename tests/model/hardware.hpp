@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "lib/results/platform.hpp"
-#include "lib/topology/machine.hpp"
+#include "lib/machine/machine.hpp"
+#include "lib/machine/platform.hpp"
 #include "probes/support/access.hpp"
 
 namespace cubeprobe::probes {

@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "lib/topology/activity.hpp"
-#include "lib/topology/worker_set.hpp"
+#include "lib/machine/activity.hpp"
+#include "lib/machine/worker_set.hpp"
 #include "model/hardware.hpp"
 
 namespace cubeprobe::probes {

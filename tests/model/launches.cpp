@@ -4,8 +4,8 @@
 #include <cmath>
 #include <deque>
 
-#include "lib/pool/pool.hpp"
-#include "lib/pool/wakeups.hpp"
+#include "lib/runtime/pool/pool.hpp"
+#include "lib/runtime/pool/wakeups.hpp"
 
 namespace cubeprobe::probes {
 namespace {

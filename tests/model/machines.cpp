@@ -1,7 +1,7 @@
 #include "model/machines.hpp"
 
-#include "lib/core/files.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/files.hpp"
+#include "lib/base/text.hpp"
 #include "support/fixtures.hpp"
 
 namespace cubeprobe::probes {

@@ -4,8 +4,8 @@
 #include <map>
 #include <numeric>
 
-#include "lib/formats/cache_folder.hpp"
-#include "lib/formats/report.hpp"
+#include "lib/io/formats/cache_folder.hpp"
+#include "lib/io/formats/report.hpp"
 #include "probes/support/access.hpp"
 #include "probes/sweep.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "lib/core/text.hpp"
+#include "lib/base/text.hpp"
 #include "support/catch.hpp"
 
 namespace cubeprobe::probes {

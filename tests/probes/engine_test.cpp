@@ -1,5 +1,5 @@
 // What the engine does with any target's cases.
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 #include "probes/engine/run.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "kernels/compute/peak.hpp"
-#include "lib/stats/summary.hpp"
+#include "lib/base/stats/summary.hpp"
 #include "probes/curve/cpu.hpp"
 #include "probes/engine/run_fixed_points.hpp"
 #include "probes/support/cache_levels.hpp"

@@ -1,8 +1,8 @@
 // Tests planning and judging for GPUs from their descriptions, with no device.
 #include "kernels/gpu/chains.hpp"
 #include "kernels/gpu/reduce.hpp"
-#include "lib/formats/cache_folder.hpp"
-#include "lib/gate/hardware.hpp"
+#include "lib/analysis/gate/hardware.hpp"
+#include "lib/io/formats/cache_folder.hpp"
 #include "probes/engine/outcome.hpp"
 #include "probes/support/access.hpp"
 #include "probes/support/gpu/stream_fixture.hpp"

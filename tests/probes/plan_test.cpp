@@ -1,6 +1,6 @@
 #include "probes/engine/plan.hpp"
 
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 

@@ -1,6 +1,6 @@
 #include <ranges>
 
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 #include "probes/engine/outcome.hpp"
 #include "probes/random/tables.hpp"
 #include "support/catch.hpp"

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 #include "probes/soak/patterned_memory.hpp"
 #include "probes/soak/timeline.hpp"
 #include "support/catch.hpp"

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "kernels/reduce/sum.hpp"
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 #include "probes/reduce/requested.hpp"
 #include "probes/support/access.hpp"
 #include "probes/support/cpu/host_context.hpp"

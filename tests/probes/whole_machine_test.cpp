@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "lib/topology/discover.hpp"
+#include "lib/machine/discover.hpp"
 #include "probes/core_to_core/cpu.hpp"
 #include "probes/engine/outcome.hpp"
 #include "probes/numa/readings.hpp"

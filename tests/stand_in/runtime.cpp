@@ -17,8 +17,8 @@
 #include <cuda_runtime_api.h>
 #include <sys/mman.h>
 
-#include "lib/core/units.hpp"
-#include "lib/launch/table.h"
+#include "lib/base/units.hpp"
+#include "lib/runtime/launch/table.h"
 #include "scenario.hpp"
 #include "threads.hpp"
 

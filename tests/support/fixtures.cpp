@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "lib/topology/affinity.hpp"
-#include "lib/topology/discover.hpp"
+#include "lib/machine/affinity.hpp"
+#include "lib/machine/discover.hpp"
 
 namespace cubeprobe {
 namespace {

@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <string>
 
-#include "lib/core/system.hpp"
-#include "lib/devices/cpu/cpu_device.hpp"
-#include "lib/topology/machine.hpp"
+#include "lib/base/system.hpp"
+#include "lib/machine/machine.hpp"
+#include "lib/runtime/devices/cpu/cpu_device.hpp"
 
 namespace cubeprobe {
 

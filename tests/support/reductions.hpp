@@ -5,7 +5,7 @@
 #include <random>
 
 #include "kernels/reduce/problem.hpp"
-#include "lib/launch/device.hpp"
+#include "lib/runtime/launch/device.hpp"
 
 namespace cubeprobe {
 

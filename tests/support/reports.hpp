@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "lib/results/report.hpp"
+#include "lib/report/report.hpp"
 
 namespace cubeprobe {
 

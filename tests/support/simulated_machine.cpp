@@ -6,8 +6,8 @@
 #include <map>
 #include <utility>
 
-#include "lib/core/error.hpp"
-#include "lib/topology/placement.hpp"
+#include "lib/base/error.hpp"
+#include "lib/machine/placement.hpp"
 
 namespace cubeprobe {
 namespace {

@@ -5,9 +5,9 @@
 #include <random>
 #include <set>
 
-#include "lib/core/system.hpp"
+#include "lib/base/system.hpp"
+#include "lib/machine/machine.hpp"
 #include "lib/measure/sampler.hpp"
-#include "lib/topology/machine.hpp"
 
 namespace cubeprobe {
 

@@ -4,7 +4,7 @@
 
 #include "kernels/stream/pattern.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 namespace {
 
 std::uint64_t stride_of(const Share& share) {
@@ -134,4 +134,4 @@ Residency combined_residency(std::span<const Residency> parts) {
   return whole;
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "kernels/stream/segments.hpp"
-#include "lib/devices/cpu/cpu_device.hpp"
-#include "lib/launch/launcher.hpp"
+#include "lib/runtime/devices/cpu/cpu_device.hpp"
+#include "lib/runtime/launch/launcher.hpp"
 #include "probes/engine/layout.hpp"
 #include "probes/support/cpu/segment_plan.hpp"
 #include "probes/support/cpu/stopwatch.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 // The mean share of huge pages, and the remote share of the worst part: a mean would hide one node
 // whose pages all went elsewhere.
@@ -60,4 +60,4 @@ class Arena {
   Stopwatch stopwatch_;  // Its words hold the cursors.
 };
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

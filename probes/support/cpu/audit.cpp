@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 namespace {
 
 constexpr std::uint32_t signalling_nan = 0x7fa00000;
@@ -91,4 +91,4 @@ std::optional<std::string> Audit::fault(std::span<const Tally> tallies) const {
   return std::nullopt;
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

@@ -11,7 +11,7 @@
 #include "probes/support/access.hpp"
 #include "probes/support/cpu/arena.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 class Audit {
  public:
@@ -38,4 +38,4 @@ class Audit {
   std::map<std::uint64_t, Watched> by_cursor_;
 };
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

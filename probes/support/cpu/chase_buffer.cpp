@@ -4,10 +4,10 @@
 #include <stdexcept>
 
 #include "kernels/latency/chase.hpp"
-#include "lib/core/error.hpp"
-#include "lib/topology/memory.hpp"
+#include "lib/base/error.hpp"
+#include "lib/machine/memory.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 Share chase_share(std::optional<NodeId> node, std::span<const Cpu> chasers,
                   const CacheEstimate& caches) {
@@ -100,4 +100,4 @@ Sample ChaseBuffer::chase(std::size_t cycle, std::size_t worker, Seconds about) 
   return settle(cycle, tallies.front());
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

@@ -6,7 +6,7 @@
 #include "probes/support/cpu/cpu_context.hpp"
 #include "probes/support/cpu/stopwatch.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 inline constexpr Bytes least_chase_bytes = 4 * chased_line_bytes;
 
@@ -53,4 +53,4 @@ class ChaseBuffer final : public Chaser {
   std::vector<std::uint64_t> steps_;
 };
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

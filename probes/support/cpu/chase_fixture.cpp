@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 ChaseFixture::ChaseFixture(CpuContext& context, const CacheEstimate& caches,
                            std::optional<NodeId> node, Pages pages, std::vector<Cycle> cycles,
@@ -31,4 +31,4 @@ Sample ChaseFixture::sample(std::size_t cycle, std::size_t worker, Seconds about
   return chaser_->chase(cycle, worker, about);
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

@@ -3,7 +3,7 @@
 
 #include "probes/support/cpu/cpu_context.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 class ChaseFixture : public std::enable_shared_from_this<ChaseFixture> {
  public:
@@ -25,4 +25,4 @@ class ChaseFixture : public std::enable_shared_from_this<ChaseFixture> {
   std::optional<std::size_t> warm_cycle_;
 };
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

@@ -1,8 +1,8 @@
 #include "probes/support/cpu/core_meter.hpp"
 
-#include "lib/stats/summary.hpp"
+#include "lib/base/stats/summary.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 void CoreMeter::record(std::span<const Cpu> workers, std::span<const Tally> tallies,
                        double work_per_element) {
@@ -35,4 +35,4 @@ std::optional<CoreFigures> CoreMeter::figures() const {
   return figures.clock_hz > 0 ? std::optional(figures) : std::nullopt;
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

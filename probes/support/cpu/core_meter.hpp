@@ -5,9 +5,9 @@
 #include <map>
 
 #include "kernels/timed.hpp"
-#include "lib/results/report.hpp"
+#include "lib/report/report.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 class CoreMeter {
  public:
@@ -26,4 +26,4 @@ class CoreMeter {
   std::map<unsigned, Recent> cores_;
 };
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

@@ -4,11 +4,11 @@
 
 #include <spdlog/spdlog.h>
 
-#include "lib/stats/summary.hpp"
+#include "lib/base/stats/summary.hpp"
 #include "probes/support/cpu/segment_plan.hpp"
 #include "probes/support/cpu/stopwatch.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 namespace {
 
 // How much faster repeated reads of an array are than uncached reads, or 1 if that is within the
@@ -77,4 +77,4 @@ Activity CpuContext::activity(const Plan& plan, const Step& step) const {
   return activity_around(plan.workers(step, step.most_workers()), counters(plan.machine.limits));
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

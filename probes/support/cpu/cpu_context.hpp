@@ -6,11 +6,11 @@
 
 #include "kernels/compute/chains.hpp"
 #include "kernels/latency/cycle.hpp"
-#include "lib/pool/scheduler.hpp"
+#include "lib/runtime/pool/scheduler.hpp"
 #include "probes/engine/target.hpp"
 #include "probes/support/access.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 // The floats that each worker verifies: more than one block of the sum, and an odd number of lines,
 // so that every variant runs both whole steps and a tail.
@@ -92,4 +92,4 @@ auto on_cpu(Open open) {
   return opener_for<CpuContext>(std::move(open));
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

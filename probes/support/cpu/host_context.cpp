@@ -1,12 +1,12 @@
 #include "probes/support/cpu/host_context.hpp"
 
 #include "kernels/compute/peak.hpp"
-#include "lib/core/number_list.hpp"
+#include "lib/base/number_list.hpp"
 #include "probes/support/cpu/chase_buffer.hpp"
 #include "probes/support/cpu/host_streamer.hpp"
 #include "probes/support/cpu/launch_timers.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 HostContext::HostContext(Pool& pool, std::span<const Cpu> cpus, std::vector<Layout> layouts)
     : pools_(pool, cpus), device_(pools_) {
@@ -82,4 +82,4 @@ std::vector<Tally> HostContext::run_chains(const Chains& chains, const ChainOper
   return stopwatch_.run(*peak_kernel(chains, operands), worker_set, duration);
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

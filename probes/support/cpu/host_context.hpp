@@ -2,11 +2,11 @@
 // memory use is the largest footprint and not the sum of them all.
 #pragma once
 
-#include "lib/devices/cpu/cpu_device.hpp"
+#include "lib/runtime/devices/cpu/cpu_device.hpp"
 #include "probes/support/cpu/arena.hpp"
 #include "probes/support/cpu/cpu_context.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 class HostContext final : public CpuContext {
  public:
@@ -44,4 +44,4 @@ class HostContext final : public CpuContext {
   std::unique_ptr<Buffer> block_;
 };
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

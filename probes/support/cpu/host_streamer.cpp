@@ -1,11 +1,11 @@
 #include "probes/support/cpu/host_streamer.hpp"
 
 #include "kernels/stream/pattern.hpp"
-#include "lib/core/error.hpp"
-#include "lib/core/text.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/text.hpp"
 #include "probes/support/cpu/audit.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 HostStreamer::HostStreamer(Arena& arena, const Layout& layout, Access access)
     : arena_(arena),
@@ -64,4 +64,4 @@ void HostStreamer::verify(const LoopVariant& loop, std::span<const Segment> segm
   }
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

@@ -6,7 +6,7 @@
 #include "probes/support/cpu/arena.hpp"
 #include "probes/support/cpu/cpu_context.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 class HostStreamer final : public Streamer {
  public:
@@ -31,4 +31,4 @@ class HostStreamer final : public Streamer {
   std::minstd_rand random_{std::random_device{}()};
 };
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

@@ -4,10 +4,10 @@
 #include <thread>
 
 #include "kernels/counting/counting.hpp"
-#include "lib/core/error.hpp"
+#include "lib/base/error.hpp"
 #include "probes/support/passes.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 namespace {
 
 constexpr std::size_t overlapping_streams = 4;
@@ -150,4 +150,4 @@ std::unique_ptr<LaunchTimer> make_launch_timer(const NestedPools& like, LaunchCo
   return std::make_unique<PoolTimer>(like, cost, scheduler);
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "lib/pool/index_range.hpp"
+#include "lib/runtime/pool/index_range.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 std::vector<Arrays> source_arrays(const Layout& layout, unsigned sources) {
   std::vector<Arrays> placed;
@@ -52,4 +52,4 @@ std::vector<Segment> SegmentPlan::divided(std::vector<Segment> segments) const {
   return segments;
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

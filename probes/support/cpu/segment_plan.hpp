@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/stream/segments.hpp"
-#include "lib/topology/worker_set.hpp"
+#include "lib/machine/worker_set.hpp"
 #include "probes/engine/layout.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 // Where a case's arrays lie in one share's buffer, in elements.
 struct Arrays {
@@ -35,4 +35,4 @@ class SegmentPlan {
   std::vector<std::uint64_t> share_of_worker_;
 };
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

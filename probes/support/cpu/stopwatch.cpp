@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 Sample sample_of(std::span<const Tally> tallies, double work_per_element) {
   Sample sample;
@@ -42,4 +42,4 @@ Binding all_words(Buffer& buffer) {
   return array_of<std::uint64_t>(buffer, 0, buffer.size() / sizeof(std::uint64_t));
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

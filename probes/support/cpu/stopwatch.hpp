@@ -4,11 +4,11 @@
 #include <functional>
 
 #include "kernels/timed.hpp"
-#include "lib/devices/cpu/cpu_device.hpp"
-#include "lib/launch/launcher.hpp"
 #include "lib/measure/benchmark.hpp"
+#include "lib/runtime/devices/cpu/cpu_device.hpp"
+#include "lib/runtime/launch/launcher.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 // The units' total work over their mean time. A unit that is preempted at the deadline finishes
 // late, so using the longest time would charge its delay to all the others.
@@ -33,4 +33,4 @@ class Stopwatch {
 
 Binding all_words(Buffer& buffer);
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

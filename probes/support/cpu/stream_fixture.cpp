@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "lib/pool/pool.hpp"
-#include "lib/stats/summary.hpp"
-#include "lib/topology/placement.hpp"
+#include "lib/base/stats/summary.hpp"
+#include "lib/machine/placement.hpp"
+#include "lib/runtime/pool/pool.hpp"
 #include "probes/engine/even_counts.hpp"
 #include "probes/support/cpu/stopwatch.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 namespace {
 
 constexpr Bytes largest_moved_part = 2 * mib;
@@ -190,4 +190,4 @@ Case streaming_case(const Access& access, const Scope& scope) {
       .effort = access.stores() ? effort_of_flushing(scope, halvings(scope.workers).back()) : 1};
 }
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

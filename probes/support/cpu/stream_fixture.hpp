@@ -6,7 +6,7 @@
 #include "probes/support/cpu/cpu_context.hpp"
 #include "probes/support/cpu/segment_plan.hpp"
 
-namespace cubeprobe::probes::inline support::inline cpu {
+namespace cubeprobe::probes {
 
 // Which workers go through which part of the arrays.
 struct Route {
@@ -84,4 +84,4 @@ double effort_of_flushing(const Scope& scope, std::size_t workers,
 // Searches for the best workers and loop for an access in memory.
 Case streaming_case(const Access& access, const Scope& scope);
 
-}  // namespace cubeprobe::probes::inline support::inline cpu
+}  // namespace cubeprobe::probes

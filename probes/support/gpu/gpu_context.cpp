@@ -8,7 +8,7 @@
 #include "kernels/stream/pattern.hpp"
 #include "probes/support/passes.hpp"
 
-namespace cubeprobe::probes::inline support::inline gpu {
+namespace cubeprobe::probes {
 namespace {
 
 bool is_timed_by_host(const Case& what) {
@@ -159,4 +159,4 @@ Benchmark only_candidate(std::string variant, const std::function<Sample(Seconds
   return {{{std::move(variant), {0}}}, [run, verify](Choice) { return Candidate{run, verify}; }};
 }
 
-}  // namespace cubeprobe::probes::inline support::inline gpu
+}  // namespace cubeprobe::probes

@@ -5,14 +5,14 @@
 #include <random>
 
 #include "kernels/gpu/stream.hpp"
-#include "lib/devices/gpu_monitor.hpp"
-#include "lib/devices/gpus.hpp"
 #include "lib/measure/benchmark.hpp"
+#include "lib/runtime/devices/gpu_monitor.hpp"
+#include "lib/runtime/devices/gpus.hpp"
 #include "probes/engine/probe.hpp"
 #include "probes/engine/target.hpp"
 #include "probes/support/gpu/near_gpu.hpp"
 
-namespace cubeprobe::probes::inline support::inline gpu {
+namespace cubeprobe::probes {
 
 // Work of a fixed size, which is timed in whole launches.
 struct GpuPass {
@@ -99,4 +99,4 @@ Benchmark gpu_benchmark(const std::shared_ptr<Fixture>& fixture,
       [fixture](std::size_t, const GpuVariant& each) { return fixture->candidate(each); });
 }
 
-}  // namespace cubeprobe::probes::inline support::inline gpu
+}  // namespace cubeprobe::probes

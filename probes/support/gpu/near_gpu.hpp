@@ -3,11 +3,11 @@
 // it ran.
 #pragma once
 
-#include "lib/devices/gpus.hpp"
-#include "lib/topology/affinity.hpp"
-#include "lib/topology/machine.hpp"
+#include "lib/machine/affinity.hpp"
+#include "lib/machine/machine.hpp"
+#include "lib/runtime/devices/gpus.hpp"
 
-namespace cubeprobe::probes::inline support::inline gpu {
+namespace cubeprobe::probes {
 
 class NearGpu : Immovable {
  public:
@@ -26,4 +26,4 @@ class NearGpu : Immovable {
   bool moved_ = false;
 };
 
-}  // namespace cubeprobe::probes::inline support::inline gpu
+}  // namespace cubeprobe::probes

@@ -6,7 +6,7 @@
 
 #include "kernels/gpu/words.hpp"
 
-namespace cubeprobe::probes::inline support::inline gpu {
+namespace cubeprobe::probes {
 namespace {
 
 using Words = std::vector<std::uint32_t>;
@@ -146,4 +146,4 @@ Sample GpuStreamFixture::sample(Setup& setup, Seconds about) {
   return sample;
 }
 
-}  // namespace cubeprobe::probes::inline support::inline gpu
+}  // namespace cubeprobe::probes

@@ -4,7 +4,7 @@
 #include "probes/support/access.hpp"
 #include "probes/support/gpu/gpu_context.hpp"
 
-namespace cubeprobe::probes::inline support::inline gpu {
+namespace cubeprobe::probes {
 
 Traffic traffic_of(const Access& access);
 // The variants to search, with the likeliest winner first.
@@ -37,4 +37,4 @@ class GpuStreamFixture : public std::enable_shared_from_this<GpuStreamFixture> {
   std::uint64_t launches_ = 0;  // Launches since the first source was filled.
 };
 
-}  // namespace cubeprobe::probes::inline support::inline gpu
+}  // namespace cubeprobe::probes

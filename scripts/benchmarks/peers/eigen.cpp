@@ -8,9 +8,9 @@
 
 #include <fmt/format.h>
 
-#include "lib/devices/cpu/cpu_device.hpp"
-#include "lib/devices/cpu/host_buffer.hpp"
-#include "lib/topology/affinity.hpp"
+#include "lib/machine/affinity.hpp"
+#include "lib/runtime/devices/cpu/cpu_device.hpp"
+#include "lib/runtime/devices/cpu/host_buffer.hpp"
 #include "timing.hpp"
 
 namespace cubeprobe {

@@ -15,8 +15,8 @@
 
 #include <fmt/format.h>
 
-#include "lib/pool/doorbell.hpp"
-#include "lib/topology/affinity.hpp"
+#include "lib/machine/affinity.hpp"
+#include "lib/runtime/pool/doorbell.hpp"
 #include "timing.hpp"
 
 namespace cubeprobe {

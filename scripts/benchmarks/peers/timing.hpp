@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/topology/activity.hpp"
+#include "lib/machine/activity.hpp"
 
 namespace cubeprobe {
 

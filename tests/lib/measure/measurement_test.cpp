@@ -1,7 +1,7 @@
 #include "lib/measure/measurement.hpp"
 
+#include "lib/base/stats/summary.hpp"
 #include "lib/measure/budget.hpp"
-#include "lib/stats/summary.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 #include "support/simulated_machine.hpp"

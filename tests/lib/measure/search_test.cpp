@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "lib/machine/placement.hpp"
 #include "lib/measure/budget.hpp"
-#include "lib/topology/placement.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 #include "support/simulated_machine.hpp"

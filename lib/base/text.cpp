@@ -1,0 +1,157 @@
+#include "lib/base/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+#include "lib/base/error.hpp"
+
+namespace cubeprobe {
+namespace {
+
+// Insertions, deletions, replacements and swaps of neighbours, each counted once.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::vector<std::size_t>> cost(from.size() + 1,
+                                             std::vector<std::size_t>(to.size() + 1));
+  std::iota(cost[0].begin(), cost[0].end(), 0);
+  for (std::size_t i = 1; i <= from.size(); ++i) {
+    cost[i][0] = i;
+    for (std::size_t j = 1; j <= to.size(); ++j) {
+      const std::size_t replace = cost[i - 1][j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1);
+      cost[i][j] = std::min({replace, cost[i - 1][j] + 1, cost[i][j - 1] + 1});
+      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1]) {
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+      }
+    }
+  }
+  return cost.back().back();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t begin = 0; begin <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, begin), text.size());
+    parts.emplace_back(trim(text.substr(begin, end - begin)));
+    begin = end + 1;
+  }
+  return parts;
+}
+
+std::vector<std::string> lines_of(std::string_view text) {
+  if (constexpr std::string_view mark = "\uFEFF"; text.starts_with(mark))
+    text.remove_prefix(mark.size());
+  return split(text, text.find('\n') == std::string_view::npos ? '\r' : '\n');
+}
+
+std::optional<std::uint64_t> to_number(std::string_view text) {
+  text = trim(text);
+  const char* const last = std::to_address(text.end());
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, number);
+  if (error != std::errc{} || end != last) return std::nullopt;
+  return number;
+}
+
+std::optional<std::string> table_value(std::string_view table, std::string_view key) {
+  for (const std::string& line : split(table, '\n')) {
+    if (!line.starts_with(key)) continue;
+    const std::size_t value = line.find_first_not_of(" \t:", key.size());
+    if (value != key.size() && value != std::string::npos) return line.substr(value);
+  }
+  return std::nullopt;
+}
+
+std::string printable(std::string_view text) {
+  std::string shown(text);
+  std::ranges::replace_if(shown, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  const auto is_between = [&](std::size_t at, std::string_view low, std::string_view high) {
+    const std::string_view bytes = std::string_view(shown).substr(at, low.size());
+    return bytes.size() == low.size() && bytes >= low && bytes <= high;
+  };
+  for (std::size_t at = 0; at < shown.size(); ++at) {
+    // In UTF-8: the C1 controls; and the separators of lines, with the controls of text direction.
+    if (is_between(at, "\xc2\x80", "\xc2\x9f")) shown.replace(at, 2, " ");
+    if (is_between(at, "\xe2\x80\xa8", "\xe2\x80\xae") ||  // NOLINT(misc-misleading-bidirectional)
+        is_between(at, "\xe2\x81\xa6", "\xe2\x81\xa9")) {  // NOLINT(misc-misleading-bidirectional)
+      shown.replace(at, 3, " ");
+    }
+    // A CI runner obeys "::error::" or "##[error]" in a job's log. A line may break at any blank.
+    const std::string_view rest = std::string_view(shown).substr(at);
+    const bool starts_word = at == 0 || shown[at - 1] == ' ';
+    if ((starts_word && rest.starts_with("::")) || rest.starts_with("##[") ||
+        rest.starts_with("##vso[")) {
+      shown.insert(at + 1, " ");
+    }
+  }
+  return shown;
+}
+
+std::string escaped(std::string_view text, const std::map<char, std::string_view>& spellings) {
+  std::string written;
+  for (const char& c : text) {
+    const auto spelling = spellings.find(c);
+    written += spelling == spellings.end() ? std::string_view(&c, 1) : spelling->second;
+  }
+  return written;
+}
+
+std::string stable_hash(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a.
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
+}
+
+std::string some_of(std::span<const std::string> names, std::size_t most) {
+  if (names.size() <= most) return joined(names);
+  return fmt::format("{}, and {} more", joined(names.first(most - 1)), names.size() - most + 1);
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::optional<std::string> near_miss(std::string_view word, std::span<const std::string> known) {
+  constexpr std::size_t longest_word = 64;
+  const std::string typed = lower_case(word.substr(0, longest_word));
+  std::optional<std::string> nearest;
+  std::size_t least = 2 + typed.size() / 5;
+  for (const std::string& name : known) {
+    const std::size_t distance = edit_distance(typed, name);
+    if (distance < least) {
+      least = distance;
+      nearest = name;
+    }
+  }
+  if (nearest || typed.size() < 3) return nearest;
+  const auto stem = std::ranges::find_if(known, [&](const std::string& name) {
+    return name.starts_with(typed) || typed.starts_with(name);
+  });
+  return stem == known.end() ? std::nullopt : std::optional(*stem);
+}
+
+std::string pick_name(std::string_view word, std::span<const std::string> known,
+                      std::string_view what) {
+  std::string name = lower_case(trim(word));
+  if (std::ranges::find(known, name) != known.end()) return name;
+  const auto meant = near_miss(name, known);
+  throw UsageError(
+      "unknown {} {:?}; {}", what, word,
+      meant ? fmt::format("did you mean \"{}\"?", *meant) : fmt::format("use {}", joined(known)));
+}
+
+}  // namespace cubeprobe

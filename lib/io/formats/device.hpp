@@ -1,0 +1,16 @@
+// One device of a report, as JSON.
+#pragma once
+
+#include "lib/io/formats/field.hpp"
+#include "lib/report/report.hpp"
+
+namespace cubeprobe::formats {
+
+DeviceReport read_device(const JsonField& device);
+
+Json device_to_json(const DeviceReport& device);
+// The parts of a device that `cubeprobe topology` also prints.
+Json topology_to_json(const Topology& topology);
+Json limits_to_json(const Limits& limits);
+
+}  // namespace cubeprobe::formats

@@ -1,0 +1,76 @@
+#include "lib/io/formats/format_1.hpp"
+
+#include "lib/base/text.hpp"
+#include "lib/report/wording.hpp"
+
+namespace cubeprobe::formats {
+namespace {
+
+// For cases named like "read-l2", "read-cache", "read-hot" or "read-cold".
+Description curve_description(const std::string& access, std::string part) {
+  if (part == "hot" || part == "cold")
+    return {.kind = part == "hot" ? ResultKind::cache : ResultKind::memory, .chart = access};
+  if (part.starts_with('l')) part.front() = 'L';
+  return {.kind = ResultKind::cache,
+          .title = part + " " + access,
+          .row = access,
+          .column = part,
+          .roof = access == "read" ? part : "",
+          .headline = access == "read" && part != "cache"};
+}
+
+// For cases named like "max-abs", "sum-f64" or "sum-f32-64x64-axis1".
+Description reduction_description(const std::string& name) {
+  if (name == "sum") return {.kind = ResultKind::memory_sweep, .table = "access"};
+  const std::size_t dash = name.find('-', name.starts_with("max-abs") ? 4 : 0);
+  return {.kind = ResultKind::memory_sweep,
+          .group = dash == std::string::npos ? "f32" : escaped(name.substr(dash + 1), {{'-', " "}}),
+          .row = name.substr(0, dash)};
+}
+
+}  // namespace
+
+Description description_in_format_1(const std::string& id) {
+  const std::string probe = probe_of(id);
+  const std::string name = case_of(id);
+  const std::string stem = name.substr(0, name.rfind('-'));
+  const std::string suffix = name.substr(name.rfind('-') + 1);
+  if (probe == "bandwidth") {
+    const bool main = name == "read" || name == "write" || name == "copy" || name == "triad";
+    return {.kind = ResultKind::memory_sweep,
+            .table = "access",
+            .roof = name == "read" ? "memory" : "",
+            .headline = main};
+  }
+  if (probe == "reduce") return reduction_description(name);
+  if (probe == "curve") return curve_description(stem, suffix);
+  if (probe == "latency" && name == "huge-pages")
+    return {
+        .kind = ResultKind::latency, .title = "memory latency", .chart = probe, .headline = true};
+  if (probe == "latency" && name == "small-pages")
+    return {.kind = ResultKind::latency, .chart = probe};
+  if (probe == "core-to-core")
+    return {.kind = ResultKind::latency, .title = "core-to-core latency", .headline = true};
+  if (probe == "loaded-latency") return {.kind = ResultKind::latency, .chart = "Loaded latency"};
+  if (probe == "numa") return {suffix == "latency" ? ResultKind::latency : ResultKind::memory};
+  if (probe == "compute" && name == suffix) {
+    return {.kind = ResultKind::compute,
+            .title = name + " peak",
+            .roof = name == "f32" || name == "f64" ? name : "",
+            .headline = name == "f32" || name == "f64"};
+  }
+  if (probe == "launch" && device_of(id) == "cpu")
+    return {.kind = ResultKind::launch, .row = stem, .column = suffix};
+  const std::map<std::string, ResultKind> kinds{{"tiled", ResultKind::memory_sweep},
+                                                {"latency", ResultKind::latency},
+                                                {"compute", ResultKind::compute},
+                                                {"launch", ResultKind::launch},
+                                                {"transfer", ResultKind::transfer}};
+  return {kinds.contains(probe) ? kinds.at(probe) : ResultKind::other};
+}
+
+Failure failure_in_format_1(std::string_view reason) {
+  return reason.starts_with("wrong result: ") ? Failure::wrong_result : Failure::unavailable;
+}
+
+}  // namespace cubeprobe::formats

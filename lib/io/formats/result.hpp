@@ -1,0 +1,13 @@
+// One result of a report, as JSON.
+#pragma once
+
+#include "lib/io/formats/field.hpp"
+#include "lib/report/report.hpp"
+
+namespace cubeprobe::formats {
+
+Json result_to_json(const Result& result);
+Result read_result(const JsonField& saved);
+std::string read_result_id(const JsonField& saved);
+
+}  // namespace cubeprobe::formats

@@ -1,0 +1,185 @@
+#include "lib/io/formats/saved.hpp"
+
+#include <istream>
+
+#include "lib/base/input_file.hpp"
+#include "lib/base/text.hpp"
+#include "lib/io/formats/report.hpp"
+#include "lib/io/formats/verdict.hpp"
+
+namespace cubeprobe::formats {
+namespace {
+
+namespace fs = std::filesystem;
+
+// An error that already names its file.
+struct FileError : UsageError {
+  FileError(const fs::path& file, const UsageError& error)
+      : UsageError("{}: {}", printable(file.string()), error.what()) {}
+};
+
+template <typename Action>
+auto naming(const fs::path& file, Action action) {
+  try {
+    return action();
+  } catch (const FileError&) {
+    throw;
+  } catch (const UsageError& error) {
+    throw FileError(file, error);
+  }
+}
+
+// Converts each report as it is parsed, since JSON takes several times a report's memory.
+class DocumentReader {
+ public:
+  DocumentReader(const fs::path& file, const std::function<void(Document)>& take, bool keep_lines)
+      : input_(file, largest_saved_report), take_(take), keep_lines_(keep_lines) {}
+
+  void read() {
+    std::istream stream(&input_);
+    if (!skip_blanks()) throw UsageError("it is empty");
+    if (input_.sgetc() == '<') throw UsageError("it is HTML or XML; give the .json report");
+    // A document opens with a bracket, a comment or a byte-order mark.
+    if (std::string_view("{[/\xef").find(static_cast<char>(input_.sgetc())) ==
+        std::string_view::npos)
+      throw UsageError("it is neither JSON in UTF-8 nor gzipped");
+    do {
+      Json top = parse_next_json(
+          stream, [this](std::string_view path, Json& object) { return take_item(path, object); });
+      if (!top.is_array()) {
+        finish(std::move(top));
+      } else if (!top.empty() || count_ == 0) {
+        throw UsageError("it is a list of something other than reports");
+      }
+    } while (skip_blanks());
+  }
+
+ private:
+  // False at the end of the file.
+  bool skip_blanks() {
+    int next = input_.sgetc();
+    while (next != EOF && std::isspace(next) != 0) next = input_.snextc();
+    return next != EOF;
+  }
+
+  void count_one() {
+    input_.renew_limit();
+    if (++count_ > most_saved_reports + 1)
+      throw UsageError("it has more than the limit of {} reports", most_saved_reports);
+  }
+
+  void finish(Json json) {
+    count_one();
+    next_.json = std::move(json);
+    take_(std::exchange(next_, {}));
+  }
+
+  bool take_item(std::string_view path, Json& object) {
+    if (path == "[]") {
+      finish(std::move(object));
+      return true;
+    }
+    if (path != ".reports[]" && path != "[].reports[]") return false;
+    count_one();
+    try {
+      next_.listed.push_back(
+          read_report(JsonField(object, fmt::format("reports[{}]", next_.listed.size()))));
+      if (keep_lines_) next_.listed_lines.push_back(json_line(object));
+    } catch (const UsageError& error) {
+      // The rest of the document may show a better reason, such as a newer schema.
+      if (next_.listed_error.empty()) next_.listed_error = error.what();
+    }
+    return true;
+  }
+
+  InputFile input_;
+  const std::function<void(Document)>& take_;
+  bool keep_lines_;
+  Document next_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace
+
+void for_each_document(const fs::path& file, const std::function<void(Document)>& take,
+                       bool keep_lines) {
+  naming(file, [&] {
+    constexpr Bytes largest_saved_file = 16 * gib;
+    if (std::error_code unknown; fs::file_size(file, unknown) > largest_saved_file && !unknown) {
+      throw UsageError("it is larger than the limit of {} for a report, and {} for a file",
+                       format_size(largest_saved_report), format_size(largest_saved_file));
+    }
+    DocumentReader(file, take, keep_lines).read();
+  });
+}
+
+Saved read_saved(Document document, const fs::path& file) {
+  return naming(file, [&]() -> Saved {
+    const JsonField root(document.json);
+    require_known_schema(root);
+    if (!root["reports"].given() || root["tool"].given()) return {{read_report(root)}};
+    if (!document.listed_error.empty()) throw UsageError("{}", document.listed_error);
+    Saved saved{std::move(document.listed), !root["verdict"].given()};
+    if (!saved.is_baseline) saved.comparison = read_verdict(root);
+    for (const JsonField& report : root["reports"].items())
+      saved.reports.push_back(read_report(report));
+    if (saved.is_baseline && saved.reports.empty()) throw UsageError("it holds no report");
+    return saved;
+  });
+}
+
+std::vector<Saved> load_saved(const fs::path& file) {
+  std::vector<Saved> all;
+  for_each_document(
+      file, [&](Document document) { all.push_back(read_saved(std::move(document), file)); });
+  return all;
+}
+
+std::vector<Report> load_reports(std::span<const fs::path> paths,
+                                 const std::function<bool(const Saved&, const fs::path&)>& wanted) {
+  std::vector<Report> reports;
+  const Listing listing = list_files(paths);
+  warn_of_others(listing);
+  for (const fs::path& file : listing.files) {
+    for (Saved& saved : load_saved(file)) {
+      if (!wanted || wanted(saved, file))
+        std::ranges::move(saved.reports, std::back_inserter(reports));
+    }
+  }
+  if (reports.empty())
+    throw UsageError("{}: it holds no report", printable(paths.front().string()));
+  return reports;
+}
+
+std::string baseline_text(Json head, std::span<const std::string> report_lines) {
+  if (report_lines.size() > most_saved_reports)
+    throw Unavailable("a file can't hold more than {} reports", most_saved_reports);
+  head.erase("reports");
+  std::string text = json_line(head);
+  text.pop_back();
+  std::size_t size = text.size() + 32;
+  for (const std::string& line : report_lines) size += line.size() + 2;
+  text.reserve(size);
+  text += R"(,"reports":[)";
+  for (const std::string& line : report_lines)
+    text.append(&line == report_lines.data() ? "\n" : ",\n").append(line);
+  text += "\n]}\n";
+  return text;
+}
+
+std::string saved_text(std::span<const Report> reports,
+                       const std::optional<gate::Comparison>& comparison) {
+  if (!comparison && reports.size() == 1) return dump_json(report_to_json(reports.front()));
+  Json json{{"schema_version", report_schema_version}};
+  if (!comparison) {
+    std::vector<std::string> lines;
+    for (const Report& report : reports) lines.push_back(json_line(report_to_json(report)));
+    return baseline_text(json, lines);
+  }
+  json.update(comparison_to_json(*comparison));
+  json["reports"] = Json::array();
+  for (const Report& report : reports) json["reports"].push_back(report_to_json(report));
+  return dump_json(json);
+}
+
+}  // namespace cubeprobe::formats

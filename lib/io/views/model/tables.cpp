@@ -1,0 +1,268 @@
+#include "lib/io/views/model/tables.hpp"
+
+#include "lib/base/number_list.hpp"
+#include "lib/base/text.hpp"
+#include "lib/report/wording.hpp"
+
+namespace cubeprobe::views {
+namespace {
+
+const Column& column_of(ResultField field) {
+  static const std::vector<Column> columns{
+      {"value", Role::value},           {"spread", Role::number, true},
+      {"workers", Role::number},        {"CPUs"},
+      {"of read", Role::number},        {"of bus", Role::number},
+      {"clock", Role::number, true},    {"per cycle", Role::number, true},
+      {"variant", Role::text, true},    {"saturates"},
+      {"footprint", Role::number, true}};
+  return columns.at(static_cast<std::size_t>(field));
+}
+
+std::string cell_of(const Result& result, ResultField field) {
+  if (!result.figures)
+    return field == ResultField::value ? std::string(name_of(result.status)) : "";
+  const Figures& figures = *result.figures;
+  const Point& fastest = figures.fastest;
+  switch (field) {
+    case ResultField::value:
+      return format_rate(fastest.value, result.unit);
+    case ResultField::spread:
+      return figures.spread ? fmt::format("±{:.1f}%", *figures.spread * 100) : "";
+    case ResultField::workers:
+      return std::to_string(fastest.workers);
+    case ResultField::cpus: {
+      std::string list = format_number_list(fastest.cpus);
+      if (list.size() <= longest_cpu_list) return list;
+      return list.substr(0, list.rfind(',', longest_cpu_list - 4) + 1) + "...";
+    }
+    case ResultField::of_read:
+      return figures.read_ceiling
+                 ? fmt::format("{:.0f}%", fastest.value / *figures.read_ceiling * 100)
+                 : "";
+    case ResultField::of_bus:
+      return figures.bus_rate ? fmt::format("{:.0f}%", fastest.value / *figures.bus_rate * 100)
+                              : "";
+    case ResultField::clock:
+      return figures.cores ? format_rate(figures.cores->clock_hz, "Hz") : "";
+    case ResultField::per_cycle:
+      return figures.cores ? fmt::format("{:.1f}", figures.cores->per_cycle(fastest.value)) : "";
+    case ResultField::variant:
+      return fastest.variant;
+    case ResultField::saturates:
+      if (figures.saturation_reached) return fmt::format("at {}", figures.saturating.workers);
+      return figures.shapes.size() > 1 ? "not yet" : "";
+    case ResultField::footprint:
+      break;
+  }
+  return result.footprint_bytes > 0 ? format_size(result.footprint_bytes) : "";
+}
+
+// Each cell is a value and its spread. A curve with no column of its own is left to its chart.
+Table grid_table(std::span<const Result> group) {
+  Table table{.columns = {{}}, .title = group.front().description.table};
+  std::set<std::size_t> workers;
+  for (const Result& result : group) {
+    const Description& place = result.description;
+    if (place.column.empty() && (!result.figures || result.figures->charts.series)) continue;
+    const std::string heading = place.column.empty() ? "value" : place.column;
+    const auto column = static_cast<std::size_t>(
+        std::ranges::find(table.columns, heading, &Column::heading) - table.columns.begin());
+    if (column == table.columns.size())
+      table.columns.insert(table.columns.end(), {{heading, Role::value}, {"", Role::number}});
+    const std::string label = place.group + (place.group.empty() ? "" : " ") + place.row;
+    const auto has_room = [&](const Row& each) {
+      return each.front() == label && (column >= each.size() || each[column].empty());
+    };
+    const auto found = std::ranges::find_if(table.rows, has_room);
+    Row& row = found == table.rows.end() ? table.rows.emplace_back(1, label) : *found;
+    row.resize(table.columns.size());
+    row[column] = cell_of(result, ResultField::value);
+    row[column + 1] = cell_of(result, ResultField::spread);
+    if (result.figures && !result.figures->fastest.cpus.empty())
+      workers.insert(result.figures->fastest.workers);
+  }
+  if (workers.size() == 1) table.title += ", on " + counted(*workers.begin(), "worker");
+  return table;
+}
+
+}  // namespace
+
+Table results_table(std::span<const Result> results, RowLabel label,
+                    const std::vector<ResultField>& fields) {
+  Table table{{{"result"}}};
+  std::vector<ResultField> shown;
+  for (const ResultField field : fields) {
+    if (std::ranges::all_of(results,
+                            [&](const Result& each) { return cell_of(each, field).empty(); }))
+      continue;
+    shown.push_back(field);
+    table.columns.push_back(column_of(field));
+  }
+  std::string caption;
+  for (const Result& result : results) {
+    const Description& place = result.description;
+    const bool described = label == RowLabel::described;
+    if (described && std::exchange(caption, place.group) != place.group)
+      table.rows.push_back({caption + ":"});
+    Row& row = table.rows.emplace_back(1, described ? place.row : result.id);
+    for (const ResultField field : shown) row.push_back(cell_of(result, field));
+  }
+  return table;
+}
+
+std::vector<std::span<const Result>> table_groups(std::span<const Result> results) {
+  const auto key = [](const Result& result) {
+    return std::pair(result.description.table, result.description.kind == ResultKind::memory_sweep);
+  };
+  std::vector<std::span<const Result>> groups;
+  while (!results.empty()) {
+    const auto end = std::ranges::find_if(
+        results, [&](const Result& each) { return key(each) != key(results.front()); });
+    groups.emplace_back(results.begin(), end);
+    results = {end, results.end()};
+  }
+  return groups;
+}
+
+Table group_table(std::span<const Result> group) {
+  using enum ResultField;
+  const auto any = [&](auto holds) { return std::ranges::any_of(group, holds); };
+  if (!any([](const Result& each) { return each.figures.has_value(); })) return {};
+  if (any([](const Result& each) { return !each.description.column.empty(); }))
+    return grid_table(group);
+  std::vector fields{value, spread, workers, of_bus, clock, per_cycle, variant, footprint};
+  if (group.front().description.kind == ResultKind::memory_sweep) {
+    // A terminal has room for only one of the columns "of read", "of bus" and "CPUs".
+    ResultField fourth = cpus;
+    if (any([](const Result& each) { return each.figures && each.figures->bus_rate; })) {
+      fourth = of_bus;
+    } else if (device_of(group.front().id) != "cpu") {
+      fourth = of_read;
+    }
+    if (!any([](const Result& each) { return each.figures && !each.figures->read_ceiling; }))
+      fourth = of_read;
+    fields = {value, spread, workers, fourth, variant, saturates};
+  }
+  if (device_of(group.front().id) != "cpu") std::erase(fields, workers);
+  Table table = results_table(group, RowLabel::described, fields);
+  table.columns.front().heading = group.front().description.table;
+  return table;
+}
+
+std::vector<const Result*> on_twin_devices(const Result& result, const Report& report) {
+  const DeviceReport* const own = find_device(report, device_of(result.id));
+  if (own == nullptr || !own->gpu || !result.figures) return {&result};
+  std::vector<const Result*> found;
+  for (const DeviceReport& device : report.devices) {
+    const auto twin = std::ranges::find(report.results,
+                                        device.id + result.id.substr(own->id.size()), &Result::id);
+    if (device.fingerprint == own->fingerprint && twin != report.results.end() && twin->figures)
+      found.push_back(&*twin);
+  }
+  std::ranges::stable_sort(found, {}, [](const Result* each) {
+    const double value = each->figures ? each->figures->fastest.value : 0;
+    return each->higher_is_better ? value : -value;
+  });
+  return found;
+}
+
+std::string headline_note(const Result& result, const Figures& figures, const Report& report) {
+  const double value = figures.fastest.value;
+  std::vector<std::string> parts;
+  if (device_of(result.id) == "cpu") parts.push_back(counted(figures.fastest.workers, "worker"));
+  if (figures.bus_rate) parts.push_back(format_percent(value / *figures.bus_rate) + " of the bus");
+  if (const auto& cores = figures.cores) {
+    parts.push_back(fmt::format("{}, {:.1f} per cycle", format_rate(cores->clock_hz, "Hz"),
+                                cores->per_cycle(value)));
+  }
+  if (const auto twins = on_twin_devices(result, report); twins.size() > 1) {
+    parts.push_back(fmt::format("worst of {} (best {})", twins.size(),
+                                cell_of(*twins.back(), ResultField::value)));
+  }
+  return parts.empty() ? figures.fastest.variant : joined(parts);
+}
+
+Table headline_table(std::span<const Result> results, const Report& report) {
+  Table table{{{}, {"", Role::value}, {"", Role::note}}};
+  for (const Result& result : results) {
+    if (!result.figures) continue;
+    table.rows.push_back({full_title(result), cell_of(result, ResultField::value),
+                          headline_note(result, *result.figures, report)});
+  }
+  return table;
+}
+
+Table bus_table(std::span<const Result> results, std::string (*draw_bar)(double share)) {
+  Table table{{{}, {"", Role::value}, {"", Role::bar}, {"", Role::status}}};
+  for (const Result& result : results) {
+    if (!result.figures || !result.figures->bus_rate) continue;
+    const double share = result.figures->fastest.value / *result.figures->bus_rate;
+    table.title = "Share of the bus rate, " + format_rate(*result.figures->bus_rate, "B/s");
+    table.rows.push_back({result.description.title, fmt::format("{:.0f}%", share * 100),
+                          draw_bar(share), result.figures->above_bus ? "suspect" : ""});
+  }
+  return table;
+}
+
+Table cache_size_table(std::span<const CacheSize> sizes) {
+  Table table{{{"cache"}, {"found", Role::value}, {"reported", Role::number}}};
+  for (const auto& [level, found, reported] : sizes) {
+    table.rows.push_back({fmt::format("L{}", level), found ? format_size(*found) : "no knee",
+                          format_size(reported)});
+  }
+  return table;
+}
+
+Table verdict_table(std::span<const gate::ResultVerdict> verdicts, RowLabel label) {
+  Table table{{{"result"},
+               {"verdict", Role::status},
+               {"baseline", Role::number, true},
+               {"now", Role::number, true},
+               {"change", Role::value},
+               {"interval", Role::number, true},
+               {"detects", Role::number}}};
+  for (const gate::ResultVerdict& judged : verdicts) {
+    Row& row =
+        table.rows.emplace_back(Row{label == RowLabel::id ? judged.id : short_name(judged.id),
+                                    std::string(name_of(judged.verdict))});
+    if (const auto& change = judged.change) {
+      row.insert(row.end(),
+                 {format_rate(change->baseline, judged.unit),
+                  format_rate(change->candidate, judged.unit), format_change(change->fraction()),
+                  fmt::format("{} to {}", format_change(change->low), format_change(change->high)),
+                  format_percent(change->detectable)});
+    } else if (judged.value) {
+      row.insert(row.end(), {"", format_rate(*judged.value, judged.unit)});
+    }
+    row.resize(table.columns.size());
+  }
+  return table;
+}
+
+Table distribution_table(const fleet::Group& group) {
+  Table table{{{"result"},
+               {"median", Role::number},
+               {"spread", Role::number, true},
+               {"worst", Role::number},
+               {"detects", Role::number}}};
+  if (group.baseline_reports > 0) table.columns.push_back({"baseline", Role::number, true});
+  for (const fleet::Distribution& result : group.results) {
+    const auto rate = [&](std::optional<double> value) {
+      return value ? format_rate(*value, result.unit) : "";
+    };
+    const auto percent = [](std::optional<double> value) {
+      return value ? format_percent(*value) : "";
+    };
+    std::optional<double> worst;
+    for (const double value : result.values) {
+      if (!worst || result.is_worse(value, *worst)) worst = value;
+    }
+    table.rows.push_back({short_name(result.id), worst ? rate(result.median) : "busy",
+                          percent(result.spread), rate(worst), percent(result.detectable),
+                          rate(result.baseline)});
+    table.rows.back().resize(table.columns.size());
+  }
+  return table;
+}
+
+}  // namespace cubeprobe::views

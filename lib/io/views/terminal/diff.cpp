@@ -1,0 +1,34 @@
+#include "lib/io/views/terminal/diff.hpp"
+
+#include "lib/base/text.hpp"
+#include "lib/io/views/model/diff.hpp"
+
+namespace cubeprobe::views {
+
+std::string render_diff(const SideBySide& compared, const Style& style) {
+  constexpr std::size_t sides_in_a_table = 2;  // Beside the first.
+  std::string text;
+  for (const std::string& name : side_names(compared))
+    text += style.paint(Ink::bold, paragraph("", name));
+  if (compared.results.empty()) text += "\nThese reports have no result in common.\n";
+  for (std::size_t first = 1; !compared.results.empty() && first < compared.sides.size();
+       first += sides_in_a_table) {
+    text += "\n" + render_table(ratio_table(compared, first, sides_in_a_table), style);
+  }
+  text += compared.settings.empty() ? "\nThe settings and hardware are the same.\n"
+                                    : "\n" + style.paint(Ink::bold, "What differs") + "\n";
+  for (const auto& [name, values] : compared.settings) {
+    constexpr std::size_t name_width = 23;
+    std::string lead = printable(name);
+    if (lead.size() >= name_width) text += paragraph("", std::exchange(lead, {}));
+    for (std::size_t side = 0; side < values.size(); ++side) {
+      text += paragraph(padded(std::exchange(lead, {}), name_width) + letter_of(side) + ": ",
+                        values[side]);
+    }
+  }
+  text += "\n";
+  for (const std::string& note : compared.notes) text += paragraph("", note);
+  return text + style.paint(Ink::faint, paragraph("", diff_legend));
+}
+
+}  // namespace cubeprobe::views

@@ -1,0 +1,38 @@
+#include "lib/report/advice.hpp"
+
+#include <algorithm>
+
+namespace cubeprobe {
+
+Advice advise(const Machine& machine, const CachedPoint& chosen) {
+  const std::vector<Cpu>& usable = machine.topology.cpus;
+  const auto& quota = machine.limits.quota;
+  const bool shared = quota && quota->cpus < static_cast<double>(usable.size());
+  return {chosen.workers, shared ? cpu_ids(usable) : chosen.cpus(machine), !shared};
+}
+
+Advice confined(const Advice& advice, const Machine& machine, std::span<const CpuId> mask) {
+  std::vector<CpuId> preferred = advice.cpus;
+  std::ranges::copy(cpu_ids(machine.topology.cpus), std::back_inserter(preferred));
+  std::vector<CpuId> cpus;
+  for (const CpuId cpu : preferred) {
+    if (cpus.size() == advice.cpus.size()) break;
+    if (std::ranges::count(mask, cpu) > 0 && std::ranges::count(cpus, cpu) == 0)
+      cpus.push_back(cpu);
+  }
+  return {std::min(advice.workers, cpus.size()), cpus, advice.bind};
+}
+
+const CachedPoint& on_every_core(const CacheEntry& entry, const Machine& machine) {
+  const std::size_t cores = group_by(machine.topology.cpus, &Cpu::core).size();
+  const CachedPoint* best = &entry.fastest;
+  for (const CachedPoint& shape : entry.shapes) {
+    const bool better = best->workers < cores
+                            ? shape.workers > best->workers
+                            : shape.workers >= cores && shape.workers < best->workers;
+    if (better) best = &shape;
+  }
+  return *best;
+}
+
+}  // namespace cubeprobe

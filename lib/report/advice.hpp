@@ -1,0 +1,28 @@
+// What a program should run on, given a cached configuration.
+#pragma once
+
+#include <span>
+
+#include "lib/report/calibration.hpp"
+
+namespace cubeprobe {
+
+struct Advice {
+  std::size_t workers = 0;
+  std::vector<CpuId> cpus;  // In placement order.
+  bool bind = true;         // Whether each worker may be pinned to one CPU.
+};
+
+// Under a CPU quota smaller than the affinity mask, other cgroups share the CPUs and would get the
+// same advice. The advice is then a worker count with every CPU, and no pinning.
+Advice advise(const Machine& machine, const CachedPoint& chosen);
+
+// Restricts advice to `mask`. The next CPUs in placement order replace those outside it; if too few
+// remain, so do fewer workers. The result has no workers if the mask has no usable CPU.
+Advice confined(const Advice& advice, const Machine& machine, std::span<const CpuId> mask);
+
+// The fallback if no plain loop was measured: the smallest measured worker count that fills every
+// core, or else the largest. Too many workers cost a plain loop far less than too few.
+const CachedPoint& on_every_core(const CacheEntry& entry, const Machine& machine);
+
+}  // namespace cubeprobe

@@ -1,0 +1,98 @@
+#include "lib/report/calibration.hpp"
+
+#include "lib/report/wording.hpp"
+
+namespace cubeprobe {
+namespace {
+
+bool same_choice(const CachedPoint& one, const CachedPoint& other) {
+  return one.workers == other.workers && one.variant == other.variant;
+}
+
+CacheEntry entry_of(const Result& result, const Figures& figures, const DeviceReport& device,
+                    const std::string& time) {
+  const auto to_cached = [&](const Point& point) {
+    WorkerSet positions = positions_of(device.machine.topology.cpus, point.cpus);
+    if (positions == first_workers(positions.size())) positions.clear();
+    return CachedPoint{point.workers, point.variant, point.value, positions};
+  };
+  CacheEntry entry{.fastest = to_cached(figures.fastest),
+                   .saturating = to_cached(figures.saturating),
+                   .saturation_reached = figures.saturation_reached,
+                   .series = figures.charts.series,
+                   .unit = result.unit,
+                   .footprint_bytes = result.footprint_bytes,
+                   .circumstances = {device.conditions.power_source, device.conditions.governor,
+                                     result.exceeds_cache},
+                   .provisional = figures.provisional,
+                   .found_at = time,
+                   .measured_at = time,
+                   .version = result.version};
+  if (figures.plain_loop) entry.plain_loop = to_cached(*figures.plain_loop);
+  if (figures.ordinary_stores) entry.ordinary_stores = to_cached(*figures.ordinary_stores);
+  for (const Point& shape : figures.shapes) entry.shapes.push_back(to_cached(shape));
+  return entry;
+}
+
+}  // namespace
+
+std::vector<CpuId> CachedPoint::cpus(const Machine& machine) const {
+  if (machine.topology.cpus.empty()) return {};  // A GPU has no CPUs.
+  return cpu_ids(
+      cpus_of(machine.topology.cpus, positions.empty() ? first_workers(workers) : positions));
+}
+
+bool reusable(const CacheEntry& entry, const Circumstances& now) {
+  return !entry.provisional && entry.circumstances == now;
+}
+
+bool trusted(const CacheEntry& entry, const Conditions& now) {
+  return reusable(entry,
+                  Circumstances{now.power_source, now.governor, entry.circumstances.exceeds_cache});
+}
+
+Calibration configurations_of(const Report& report, const DeviceReport& now) {
+  Calibration found;
+  const DeviceReport* const then = find_device(report, now.id);
+  if (then == nullptr) return found;
+  for (const auto* const results : {&report.results, &report.yardsticks}) {
+    for (const Result& result : *results) {
+      if (!result.figures || device_of(result.id) != now.id) continue;
+      CacheEntry& entry = found[result.id] =
+          entry_of(result, *result.figures, *then, report.created_at);
+      entry.provisional = false;
+      entry.circumstances = {now.conditions.power_source, now.conditions.governor,
+                             result.exceeds_cache};
+    }
+  }
+  return found;
+}
+
+std::optional<CacheEntry> updated_entry(const std::optional<CacheEntry>& stored,
+                                        const Result& result, const DeviceReport& device,
+                                        const std::string& time) {
+  if (!result.figures) return std::nullopt;
+  const Figures& figures = *result.figures;
+  CacheEntry entry = entry_of(result, figures, device, time);
+
+  if (stored && stored->version != result.version) {
+    // Figures of another version mean something else, so even unreliable new ones replace them.
+    entry.provisional = entry.provisional || figures.busy || figures.brief;
+    return entry;
+  }
+  if (figures.source == Source::cache) {
+    // Only the figures are new. Meanwhile another sweep may have searched, or cleared the cache.
+    if (!stored || figures.busy || figures.brief || !same_choice(stored->fastest, entry.fastest) ||
+        !same_choice(stored->saturating, entry.saturating)) {
+      return std::nullopt;
+    }
+    entry.found_at = stored->found_at;
+    return entry;
+  }
+  // A job whose memory limit kept its arrays in cache must not replace memory's figures.
+  const bool weaker = stored && (entry.provisional ||
+                                 (stored->circumstances.exceeds_cache && !result.exceeds_cache));
+  return weaker ? std::nullopt : std::optional(entry);
+}
+
+}  // namespace cubeprobe

@@ -1,0 +1,156 @@
+// The results that the gate leaves unjudged, and those that it judges all the same.
+#include <array>
+#include <functional>
+
+#include "lib/analysis/gate/history.hpp"
+#include "lib/analysis/gate/judge.hpp"
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+#include "support/reports.hpp"
+
+namespace cubeprobe::gate {
+namespace {
+
+using ReportEdit = std::function<void(Report&)>;
+
+// Runs of two results, of which the second is always about 100.
+std::vector<Report> runs_of_two(std::size_t count, double first, const ReportEdit& edit = {}) {
+  std::vector<Report> runs;
+  for (std::size_t run = 0; run < count; ++run) {
+    const double noise = 1 + 0.005 * static_cast<double>(run % 3);
+    runs.push_back(report_of(std::array{first * noise, 100 * noise}));
+    if (edit) edit(runs.back());
+  }
+  return runs;
+}
+
+void raise_first_version(Report& report) {
+  report.results[0].version = 2;
+}
+
+TEST_CASE("a result of another version is named and not judged, and the rest still are") {
+  const std::vector<Report> old = runs_of_two(6, 100);
+  std::vector<Report> now = runs_of_two(1, 10, raise_first_version);
+  const Comparison comparison = judge(old, now, {});
+  CHECK(comparison.verdict() == Verdict::pass);
+  CHECK(comparison.record_again == std::vector<std::string>{"cpu/bandwidth/r0"});
+  CHECK(comparison.summary() == "No regression in 1 result; 1 to record again.");
+  REQUIRE(comparison.remarks().size() == 1);
+  CHECK_THAT(comparison.remarks().front(), mentions("r0") && mentions("cubeprobe baseline"));
+
+  now[0].results[0].figures.reset();
+  now[0].results[0].status = Status::skipped;
+  CHECK(judge(old, now, {}).verdict() == Verdict::pass);
+  now[0].results[0].status = Status::failed;
+  CHECK(judge(old, now, {}).verdict() == Verdict::regression);
+
+  now = runs_of_two(1, 10, raise_first_version);
+  figures_of(now[0], 1).fastest.value /= 2;
+  CHECK(judge(old, now, {}).verdict() == Verdict::regression);
+  now[0].results[1].version = 2;
+  CHECK(judge(old, now, {}).verdict() == Verdict::not_comparable);
+}
+
+TEST_CASE("a baseline that was extended judges each version by its own runs") {
+  std::vector<Report> baseline = runs_of_two(6, 10, raise_first_version);
+  for (Report& old : runs_of_two(20, 100)) {
+    figures_of(old).fastest.variant = "former";
+    baseline.push_back(std::move(old));
+  }
+  const Comparison comparison = judge(baseline, runs_of_two(1, 10, raise_first_version), {});
+  CHECK(comparison.verdict() == Verdict::pass);
+  CHECK(comparison.record_again.empty());
+  CHECK(present(comparison.results.at(0).change).baseline_runs == 6);
+  CHECK(present(comparison.results.at(1).change).baseline_runs == 26);
+  CHECK(judge(baseline, runs_of_two(1, 5, raise_first_version), {}).verdict() ==
+        Verdict::regression);
+  CHECK(judge(baseline, runs_of_two(1, 50), {}).verdict() == Verdict::regression);
+
+  const Reports all = matching_reports(baseline, baseline.front());
+  CHECK(typical_report(all).results[0].version == 2);
+  CHECK(sensitivities(all, {}, 1).at(0).runs == 6);
+
+  std::vector<Report> mixed = runs_of_two(2, 10);
+  raise_first_version(mixed.back());
+  CHECK(judge(baseline, mixed, {}).verdict() == Verdict::pass);
+}
+
+TEST_CASE("a skip that says nothing of the hardware is inconclusive, and hides no regression") {
+  std::vector<Report> now = runs_of_two(1, 100, [](Report& report) {
+    report.results[0] = {.id = report.results[0].id,
+                         .status = Status::skipped,
+                         .reason = "node 1 is full",
+                         .obstructed = true};
+  });
+  const Comparison comparison = judge(runs_of_two(6, 100), now, {});
+  CHECK(comparison.verdict() == Verdict::inconclusive);
+  CHECK_THAT(comparison.results.at(0).reason, mentions("node 1 is full"));
+  CHECK(judge(now, now, {}).verdict() == Verdict::pass);
+  figures_of(now[0], 1).fastest.value /= 2;
+  CHECK(judge(runs_of_two(6, 100), now, {}).verdict() == Verdict::regression);
+}
+
+TEST_CASE("a figure with pages on the wrong node is never a regression, nor part of a baseline") {
+  const auto remote = [](double share) {
+    return [share](Report& report) { figures_of(report).remote_share = share; };
+  };
+  const std::vector<Report> baseline = runs_of_two(6, 100);
+  const Comparison comparison = judge(baseline, runs_of_two(3, 50, remote(0.45)), {});
+  CHECK(comparison.verdict() == Verdict::inconclusive);
+  CHECK_THAT(comparison.results.at(0).reason, mentions("45%"));
+  CHECK(judge(baseline, runs_of_two(3, 50, remote(0.01)), {}).verdict() == Verdict::regression);
+  CHECK(judge(runs_of_two(6, 50, remote(0.45)), runs_of_two(1, 50), {}).verdict() ==
+        Verdict::inconclusive);
+
+  std::vector<Report> once = runs_of_two(3, 100);
+  once[0] = runs_of_two(1, 50, remote(0.45)).front();
+  CHECK(judge(baseline, once, {}).verdict() == Verdict::pass);
+}
+
+TEST_CASE("a figure without the huge pages that the baseline had is never a regression") {
+  const auto huge = [](std::optional<double> own, double on_device) {
+    return [=](Report& report) {
+      figures_of(report).huge_page_share = own;
+      figures_of(report, 1).huge_page_share = own ? std::optional(0.0) : std::nullopt;
+      report.devices.front().huge_page_share = on_device;
+    };
+  };
+  const auto verdicts = [](const ReportEdit& before, const ReportEdit& now) {
+    const Comparison comparison = judge(runs_of_two(6, 100, before), runs_of_two(1, 50, now), {});
+    return std::pair(comparison.results.at(0).verdict, comparison.results.at(1).verdict);
+  };
+  CHECK(verdicts(huge(1, 1), huge(0.2, 0.2)) == std::pair(Verdict::inconclusive, Verdict::pass));
+  CHECK(verdicts(huge(1, 1), huge(0.97, 0.97)).first == Verdict::regression);
+  CHECK(verdicts(huge(0, 0), huge(0, 0)).first == Verdict::regression);
+  // A baseline of the first release has only the device's share.
+  CHECK(verdicts(huge({}, 1), huge(0.2, 0.2)).first == Verdict::inconclusive);
+  CHECK(verdicts(huge({}, 1), huge(1, 1)) == std::pair(Verdict::regression, Verdict::pass));
+}
+
+TEST_CASE("a core-bound result is judged while others are busy only through memory") {
+  const auto verdict = [](bool core_bound, std::optional<Load> load) {
+    const auto edit = [&](Report& report) {
+      report.results[0].core_bound = core_bound;
+      figures_of(report, 1).busy = true;
+      figures_of(report, 1).load = load;
+    };
+    return judge(runs_of_two(6, 100), runs_of_two(3, 50, edit), {}).verdict();
+  };
+  CHECK(verdict(true, Load{.through = Interference::memory}) == Verdict::regression);
+  CHECK(verdict(false, Load{.through = Interference::memory}) == Verdict::inconclusive);
+  CHECK(verdict(true, Load{.through = Interference::cores}) == Verdict::inconclusive);
+  CHECK(verdict(true, std::nullopt) == Verdict::inconclusive);
+}
+
+TEST_CASE("arrays that were sized for other caches are the same work, if they exceed them") {
+  std::vector<Report> now = runs_of_two(1, 100);
+  now[0].results[0].footprint_bytes *= 4;
+  CHECK(judge(runs_of_two(6, 100), now, {}).verdict() == Verdict::not_comparable);
+  now[0].devices.front().assumed_cache_bytes = gib;
+  CHECK(judge(runs_of_two(6, 100), now, {}).verdict() == Verdict::pass);
+  now[0].results[0].exceeds_cache = false;
+  CHECK(judge(runs_of_two(6, 100), now, {}).verdict() == Verdict::not_comparable);
+}
+
+}  // namespace
+}  // namespace cubeprobe::gate
