@@ -1,15 +1,15 @@
+#include "lib/analysis/gate/baseline.hpp"
+
 #include <algorithm>
 
+#include "app/bench.hpp"
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/outputs.hpp"
 #include "app/plans.hpp"
-#include "app/recording.hpp"
 #include "app/runs.hpp"
-#include "lib/analysis/gate/hardware.hpp"
-#include "lib/analysis/gate/history.hpp"
-#include "lib/analysis/gate/learning.hpp"
 #include "lib/analysis/health/findings.hpp"
+#include "lib/base/files.hpp"
 #include "lib/io/formats/baseline_file.hpp"
 #include "lib/io/views/terminal/gate.hpp"
 #include "lib/report/wording.hpp"
@@ -19,14 +19,18 @@ namespace {
 
 std::filesystem::path baseline_file(const Settings& settings) {
   if (settings.outputs.empty()) throw UsageError("--output is missing; name the baseline's file");
-  const Outputs outputs(settings);
-  if (outputs.files().size() > 1 || outputs.files().front().format->name != "json" ||
-      outputs.files().front().file.extension() == ".gz") {
+  const Output& output = settings.outputs.front();
+  if (settings.outputs.size() > 1 || format_of(output, settings).name != "json" ||
+      output.file.extension() == ".gz") {
     throw UsageError(
         "--output must be one uncompressed JSON file; `cubeprobe report` makes other formats of "
         "it");
   }
-  return outputs.files().front().file;
+  if (std::error_code absent;
+      std::filesystem::equivalent(output.file, settings.config_file.value_or(""), absent))
+    throw UsageError("--output {:?} would replace the config", output.file.string());
+  require_writable(output.file);
+  return output.file;
 }
 
 std::vector<Report> stored_reports(const std::filesystem::path& file) {
@@ -37,56 +41,36 @@ std::vector<Report> stored_reports(const std::filesystem::path& file) {
   }
 }
 
-// The stored report to repeat, if a quiet one has exactly this hardware and workload.
-std::optional<Report> earlier_pattern(std::span<const Report> stored, const Settings& settings) {
-  const Report here = unmeasured_report(settings);
-  const gate::Reports alike = gate::matching_reports(stored, here);
-  if (alike.empty() || settings.refresh) return std::nullopt;
-  const Report& typical = gate::typical_report(alike);
-  return gate::has_same_hardware(typical, here) && was_quiet(typical) ? std::optional(typical)
-                                                                      : std::nullopt;
+// Unless the user names a workload, a baseline is extended with the one that it has.
+Settings settings_to_extend(std::span<const Report> stored, const Settings& asked) {
+  const Report* const usual = gate::usual_of_model(stored, unmeasured_report(asked));
+  if (usual == nullptr || !asked.workload_origin.empty()) return asked;
+  Settings settings = with_workload_of(*usual, asked);
+  if (asked.request.budget) settings.request.budget = asked.request.budget;
+  if (asked.request.budget || asked.request.time_limit)
+    settings.request.time_limit = asked.request.time_limit;
+  return settings;
 }
 
-// Appends `runs` and returns all the file's reports, unless they would spoil the baseline.
-std::vector<Report> extend(const std::filesystem::path& file, std::span<const Report> runs,
-                           const Gate& gate) {
-  const auto add = [&](formats::BaselineFile& baseline) {
-    if (const auto objection = gate::objection_to(baseline.reports(), runs, gate.rules)) {
-      std::string reasons;
-      for (const gate::ResultVerdict& judged : objection->results) {
-        if (judged.verdict == gate::Verdict::regression && reasons.empty())
-          reasons = fmt::format(" {}: {}", short_name(judged.id), judged.reason);
-      }
-      throw Error(
-          ExitCode::hardware_fault,
-          fmt::format("{:?} is unchanged, since these runs are a regression against it. {}{} "
-                      "If this is the machine's proper state, use --replace or another "
-                      "file; if it is noise, raise --threshold.",
-                      file.string(), objection->summary(), reasons));
-    }
-    for (const Report& run : runs) baseline.add(run);
-    return true;
-  };
-  return formats::BaselineFile::update(file, gate.replace, add).reports();
-}
-
-Json summary_to_json(const views::BaselineSummary& summary) {
-  Json results = Json::array();
+Json summary_to_json(const gate::BaselineSummary& summary, const std::string& file,
+                     std::size_t added) {
+  Json json{{"file", file},
+            {"added_reports", added},
+            {"baseline_reports", summary.total},
+            {"matching_reports", summary.matching},
+            {"busy", Json::array()},
+            {"results", Json::array()}};
+  for (const Quantity& result : summary.doubted) json["busy"].push_back(result.id.text());
   for (const gate::Sensitivity& each : summary.results) {
-    results.push_back({{"id", each.id},
-                       {"unit", each.unit},
-                       {"value", each.mean},
-                       {"runs", each.runs},
-                       {"noise", each.noise},
-                       {"noise_assumed", each.noise_assumed},
-                       {"detectable", each.detectable}});
+    json["results"].push_back({{"id", each.id.text()},
+                               {"unit", each.unit},
+                               {"value", each.mean},
+                               {"runs", each.runs},
+                               {"noise", each.noise},
+                               {"noise_assumed", each.noise_assumed},
+                               {"detectable", each.detectable}});
   }
-  return {{"file", summary.file},
-          {"added_reports", summary.added},
-          {"baseline_reports", summary.total},
-          {"matching_reports", summary.matching},
-          {"busy", summary.busy},
-          {"results", results}};
+  return json;
 }
 
 }  // namespace
@@ -96,43 +80,24 @@ ExitCode baseline_command(const Settings& asked) {
   const Gate& gate = asked.gate;
   const std::filesystem::path file = baseline_file(asked);
   const std::vector<Report> stored = gate.replace ? std::vector<Report>{} : stored_reports(file);
-  Settings settings = asked;
-  if (const Report* const latest = gate::usual_of_model(stored, unmeasured_report(asked));
-      latest != nullptr && asked.workload_origin.empty()) {
-    settings = with_workload_of(*latest, asked);
-    if (asked.request.budget) settings.request.budget = asked.request.budget;
-    if (asked.request.budget || asked.request.time_limit)
-      settings.request.time_limit = asked.request.time_limit;
-  }
-  std::ignore = plans_for(settings);
-  const std::vector<Report> runs =
-      record_runs(settings, gate.runs, earlier_pattern(stored, settings));
+  const Settings settings = settings_to_extend(stored, asked);
+  std::ignore = plans_for(settings);  // It throws for a workload that can't run here.
 
+  const std::vector<Report> runs =
+      gate::record_runs(bench_for(settings, gate.runs, gate.interval), gate.runs,
+                        settings.refresh ? std::span<const Report>() : stored);
   for (const Finding& finding : health::findings_of(runs.back())) {
     if (finding.severity == Severity::fault)
       log_warning(fmt::format("this baseline is of a machine with a fault. {} {}", finding.message,
                               finding.evidence));
   }
-  const std::vector<Report> all = extend(file, runs, gate);
-  const gate::Reports matching = gate::matching_reports(all, runs.back());
-  const std::size_t check_runs = gate.repeats + 1;
-  views::BaselineSummary summary{
-      .file = file.string(),
-      .added = runs.size(),
-      .total = all.size(),
-      .matching = matching.size(),
-      .check_runs = check_runs,
-      .results = gate::sensitivities(matching, gate.rules, check_runs,
-                                     gate::latest_versions({&runs.back()}))};
-  for (const Result& result : runs.back().results) {
-    if (result.figures &&
-        std::ranges::count(summary.results, result.id, &gate::Sensitivity::id) == 0) {
-      summary.busy.push_back(result.id);
-    }
-  }
-  print(asked.json ? dump_json(summary_to_json(summary))
-                   : views::render_baseline(summary, gate.rules, output_style()));
-  return summary.results.empty() && !summary.busy.empty() ? ExitCode::inconclusive : ExitCode::ok;
+  const gate::BaselineSummary summary =
+      gate::summary_of(formats::extend(file, runs, gate.rules, gate.replace), runs.back(),
+                       gate.rules, gate.repeats + 1);
+  print(asked.json ? dump_json(summary_to_json(summary, file.string(), runs.size()))
+                   : views::render_baseline(summary, file.string(), runs.size(), output_style()));
+  return summary.results.empty() && !summary.doubted.empty() ? ExitCode::inconclusive
+                                                             : ExitCode::ok;
 }
 
 }  // namespace cubeprobe::app

@@ -21,7 +21,7 @@ namespace {
 Json calibration_to_json(const Calibration& calibration, const DeviceReport& device) {
   Json json = formats::empty_cache_document(device.id, device.name, device.fingerprint);
   for (const auto& [id, entry] : calibration) {
-    Json& shown = json["entries"][id] = formats::entry_to_json(entry);
+    Json& shown = json["entries"][id.text()] = formats::entry_to_json(entry);
     shown["fastest"]["cpus"] = entry.fastest.cpus(device.machine);
     shown["saturating"]["cpus"] = entry.saturating.cpus(device.machine);
     if (entry.plain_loop) shown["plain_loop"]["cpus"] = entry.plain_loop->cpus(device.machine);
@@ -34,11 +34,11 @@ std::string day_of(const CacheEntry& entry) {
 }
 
 // Sorts by probe, in the order that a sweep runs them, and then by day.
-std::vector<std::pair<std::string, CacheEntry>> by_probe_and_day(const Calibration& calibration) {
-  std::vector<std::pair<std::string, CacheEntry>> entries(calibration.begin(), calibration.end());
+std::vector<std::pair<ResultId, CacheEntry>> by_probe_and_day(const Calibration& calibration) {
+  std::vector<std::pair<ResultId, CacheEntry>> entries(calibration.begin(), calibration.end());
   std::ranges::stable_sort(entries, {}, [](const auto& each) {
     const auto probe =
-        std::ranges::find(probes::all_probes(), probe_of(each.first), &probes::Probe::name);
+        std::ranges::find(probes::all_probes(), each.first.probe, &probes::Probe::name);
     return std::pair(probe - probes::all_probes().begin(), day_of(each.second));
   });
   return entries;
@@ -58,13 +58,12 @@ std::string render_entries(const Calibration& calibration, const DeviceReport& d
       return Point{cached.cpus(device.machine), cached.variant, cached.value, cached.workers};
     };
     const Figures figures{.fastest = point(entry.fastest),
-                          .saturating = point(entry.saturating),
-                          .saturation_reached = entry.saturation_reached,
-                          .shapes = std::vector<Point>(entry.shapes.size())};
-    const Description place{.group = fmt::format("{}, measured {}", probe_of(id), day_of(entry)),
-                            .row = "  " + case_of(id)};
+                          .scaling = Scaling{std::vector<Point>(entry.shapes.size()),
+                                             point(entry.saturating), entry.saturation_reached}};
+    const Description place{.group = fmt::format("{}, measured {}", id.probe, day_of(entry)),
+                            .row = "  " + id.name};
     Result& result = results.emplace_back(
-        Result{.id = id, .unit = entry.unit, .figures = figures, .description = place});
+        Result{.id = id, .unit = entry.unit, .description = place, .outcome = figures});
     if (!trusted(entry, device.conditions)) {
       result.warnings.emplace_back(
           entry.provisional ? "Provisional: the next sweep searches again."
@@ -72,7 +71,7 @@ std::string render_entries(const Calibration& calibration, const DeviceReport& d
                               "searches again.");
     }
     if (!entry.circumstances.exceeds_cache && entry.footprint_bytes > 0 &&
-        (entry.shapes.size() > 1 || probe_of(id) == "bandwidth")) {
+        (entry.shapes.size() > 1 || entry.plain_loop)) {
       result.warnings.emplace_back("The arrays were too small to show memory's ceiling.");
     }
   }

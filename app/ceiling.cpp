@@ -5,29 +5,30 @@
 #include "probes/curve/cpu.hpp"
 #include "probes/launch/cpu.hpp"
 #include "probes/support/access.hpp"
+#include "probes/support/result_ids.hpp"
 
 namespace cubeprobe::app {
 namespace {
 
-Limit limit_of(const std::string& id, const CacheEntry& entry) {
+Limit limit_of(const ResultId& id, const CacheEntry& entry) {
   return {id, entry.fastest.value, entry.unit, entry.fastest.workers};
 }
 
-void warn_if_older(const std::string& id, const CacheEntry& entry, unsigned version,
+void warn_if_older(const ResultId& id, const CacheEntry& entry, unsigned version,
                    std::string_view options) {
-  if (entry.version >= version || !id.starts_with("cpu/")) return;
+  if (entry.version >= version || !id.is_of_cpu()) return;
   spdlog::warn(
-      "{} was measured by an older method, so a program may beat it; run `cubeprobe sweep {}`", id,
-      options);
+      "{} was measured by an older method, so a program may beat it; run `cubeprobe sweep {}`",
+      id.text(), options);
 }
 
-std::string bandwidth_id(const Lookup& lookup, const std::string& access) {
-  return lookup.device().id + "/bandwidth/" + access;
+ResultId bandwidth_id(const Lookup& lookup, const std::string& access) {
+  return probes::bandwidth_id(access, lookup.device().id);
 }
 
 // The access's best cached memory bandwidth, if a working set of `bytes` is beyond the caches.
 std::optional<Limit> memory_limit(const Lookup& lookup, const std::string& access, Bytes bytes) {
-  const std::string id = bandwidth_id(lookup, access);
+  const ResultId id = bandwidth_id(lookup, access);
   const CacheEntry* const entry = lookup.find(id);
   if (entry == nullptr || !entry->circumstances.exceeds_cache) return std::nullopt;
   // Only one array's size was shown to be beyond the caches, whatever the machine reports.
@@ -37,7 +38,7 @@ std::optional<Limit> memory_limit(const Lookup& lookup, const std::string& acces
 }
 
 // The cached entry for `id`, or null unless it was measured beyond the caches.
-const CacheEntry* entry_in_memory(const Lookup& lookup, const std::string& id) {
+const CacheEntry* entry_in_memory(const Lookup& lookup, const ResultId& id) {
   const auto found = lookup.calibration().find(id);
   const bool usable =
       found != lookup.calibration().end() && found->second.circumstances.exceeds_cache;
@@ -54,7 +55,7 @@ double gain_from_other_workers(const Lookup& lookup, const std::string& access, 
 // Data that fits in a cache can also be read from memory, so the cold rate is a lower bound.
 Limit at_least_as_when_cold(const Limit& hot, const Lookup& lookup, const std::string& access,
                             Bytes bytes) {
-  const std::string id = lookup.device().id + "/curve/" + access + "-cold";
+  const ResultId id = probes::curve_id(access, "cold", lookup.device().id);
   const CacheEntry* const cold = entry_in_memory(lookup, id);
   if (cold == nullptr || !cold->series) return hot;
   const double rate = rate_at(*cold->series, bytes);
@@ -62,10 +63,10 @@ Limit at_least_as_when_cold(const Limit& hot, const Lookup& lookup, const std::s
 }
 
 Limit bandwidth_limit(const Lookup& lookup, const Query& query, Bytes bytes) {
-  const std::string curve =
-      fmt::format("{}/curve/{}-{}", lookup.device().id, query.access, query.cold ? "cold" : "hot");
+  const ResultId curve =
+      probes::curve_id(query.access, query.cold ? "cold" : "hot", lookup.device().id);
   if (lookup.device().gpu && query.cold) {
-    const std::string id = bandwidth_id(lookup, query.access);
+    const ResultId id = bandwidth_id(lookup, query.access);
     return limit_of(id, lookup.require(id, "--access " + query.access));
   }
   // Far beyond the caches, the memory bandwidth from a default sweep is enough.
@@ -74,13 +75,14 @@ Limit bandwidth_limit(const Lookup& lookup, const Query& query, Bytes bytes) {
   }
   const CacheEntry& entry =
       lookup.require(curve, fmt::format("--probe curve,compute,launch --access {}", query.access));
-  if (!entry.series) throw Unavailable("the cache has no curve in {}; sweep with --refresh", curve);
+  if (!entry.series)
+    throw Unavailable("the cache has no curve in {}; sweep with --refresh", curve.text());
   const auto measured = static_cast<Bytes>(entry.series->points.back().x);
   if (bytes > measured && !entry.circumstances.exceeds_cache) {
     throw Unavailable(
         "{} ends at {}, within reach of the caches, since the sweep had too little "
         "memory; it gives no ceiling for {}",
-        curve, format_size(measured), format_size(bytes));
+        curve.text(), format_size(measured), format_size(bytes));
   }
   if (query.cold) return {curve, rate_at(*entry.series, bytes), entry.unit, entry.fastest.workers};
   warn_if_older(curve, entry, probes::curve::hot_curve_version,
@@ -93,9 +95,9 @@ Limit bandwidth_limit(const Lookup& lookup, const Query& query, Bytes bytes) {
 
 std::optional<Limit> compute_limit(const Lookup& lookup, const Query& query) {
   if (!query.flops) return std::nullopt;
-  const std::string id = fmt::format("{}/compute/{}", lookup.device().id, name_of(query.precision));
+  const ResultId id = probes::peak_id(name_of(query.precision), lookup.device().id);
   if (!lookup.calibration().contains(id) &&
-      lookup.calibration().contains(lookup.device().id + "/compute/f32")) {
+      lookup.calibration().contains(probes::peak_id("f32", lookup.device().id))) {
     throw Unavailable("there is no peak for {}: the sweep found no native instruction for it",
                       name_of(query.precision));
   }
@@ -105,8 +107,7 @@ std::optional<Limit> compute_limit(const Lookup& lookup, const Query& query) {
 std::optional<Limit> launch_limit(const Lookup& lookup) {
   std::optional<Limit> least;
   for (const auto& [id, entry] : lookup.calibration()) {
-    // A GPU's kernels follow each other in a queue, which is quicker than a round trip.
-    if (!id.starts_with("cpu/launch/round-trip-") && !id.ends_with("/launch/queued")) continue;
+    if (!probes::is_launch_overhead(id)) continue;
     if (!least || entry.fastest.value < least->value) least = limit_of(id, entry);
   }
   if (least) {
@@ -132,7 +133,7 @@ bool is_mostly_cached(const Lookup& lookup, const Query& query, Bytes working_se
 // taken from one result, whose two rates were measured in turns.
 std::optional<Limit> ordinary_limit(const Lookup& lookup, const Query& query,
                                     const Ceiling& found) {
-  const std::string id = bandwidth_id(lookup, query.access);
+  const ResultId id = bandwidth_id(lookup, query.access);
   const CacheEntry* const entry = entry_in_memory(lookup, id);
   if (entry == nullptr || !entry->ordinary_stores) return std::nullopt;
   const CachedPoint& ordinary = *entry->ordinary_stores;
@@ -144,7 +145,7 @@ std::optional<Limit> ordinary_limit(const Lookup& lookup, const Query& query,
 // The rate of gathers, at a cache line each. Those that hit the caches are taken to cost nothing.
 std::optional<Limit> gather_limit(const Lookup& lookup, const std::string& pages,
                                   double missed_share) {
-  const std::string id = fmt::format("cpu/random/read-{}-pages", pages);
+  const ResultId id = probes::gather_id(pages);
   const CacheEntry* const entry =
       entry_in_memory(lookup, id) == nullptr ? nullptr : lookup.find(id);
   if (entry == nullptr) return std::nullopt;
@@ -165,7 +166,7 @@ void bound_gathers(Ceiling& found, const Lookup& lookup, const Query& query) {
   const auto huge = gather_limit(lookup, "huge", missed);
   const auto small = gather_limit(lookup, "small", missed);
   if (!huge && !small) {
-    std::ignore = lookup.require("cpu/random/read-small-pages", "--probe random");
+    std::ignore = lookup.require(probes::gather_id("small"), "--probe random");
     throw Unavailable("the random probe had too little memory to get past the caches");
   }
   found.memory = huge && (!small || huge->value > small->value) ? *huge : small.value_or(Limit{});

@@ -8,7 +8,7 @@ namespace cubeprobe::app {
 
 // A cached figure, and the number of workers that it was measured with.
 struct Limit {
-  std::string id;
+  ResultId id;
   double value = 0;
   std::string unit;
   std::size_t workers = 0;

@@ -6,14 +6,16 @@
 #include "lib/base/json.hpp"
 #include "lib/base/text.hpp"
 #include "lib/base/timestamp.hpp"
+#include "lib/io/formats/replacing.hpp"
 #include "lib/io/views/html/kernel.hpp"
+#include "probes/support/result_ids.hpp"
 
 namespace cubeprobe::app {
 namespace {
 
 Json limit_to_json(const std::optional<Limit>& limit, std::optional<Seconds> time) {
   if (!limit || !time) return {};
-  return {{"id", limit->id},
+  return {{"id", limit->id.text()},
           {"value", limit->value},
           {"unit", limit->unit},
           {"workers", limit->workers},
@@ -75,7 +77,7 @@ class Explanation {
                               : "",
                       what_limits_it(*share)));
     }
-    if (best.bound() == Bound::launch && found_.launch && found_.launch->id.starts_with("cpu/")) {
+    if (best.bound() == Bound::launch && found_.launch && found_.launch->id.is_of_cpu()) {
       said.push_back(fmt::format("That is one launch on {}. A kernel on fewer can start sooner.",
                                  counted(found_.launch->workers, "worker")));
     }
@@ -94,7 +96,7 @@ class Explanation {
       if (!limit || !time) return;
       made.rows.push_back({std::move(name), time_text(*time),
                            limit->unit == "s" ? "" : rate_text(*limit),
-                           std::to_string(limit->workers), limit->id});
+                           std::to_string(limit->workers), limit->id.text()});
     };
     add("memory", found_.memory, found_.roofline.memory);
     if (usual_ && usual_->memory != found_.roofline.memory)
@@ -122,7 +124,7 @@ class Explanation {
       made.peak = {fmt::format("{} peak", name_of(query_.precision)), found_.compute->value};
     for (const int level : {3, 2, 1}) {
       const auto cached =
-          lookup.calibration().find(fmt::format("cpu/curve/{}-l{}", query_.access, level));
+          lookup.calibration().find(probes::curve_id(query_.access, fmt::format("l{}", level)));
       if (cached != lookup.calibration().end())
         made.slopes.push_back({fmt::format("from L{}", level), cached->second.fastest.value});
     }
@@ -187,6 +189,7 @@ ExitCode ceiling_command(const Settings& settings) {
     if (format == nullptr ? lower_case(file.extension().string()) != ".html"
                           : format->name != "html")
       throw UsageError("--output must be an .html file; --json prints the figures");
+    formats::require_replaceable(file, {});
   }
   const Lookup lookup(settings);
   const Ceiling found = find_ceiling(lookup, query, *query.bytes);

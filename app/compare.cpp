@@ -10,12 +10,11 @@ ExitCode compare_command(const Settings& settings) {
   if (gate.candidates.empty())
     throw UsageError("--candidate is missing; name the reports to judge");
   return with_fresh_outputs(settings, views::Topic::reports, [&](const Outputs& outputs) {
-    const bool only_floors = gate.baseline.empty() && !gate.rules.floors.empty();
-    const std::vector<Report> baseline = only_floors ? std::vector<Report>{} : load_baseline(gate);
-    std::vector<Report> candidates = formats::load_reports(gate.candidates);
-    check_rules(gate.rules, only_floors ? candidates : baseline);
-    const gate::Comparison comparison = gate::judge(baseline, candidates, gate.rules);
-    return deliver_verdict(outputs, comparison, std::move(candidates), baseline, gate.rules);
+    const std::vector<Report> baseline = baseline_unless_only_floors(gate);
+    gate::Checked checked{formats::load_reports(gate.candidates)};
+    check_rules(gate.rules, baseline.empty() ? checked.runs : baseline);
+    checked.judgement = gate::judge(baseline, checked.runs, gate.rules);
+    return deliver_verdict(outputs, std::move(checked), baseline, gate.rules);
   });
 }
 

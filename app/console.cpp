@@ -5,14 +5,12 @@
 #include <csignal>
 #include <cstdio>
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
 #include "lib/base/error.hpp"
-#include "lib/base/files.hpp"
 #include "lib/base/text.hpp"
 #include "lib/machine/activity.hpp"
 
@@ -23,7 +21,6 @@ constexpr std::string_view erase_line = "\r\033[K";
 
 volatile std::sig_atomic_t bar_is_drawn = 0;
 std::atomic<int> deferred_signal = 0;
-std::atomic<const std::vector<FileText>*> files_to_overwrite = nullptr;
 
 bool is_terminal(int descriptor) {
   return isatty(descriptor) != 0 && environment("TERM") != "dumb";
@@ -33,21 +30,10 @@ void write_error(std::string_view text) {
   std::ignore = write(STDERR_FILENO, text.data(), text.size());
 }
 
-// Uses only what a signal handler may.
-void overwrite_files() {
-  const std::vector<FileText>* const files = files_to_overwrite;
-  if (files == nullptr) return;
-  for (const auto& [file, text] : *files) {
-    const int descriptor = open(file.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
-    std::ignore = write(descriptor, text.data(), text.size());
-  }
-}
-
 // Exiting at once is safe: files are replaced atomically, with these signals blocked.
 extern "C" void stop(int signal) {
   if (bar_is_drawn != 0) write_error(erase_line);
   write_error("cubeprobe: interrupted\n");
-  overwrite_files();
   _exit(128 + signal);
 }
 
@@ -67,7 +53,6 @@ void start_console() {
       if (const auto thrown = std::current_exception()) std::rethrow_exception(thrown);
     } catch (const std::bad_alloc&) {
       write_error("cubeprobe: error: out of memory\n");
-      overwrite_files();
       _exit(static_cast<int>(ExitCode::unavailable));
     } catch (...) {
       usual();
@@ -80,15 +65,6 @@ void handle_signals() {
   for (const int signal : {SIGINT, SIGTERM}) std::ignore = std::signal(signal, stop);
   // A write past `ulimit -f` then fails with an error, and leaves no temporary file behind.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
-}
-
-OverwrittenIfStopped::OverwrittenIfStopped(std::vector<FileText> files) : files_(std::move(files)) {
-  std::erase_if(files_, [](const FileText& each) { return !is_ordinary_file(each.file); });
-  files_to_overwrite = &files_;
-}
-
-OverwrittenIfStopped::~OverwrittenIfStopped() {
-  files_to_overwrite = nullptr;
 }
 
 void defer_stop_signals() {

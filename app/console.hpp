@@ -13,20 +13,6 @@ void start_console();
 // Makes SIGINT and SIGTERM exit with 128 plus their number, and ignores SIGXFSZ.
 void handle_signals();
 
-struct FileText {
-  std::filesystem::path file;
-  std::string text;
-};
-// While this lives, such a signal first puts these texts into those of the files that exist.
-class OverwrittenIfStopped : Immovable {
- public:
-  explicit OverwrittenIfStopped(std::vector<FileText> files);
-  ~OverwrittenIfStopped();
-
- private:
-  std::vector<FileText> files_;
-};
-
 // From now on, SIGINT, SIGTERM and SIGHUP are only recorded, so that a command can save its work.
 void defer_stop_signals();
 // The latest one's number, or 0 if none has come.

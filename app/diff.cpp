@@ -3,7 +3,6 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/outputs.hpp"
-#include "lib/analysis/gate/hardware.hpp"
 #include "lib/io/formats/saved.hpp"
 
 namespace cubeprobe::app {
@@ -15,11 +14,7 @@ ExitCode diff_command(const Settings& settings) {
   std::vector<Side> sides;
   for (const std::filesystem::path& path : paths)
     sides.push_back({path.string(), formats::load_reports({&path, 1})});
-  for (Side& side : std::span(sides).subspan(1)) {
-    for (Report& report : side.reports)
-      report = gate::numbered_as_in(sides.front().reports, std::move(report));
-  }
-  const Outputs outputs(settings, formats::saved_files(paths), views::Topic::diff);
+  const Outputs outputs(settings, views::Topic::diff, {});
   const SideBySide compared = side_by_side(std::move(sides));
   return outputs.deliver(compared, views::render_diff(compared, output_style()));
 }

@@ -27,8 +27,8 @@ void add_steps(Json& steps, const probes::Plan& plan) {
                                             : cpu_ids(cpus_of(plan.machine.topology.cpus, own));
         shapes.push_back({{"workers", plan.gpu ? workers : cpus.size()}, {"cpus", cpus}});
       }
-      steps.push_back({{"id", result.id},
-                       {"skip_reason", or_null(result.reason)},
+      steps.push_back({{"id", result.id.text()},
+                       {"skip_reason", or_null(result.reason())},
                        {"footprint_bytes", result.footprint_bytes},
                        {"exceeds_cache", result.exceeds_cache},
                        {"shapes", shapes},
@@ -58,7 +58,9 @@ std::string render_plan(const DevicePlan& planned, const views::Style& style) {
       counts.insert(step.space.shapes.begin(), step.space.shapes.end());
     for (const Result& result : probes::unmeasured(step)) {
       results.push_back(result);
-      rows.push_back({result.id, std::to_string(step.what.layout.arrays),
+      if (step.what.skipped() == nullptr)
+        results.back().outcome = Figures{};  // Or it would count as skipped.
+      rows.push_back({result.id.text(), std::to_string(step.what.layout.arrays),
                       format_size(result.footprint_bytes)});
     }
   }

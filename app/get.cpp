@@ -8,20 +8,27 @@
 #include "lib/report/wording.hpp"
 #include "probes/compute/peaks.hpp"
 #include "probes/engine/probe.hpp"
+#include "probes/support/result_ids.hpp"
 
 namespace cubeprobe::app {
 namespace {
 
 // The cached ids that `name` is, or ends, or is the probe of.
-std::vector<std::string> ids_named(const Calibration& calibration, const std::string& name) {
-  std::vector<std::string> ids;
+std::vector<ResultId> ids_named(const Calibration& calibration, const std::string& name) {
+  std::vector<ResultId> ids;
   for (const auto& [id, entry] : calibration) {
-    if (("/" + id).ends_with("/" + name)) ids.push_back(id);
+    if (("/" + id.text()).ends_with("/" + name)) ids.push_back(id);
   }
   for (const auto& [id, entry] : calibration) {
-    if (probe_of(id) == name) ids.push_back(id);
+    if (id.probe == name) ids.push_back(id);
   }
   return ids;
+}
+
+std::string some_names(std::span<const ResultId> ids) {
+  std::vector<std::string> names;
+  for (const ResultId& id : ids) names.push_back(id.probe + "/" + id.name);
+  return some_of(names, 8);
 }
 
 // The probe that would measure a result of this name, if the name says so.
@@ -37,24 +44,23 @@ std::optional<std::string> probe_for(const std::string& name) {
 Answer answer_for_result(const Lookup& lookup, const Query& query) {
   std::string name = query.access;
   if (name == "latency") {
-    const bool has_huge = lookup.calibration().contains("cpu/latency/huge-pages");
-    name = has_huge ? "latency/huge-pages" : "latency/small-pages";
+    const ResultId huge = probes::latency_id("huge");
+    name = (lookup.calibration().contains(huge) ? huge : probes::latency_id("small")).text();
   }
-  std::vector<std::string> ids = ids_named(lookup.calibration(), name);
-  if (ids.size() > 1) {
-    for (std::string& id : ids) id.erase(0, id.find('/') + 1);
-    throw UsageError("{:?} could be any of {}", query.access, some_of(ids, 8));
-  }
+  const std::vector<ResultId> ids = ids_named(lookup.calibration(), name);
+  if (ids.size() > 1) throw UsageError("{:?} could be any of {}", query.access, some_names(ids));
   const auto probe = probe_for(name);
   if (ids.empty() && !probe) parse_workload(name);  // It throws, and says what is known.
   if (const auto known = ids_named(lookup.calibration(), probe.value_or(""));
       ids.empty() && !known.empty()) {
     throw Unavailable(
         "{} is not cached. The sweep may have skipped it; of that probe, the cache has {}",
-        query.access, some_of(known, 8));
+        query.access, some_names(known));
   }
-  const std::string id = ids.empty() ? query.access : ids.front();
-  const CacheEntry& entry = lookup.require(id, "--probe " + probe.value_or("all"));
+  const std::string options = "--probe " + probe.value_or("all");
+  if (ids.empty()) lookup.refuse(query.access, options);
+  const ResultId& id = ids.front();
+  const CacheEntry& entry = lookup.require(id, options);
   const CachedPoint& point = query.tuned && !query.fastest ? entry.saturating : entry.fastest;
   return {id, entry, &point == &entry.fastest ? "fastest" : "saturating", point,
           advise(lookup.device().machine, point)};
@@ -71,7 +77,7 @@ ExitCode get_command(const Settings& settings) {
   const auto& [id, entry, configuration, point, advice] =
       of_workload ? answer(lookup, query) : answer_for_result(lookup, query);
   if (settings.json) {
-    print(dump_json({{"id", id},
+    print(dump_json({{"id", id.text()},
                      {"configuration", configuration},
                      {"workers", advice.workers},
                      {"cpus", advice.cpus},

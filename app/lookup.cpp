@@ -8,6 +8,7 @@
 #include "lib/base/number_list.hpp"
 #include "lib/base/text.hpp"
 #include "lib/io/formats/cache_folder.hpp"
+#include "probes/support/result_ids.hpp"
 #include "probes/sweep.hpp"
 
 namespace cubeprobe::app {
@@ -74,27 +75,31 @@ Lookup::Lookup(const Settings& settings, DeviceReport device)
       calibration_(
           formats::CacheFolder(required_cache_folder(settings), log_warning).load(device_)) {}
 
-const CacheEntry* Lookup::find(const std::string& id) const {
+const CacheEntry* Lookup::find(const ResultId& id) const {
   const auto found = calibration_.find(id);
   if (found == calibration_.end()) return nullptr;
   const CacheEntry& entry = found->second;
   if (!trusted(entry, device_.conditions)) {
-    spdlog::warn("{} {}; sweep again, when it is quiet, to replace it", id,
-                 entry.provisional ? "is provisional, from a busy machine or a small budget"
+    spdlog::warn("{} {}; sweep again, when it is quiet, to replace it", id.text(),
+                 entry.provisional ? "is provisional, from a doubted figure or a small budget"
                                    : "was found under another governor or power source");
   }
   return &entry;
 }
 
-const CacheEntry& Lookup::require(const std::string& id, std::string_view options) const {
+const CacheEntry& Lookup::require(const ResultId& id, std::string_view options) const {
   if (const CacheEntry* const entry = find(id)) return *entry;
+  refuse(id.text(), options);
+}
+
+void Lookup::refuse(const std::string& name, std::string_view options) const {
   if (device_.gpu) {
-    throw Unavailable("{} is not cached in {:?}; run `cubeprobe sweep --device {} {}`", id,
+    throw Unavailable("{} is not cached in {:?}; run `cubeprobe sweep --device {} {}`", name,
                       required_cache_folder(settings_).string(), device_.id, options);
   }
   const bool narrowed = settings_.slices != Slices{} || device_.machine.topology.cpus.size() <
                                                             device_.machine.topology.installed_cpus;
-  throw Unavailable("{} is not cached for these CPUs in {:?}; run `cubeprobe sweep {}`{}{}", id,
+  throw Unavailable("{} is not cached for these CPUs in {:?}; run `cubeprobe sweep {}`{}{}", name,
                     required_cache_folder(settings_).string(), options,
                     narrowed ? " with the same mask and CPU options" : "",
                     inherited_mask().empty() ? "" : ", outside `cubeprobe run`");
@@ -108,25 +113,26 @@ std::map<std::string, std::string> Lookup::inheritance() const {
 }
 
 Answer answer(const Lookup& lookup, const Query& query) {
-  std::pair<std::string, std::string> place{"/bandwidth/" + query.access,
-                                            "--access " + query.access};
-  if (query.access == "sum") place = {"/reduce/sum", "--probe reduce"};
-  if (query.access == "compute") place = {"/compute/f32", "--probe compute"};
-  std::string id = lookup.device().id + place.first;
+  const std::string& device = lookup.device().id;
+  ResultId id = probes::bandwidth_id(query.access, device);
+  if (query.access == "sum") id = probes::sum_id(device);
+  if (query.access == "compute") id = probes::peak_id("f32", device);
+  const std::string options =
+      probes::takes_accesses(id.probe) ? "--access " + id.name : "--probe " + id.probe;
   const Machine& machine = lookup.device().machine;
   // Only for CPU memory bandwidth does a plain loop need more workers than a tuned one.
   const bool for_plain_loop =
       !query.tuned && !query.fastest && !lookup.device().gpu && query.access != "compute";
   // A plain sum is the plain loop of `read`.
   const std::string streamed = query.access == "sum" ? "read" : query.access;
-  if (const auto plain = lookup.calibration().find("cpu/bandwidth/" + streamed);
+  if (const auto plain = lookup.calibration().find(probes::bandwidth_id(streamed));
       for_plain_loop && plain != lookup.calibration().end() && plain->second.plain_loop) {
     id = plain->first;
   }
-  const CacheEntry& entry = lookup.require(id, place.second);
+  const CacheEntry& entry = lookup.require(id, options);
   if (!entry.circumstances.exceeds_cache) {
     spdlog::warn("{} had too little memory to get past the caches, so it is not memory's ceiling",
-                 id);
+                 id.text());
   }
   const auto with = [&](std::string_view configuration, const CachedPoint& point) {
     return Answer{id, entry, configuration, point, advise(machine, point)};
@@ -137,7 +143,7 @@ Answer answer(const Lookup& lookup, const Query& query) {
   spdlog::warn(
       "no plain loop is cached for {}, so this answer uses every core; `cubeprobe sweep --access "
       "{}` refines it if the machine is quiet",
-      id, streamed);
+      id.text(), streamed);
   return with("every-core", on_every_core(entry, machine));
 }
 

@@ -19,9 +19,11 @@ class Lookup {
   [[nodiscard]] const Calibration& calibration() const { return calibration_; }
 
   // Null if `id` is not cached. Warns if the next sweep would not trust the entry.
-  [[nodiscard]] const CacheEntry* find(const std::string& id) const;
+  [[nodiscard]] const CacheEntry* find(const ResultId& id) const;
   // Like `find`, but throws an Unavailable that tells the user to sweep with `options`.
-  [[nodiscard]] const CacheEntry& require(const std::string& id, std::string_view options) const;
+  [[nodiscard]] const CacheEntry& require(const ResultId& id, std::string_view options) const;
+
+  [[noreturn]] void refuse(const std::string& name, std::string_view options) const;
 
   // The environment variables that let a child's lookups see the same machine and cache.
   [[nodiscard]] std::map<std::string, std::string> inheritance() const;
@@ -35,7 +37,7 @@ class Lookup {
 
 // What `get` and `run` answer with.
 struct Answer {
-  std::string id;
+  ResultId id;
   const CacheEntry& entry;
   std::string_view configuration;  // Which of the entry's points `point` is.
   const CachedPoint& point;

@@ -140,6 +140,7 @@ Settings settings_of(const Command& command, std::span<const Level> levels) {
   // A shared config may set options that this command doesn't take.
   if (!command.takes(OptionGroup::format)) settings.format = nullptr;
   if (!command.takes(OptionGroup::device)) settings.devices = {"cpu"};
+  if (!command.takes(OptionGroup::baseline)) settings.gate.baseline.clear();
   if (!command.takes(OptionGroup::repeat)) settings.repeat.reset();
   if (!command.takes(OptionGroup::duration)) settings.duration.reset();
   if (!command.takes(OptionGroup::learning)) settings.gate.rules.learns = false;
@@ -166,8 +167,10 @@ Settings settings_or_record_why(const Command& command, std::span<const Level> l
                                          "baseline", "candidate", "expect"};
     Layer flags = flag_layer(command, levels);
     std::erase_if(flags, [&](const auto& flag) { return !of_files.contains(flag.first); });
-    record_failure(resolve_settings(flags, std::nullopt, command.preset), command.topic,
-                   error.what());
+    Settings settings = resolve_settings(flags, std::nullopt, command.preset);
+    for (const std::string& config : given_for(levels.back(), "--config"))
+      settings.config_file = config;
+    record_failure(settings, command.topic, error.what());
     throw;
   }
 }

@@ -7,11 +7,15 @@
 #include "app/console.hpp"
 #include "lib/base/files.hpp"
 #include "lib/base/text.hpp"
+#include "lib/io/formats/fleet.hpp"
+#include "lib/io/formats/saved.hpp"
 
 namespace cubeprobe::app {
 namespace {
 
-const views::Format& format_for(const std::filesystem::path& file, const views::Format* asked) {
+namespace fs = std::filesystem;
+
+const views::Format& format_for(const fs::path& file, const views::Format* asked) {
   const std::string extension = lower_case(file.extension().string());
   const views::Format& json = views::format_named("json");
   // Several formats use the .json extension.
@@ -47,29 +51,64 @@ void require_topic(const views::Format* format, views::Topic topic) {
                    joined(views::format_names(topic)));
 }
 
+// Whatever is wrong with a path is reported when it is read.
+std::vector<fs::path> files_to_read(const Settings& settings) {
+  std::vector<fs::path> files;
+  for (const auto& file : {settings.config_file, settings.topology_file, settings.fleet.expect}) {
+    if (file) files.push_back(*file);
+  }
+  std::vector<fs::path> paths = settings.gate.baseline;
+  std::ranges::copy(settings.gate.candidates, std::back_inserter(paths));
+  if (settings.repeat) paths.push_back(*settings.repeat);
+  for (const fs::path& path : paths) {
+    try {
+      std::ranges::copy(formats::saved_files({&path, 1}), std::back_inserter(files));
+    } catch (const UsageError&) {
+      files.push_back(path);
+    }
+  }
+  return files;
+}
+
+// Either may not exist yet, as with the baseline of a first `check --learn`.
+bool is_same_file(const fs::path& one, const fs::path& other) {
+  std::error_code absent;
+  return fs::equivalent(one, other, absent) ||
+         (absent && fs::weakly_canonical(fs::absolute(one), absent) ==
+                        fs::weakly_canonical(fs::absolute(other), absent));
+}
+
 }  // namespace
 
-Outputs::Outputs(const Settings& settings, std::span<const std::filesystem::path> inputs,
-                 views::Topic topic)
+const views::Format& format_of(const Output& output, const Settings& settings) {
+  return output.format != nullptr ? *output.format : format_for(output.file, settings.format);
+}
+
+Outputs::Outputs(const Settings& settings, views::Topic topic,
+                 const formats::Replacement& replacement)
     : files_(settings.outputs), printed_(files_.empty() ? settings.format : nullptr) {
-  namespace fs = std::filesystem;
-  if (settings.json) printed_ = &views::format_named("json");
+  const views::Format* const json = &views::format_named("json");
+  if (settings.json) printed_ = json;
   require_topic(printed_, topic);
+  const std::vector<fs::path> inputs =
+      files_.empty() ? std::vector<fs::path>{} : files_to_read(settings);
   std::map<fs::path, const views::Format*> taken;
-  for (auto& [format, file] : files_) {
-    if (format == nullptr) format = &format_for(file, settings.format);
-    require_topic(format, topic);
+  for (Output& output : files_) {
+    const fs::path& file = output.file;
+    output.format = &format_of(output, settings);
+    require_topic(output.format, topic);
+    const auto is_it = [&](const fs::path& input) { return is_same_file(file, input); };
+    // `fleet report` may keep its own output in the folder that it reads.
+    if (!fs::is_other(file) && std::ranges::any_of(inputs, is_it) &&
+        !formats::is_fleet_report(file))
+      throw UsageError("--output {:?} would replace a file that is being read", file.string());
     require_writable(file);
     if (fs::is_other(file)) continue;
-    if (taken.try_emplace(fs::weakly_canonical(fs::absolute(file)), format).first->second !=
-        format) {
+    if (taken.try_emplace(fs::weakly_canonical(fs::absolute(file)), output.format).first->second !=
+        output.format)
       throw UsageError("--output names {:?} for two formats", file.string());
-    }
-    for (const fs::path& input : inputs) {
-      std::error_code absent;
-      if (!fs::equivalent(file, input, absent)) continue;
-      throw UsageError("--output {:?} would replace a file that is being read", file.string());
-    }
+    formats::require_replaceable(file,
+                                 output.format == json ? replacement : formats::Replacement{});
   }
 }
 
@@ -85,9 +124,10 @@ std::string Outputs::render(const views::Format& format, const SideBySide& input
   return rendered(format.name, format.diff, input);
 }
 
-bool Outputs::save_each(const Renderer& render_as) const {
+bool Outputs::save_each(const Renderer& render_as, bool (*wanted)(const fs::path&)) const {
   bool saved = true;
   for (const auto& [format, file] : files_) {
+    if (wanted != nullptr && !wanted(file)) continue;
     try {
       write_atomically(file, render_as(*format));
     } catch (const Unavailable& error) {

@@ -3,31 +3,34 @@
 
 #include "app/config/settings.hpp"
 #include "app/console.hpp"
+#include "lib/base/files.hpp"
+#include "lib/io/formats/replacing.hpp"
 
 namespace cubeprobe::app {
+
+// The format of an output: that of its prefix, of --format or of its extension.
+const views::Format& format_of(const Output& output, const Settings& settings);
 
 class Outputs {
  public:
   // Checks the outputs before any work is done. Throws an Error if a file has no format, can't be
-  // written, or is one of the `inputs`.
-  explicit Outputs(const Settings& settings, std::span<const std::filesystem::path> inputs = {},
-                   views::Topic topic = views::Topic::reports);
+  // written, is one that the command reads, or holds runs that `replacement` would destroy.
+  Outputs(const Settings& settings, views::Topic topic, const formats::Replacement& replacement);
 
   [[nodiscard]] std::span<const Output> files() const { return files_; }
   // Whether standard output gets a format such as JSON instead of the terminal view.
   [[nodiscard]] bool prints_format() const { return printed_ != nullptr; }
   [[nodiscard]] bool has_delivered() const { return delivered_; }
 
-  // Writes the files. A failed write is logged, and doesn't stop the others.
+  // Overwrites those of the files that exist, so that an earlier answer can't be taken for this
+  // command's if it is killed. A failed write is logged, and doesn't stop the others.
+  template <typename Input>
+  void supersede(const Input& input) const {
+    save_each([&](const views::Format& format) { return render(format, input); }, is_ordinary_file);
+  }
   template <typename Input>
   void save(const Input& input) const {
     save_each([&](const views::Format& format) { return render(format, input); });
-  }
-  template <typename Input>
-  [[nodiscard]] std::vector<FileText> texts_of(const Input& input) const {
-    std::vector<FileText> texts;
-    for (const auto& [format, file] : files_) texts.push_back({file, render(*format, input)});
-    return texts;
   }
   // Saves the files, and prints the chosen format or else `text`. Returns `code`, or `unavailable`
   // if it was ok and a write failed.
@@ -45,8 +48,9 @@ class Outputs {
   static std::string render(const views::Format& format, const fleet::Fleet& input);
   static std::string render(const views::Format& format, const SideBySide& input);
   // False if a write failed.
-  bool save_each(
-      const Renderer& render_as) const;  // NOLINT(modernize-use-nodiscard): it is logged.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): a failure is logged.
+  bool save_each(const Renderer& render_as,
+                 bool (*wanted)(const std::filesystem::path&) = nullptr) const;
   [[nodiscard]] ExitCode deliver_each(const Renderer& render_as, const std::string& text,
                                       ExitCode code) const;
 

@@ -66,11 +66,9 @@ ExitCode report_command(const Settings& settings) {
   if (!gate.baseline.empty() && input.bands.empty()) {
     log_warning("no report of the baseline matches the newest one, so no passing range is drawn");
   }
-  input.steps = gate::steps_in(input.reports, gate.rules);
+  input.steps = steps_in(input.reports, gate.rules);
 
-  std::vector<std::filesystem::path> files = formats::saved_files(gate.candidates);
-  std::ranges::copy(formats::saved_files(gate.baseline), std::back_inserter(files));
-  const Outputs outputs(settings, files);
+  const Outputs outputs(settings, views::Topic::reports, {.reports = input.reports});
   const bool for_people = outputs.files().empty() && !outputs.prints_format();
   return outputs.deliver(input, for_people ? text_of(input, settings.details) : "");
 }

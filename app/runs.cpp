@@ -73,8 +73,8 @@ class SweepCall {
     Report report = formats::read_report(formats::JsonField(document));
     for (const Result& result : report.results) {
       // The run lacked memory or threads, which is not a hardware fault.
-      if (result.failure && result.obstructed && device_of(result.id) == "cpu")
-        throw Unavailable("{}: {}", result.id, result.reason.value_or(""));
+      if (result.has_cause(Cause::refused) && result.id.is_of_cpu())
+        throw Unavailable("{}: {}", result.id.text(), result.reason());
     }
     report.host = settings_.host.value_or(report.host);
     report.labels = settings_.labels;
@@ -99,15 +99,6 @@ void sign_report(Report& report, const Settings& settings) {
   report.labels = settings.labels;
   report.config = effective_config(settings);
   report.backends = failed_backends(settings);
-}
-
-ExitCode exit_code_of(const Report& report) {
-  if (std::ranges::count(report.results, std::optional(Failure::wrong_result), &Result::failure) >
-      0)
-    return ExitCode::hardware_fault;
-  return std::ranges::count(report.results, Status::failed, &Result::status) > 0
-             ? ExitCode::unavailable
-             : ExitCode::ok;
 }
 
 Report unmeasured_report(const Settings& settings) {

@@ -7,8 +7,6 @@ namespace cubeprobe::app {
 
 // Adds the version, the time, the host, the labels and the config.
 void sign_report(Report& report, const Settings& settings);
-// The exit code for the report's worst failed result, or ok if none failed.
-ExitCode exit_code_of(const Report& report);
 // A report with no results, which describes this machine under these settings.
 Report unmeasured_report(const Settings& settings);
 

@@ -82,19 +82,17 @@ ExitCode soak_command(const Settings& settings) {
     print_soak_plan(plan, gpus, settings);
     return ExitCode::ok;
   }
-  const Outputs outputs(settings);
-  protect_baselines(outputs);
+  const Outputs outputs(settings, views::Topic::reports, {formats::Replacement::Kind::report});
   defer_stop_signals();
   Report report = soak_with_progress(plan, gpus, settings);
   sign_report(report, settings);
-  ExitCode code = exit_code_of(report);
-  if (health::failed_soak(report)) code = ExitCode::hardware_fault;
+  ExitCode code = health::outcome_of_soak(report);
   // A soak that was cut short has not passed, so a script sees the signal's usual status.
-  const std::map<int, ExitCode> by_signal{{0, ExitCode::ok},
-                                          {SIGHUP, ExitCode::hung_up},
+  const std::map<int, ExitCode> by_signal{{SIGHUP, ExitCode::hung_up},
                                           {SIGINT, ExitCode::interrupted},
                                           {SIGTERM, ExitCode::terminated}};
-  if (code == ExitCode::ok) code = by_signal.at(deferred_stop_signal());
+  if (deferred_stop_signal() != 0 && (code == ExitCode::ok || code == ExitCode::inconclusive))
+    code = by_signal.at(deferred_stop_signal());
   return deliver_report(outputs, report, settings, "", code);
 }
 

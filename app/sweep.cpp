@@ -9,7 +9,7 @@
 #include "app/console.hpp"
 #include "app/plans.hpp"
 #include "app/runs.hpp"
-#include "lib/analysis/gate/matching.hpp"
+#include "lib/analysis/gate/baseline.hpp"
 #include "lib/base/text.hpp"
 #include "lib/io/formats/cache_folder.hpp"
 #include "lib/io/formats/saved.hpp"
@@ -34,20 +34,22 @@ std::optional<formats::CacheFolder> cache_for(const Settings& settings) {
 }
 
 std::string cache_note(const Report& report, const formats::CacheFolder& cache, bool stored) {
+  const Trust trust(report);
   bool searched = false;
   std::vector<std::string> provisional;
   for (const Result& result : report.results) {
-    if (!result.figures || result.figures->source == Source::cache) continue;
+    if (result.figures() == nullptr || result.figures()->source == Source::cache) continue;
     searched = true;
-    if (result.figures->provisional) provisional.push_back(short_name(result.id));
+    if (!is_fit_to_cache(result, trust)) provisional.push_back(result.name());
   }
   const std::filesystem::path folder = cache.file_of(report.devices.front()).parent_path();
   std::string note = searched && stored ? fmt::format("Cached in {}\n", folder.string()) : "";
   if (provisional.empty()) return note;
-  return note + views::paragraph(
-                    "", fmt::format("Provisional, from a busy machine or a small budget: {}. These "
-                                    "don't replace cached results; sweep again when it is quiet.",
-                                    some_of(provisional, 6)));
+  return note +
+         views::paragraph(
+             "", fmt::format("Provisional, from a doubted figure or a small budget: {}. These "
+                             "don't replace cached results; sweep again when it is quiet.",
+                             some_of(provisional, 6)));
 }
 
 Calibration cached_for(const DeviceReport& device, const std::optional<formats::CacheFolder>& cache,
@@ -99,22 +101,6 @@ void repeat_on(probes::Plan& plan, const Report& pattern, const DeviceReport& de
 
 }  // namespace
 
-void protect_baselines(const Outputs& outputs) {
-  const auto is_baseline = [](const std::filesystem::path& file) {
-    try {
-      return std::filesystem::is_regular_file(file) &&
-             formats::load_saved(file).front().is_baseline;
-    } catch (const Error&) {
-      return false;
-    }
-  };
-  for (const auto& [format, file] : outputs.files()) {
-    if (!is_baseline(file)) continue;
-    throw UsageError("--output {:?} would replace a baseline; `cubeprobe baseline` extends it",
-                     file.string());
-  }
-}
-
 PoolOptions pool_options(const Settings& settings) {
   return {.pin = settings.pin,
           .spin = settings.spin,
@@ -150,9 +136,7 @@ ExitCode sweep_command(const Settings& asked) {
     spdlog::warn("no GPU is measured; `cubeprobe devices` lists what was found");
   }
   const PoolOptions pool = pool_options(settings);
-  const Outputs outputs(settings, asked.repeat ? formats::saved_files(std::array{*asked.repeat})
-                                               : std::vector<std::filesystem::path>{});
-  protect_baselines(outputs);
+  const Outputs outputs(settings, views::Topic::reports, {formats::Replacement::Kind::report});
 
   const std::optional<formats::CacheFolder> cache = cache_for(settings);
   std::optional<Seconds> budget_each = asked.request.budget;

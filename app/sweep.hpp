@@ -7,10 +7,6 @@ namespace cubeprobe::app {
 
 PoolOptions pool_options(const Settings& settings);
 
-// Throws UsageError if an output would overwrite a baseline, since the past can't be measured
-// again.
-void protect_baselines(const Outputs& outputs);
-
 // Saves and prints the report, with `note` below its terminal view, and logs its failures.
 ExitCode deliver_report(const Outputs& outputs, const Report& report, const Settings& settings,
                         const std::string& note, ExitCode code);

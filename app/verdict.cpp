@@ -1,43 +1,17 @@
 #include "app/verdict.hpp"
 
 #include "app/console.hpp"
-#include "app/sweep.hpp"
-#include "lib/analysis/gate/history.hpp"
+#include "lib/analysis/observations/table.hpp"
 #include "lib/base/timestamp.hpp"
-#include "lib/io/formats/fleet.hpp"
 #include "lib/io/formats/saved.hpp"
 #include "lib/io/views/terminal/gate.hpp"
 
 namespace cubeprobe::app {
 namespace {
 
-// Whatever is wrong with a path is reported when it is read.
-std::vector<std::filesystem::path> files_to_read(const Settings& settings) {
-  std::vector<std::filesystem::path> paths = settings.gate.baseline;
-  std::ranges::copy(settings.gate.candidates, std::back_inserter(paths));
-  std::vector<std::filesystem::path> files;
-  if (settings.fleet.expect) files.push_back(*settings.fleet.expect);
-  for (const std::filesystem::path& path : paths) {
-    try {
-      std::ranges::copy(formats::saved_files({&path, 1}), std::back_inserter(files));
-    } catch (const UsageError&) {
-      files.push_back(path);
-    }
-  }
-  for (const Output& output : settings.outputs) {
-    std::erase_if(files, [&](const std::filesystem::path& file) {
-      std::error_code absent;
-      return std::filesystem::equivalent(file, output.file, absent) &&
-             formats::is_fleet_report(file);
-    });
-  }
-  return files;
-}
-
 Outputs checked_outputs(const Settings& settings, views::Topic topic) {
-  Outputs outputs(settings, files_to_read(settings), topic);
-  protect_baselines(outputs);
-  return outputs;
+  using enum formats::Replacement::Kind;
+  return {settings, topic, {topic == views::Topic::fleet ? other : verdict}};
 }
 
 // Calls `use` with a verdict that has nothing but the error.
@@ -46,10 +20,8 @@ auto with_failure(const Settings& settings, views::Topic topic, const std::strin
                   const Use& use) {
   if (topic == views::Topic::fleet)
     return use(fleet::Fleet{.created_at = timestamp_now(), .error = error});
-  return use(
-      views::ExportInput{.comparison = gate::Comparison{.created_at = timestamp_now(),
-                                                        .host = settings.host.value_or(host_name()),
-                                                        .error = error}});
+  const gate::Basis basis{timestamp_now(), settings.host.value_or(host_name())};
+  return use(views::ExportInput{.comparison = words::failed_check(basis, error)});
 }
 
 }  // namespace
@@ -72,8 +44,13 @@ std::vector<Report> load_baseline(const Gate& gate) {
   return formats::load_reports(gate.baseline, healthy);
 }
 
+std::vector<Report> baseline_unless_only_floors(const Gate& gate) {
+  return gate.baseline.empty() && !gate.rules.floors.empty() ? std::vector<Report>{}
+                                                             : load_baseline(gate);
+}
+
 void check_rules(const gate::Rules& rules, std::span<const Report> reports,
-                 std::map<std::string, std::string> more) {
+                 gate::ResultUnits more) {
   for (const Report& report : reports) {
     for (const Result& result : report.results) more.try_emplace(result.id, result.unit);
   }
@@ -84,16 +61,14 @@ void check_rules(const gate::Rules& rules, std::span<const Report> reports,
 std::vector<gate::Sensitivity> bands_of(std::span<const Report> baseline,
                                         std::span<const Report> reports, const gate::Rules& rules) {
   if (reports.empty()) return {};
-  const Report& latest = newest(reports);
-  return gate::sensitivities(gate::matching_reports(baseline, latest), rules, 1,
-                             gate::latest_versions({&latest}));
+  return gate::summary_of(baseline, newest(reports), rules, 1).results;
 }
 
-ExitCode deliver_verdict(const Outputs& outputs, const gate::Comparison& comparison,
-                         std::vector<Report> candidates, std::span<const Report> baseline,
-                         const gate::Rules& rules) {
-  std::vector<gate::Sensitivity> bands = bands_of(baseline, candidates, rules);
-  return outputs.deliver(views::ExportInput{std::move(candidates), comparison, std::move(bands)},
+ExitCode deliver_verdict(const Outputs& outputs, gate::Checked checked,
+                         std::span<const Report> baseline, const gate::Rules& rules) {
+  const words::Comparison comparison = words::of(checked.judgement);
+  std::vector<gate::Sensitivity> bands = bands_of(baseline, checked.runs, rules);
+  return outputs.deliver(views::ExportInput{std::move(checked.runs), comparison, std::move(bands)},
                          views::render_verdict(comparison, output_style()), comparison.exit_code());
 }
 
@@ -118,9 +93,8 @@ ExitCode with_fresh_outputs(const Settings& settings, views::Topic topic,
   };
   try {
     const Outputs& checked = outputs.emplace(checked_outputs(settings, topic));
-    const OverwrittenIfStopped guard(
-        with_failure(settings, topic, "it was stopped",
-                     [&](const auto& failure) { return checked.texts_of(failure); }));
+    with_failure(settings, topic, "it was stopped, or is still running",
+                 [&](const auto& failure) { checked.supersede(failure); });
     return judge(checked);
   } catch (const std::bad_alloc&) {
     record("out of memory");

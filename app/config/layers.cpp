@@ -86,6 +86,7 @@ Settings resolve_settings(const Layer& flags, const std::optional<std::string>& 
   if (preset != "default") apply_layer(settings, load_config(preset));
   settings.workload_origin.clear();
   if (config) apply_layer(settings, load_config(*config));
+  settings.config_file = config;
   apply_layer(settings, environment_layer());
   // The variable only says where the cache is. The flag also says to use it.
   if (flags.contains("cache")) settings.no_cache = false;

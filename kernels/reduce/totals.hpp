@@ -30,8 +30,9 @@ using Totals = Results<Value, std::uint64_t>;
 
 template <typename Value>
 void clear(ReduceOp op, Totals<Value> totals, std::size_t count) {
-  using Limits = std::numeric_limits<Value>;
-  const Value highest = Limits::has_infinity ? Limits::infinity() : Limits::max();
+  using NumericLimits = std::numeric_limits<Value>;
+  const Value highest =
+      NumericLimits::has_infinity ? NumericLimits::infinity() : NumericLimits::max();
   const bool least_wins = op == ReduceOp::min || op == ReduceOp::argmin;
   const Value loser = least_wins ? highest : -highest;
   std::fill_n(totals.values, count, picks(op) ? loser : static_cast<Value>(!adds(op)));

@@ -1,10 +1,10 @@
 #include "lib/analysis/diff.hpp"
 
+#include <algorithm>
+#include <limits>
 #include <set>
 
-#include "lib/analysis/gate/hardware.hpp"
-#include "lib/analysis/gate/history.hpp"
-#include "lib/analysis/health/findings.hpp"
+#include "lib/analysis/observations/matching.hpp"
 #include "lib/base/stats/summary.hpp"
 #include "lib/base/text.hpp"
 #include "lib/report/wording.hpp"
@@ -12,111 +12,94 @@
 namespace cubeprobe {
 namespace {
 
-constexpr std::size_t most_named = 6;
-
-std::map<std::string, std::string> settings_of(const Report& report) {
-  std::map<std::string, std::string> found = gate::circumstances_of(report);
-  found["host"] = report.host;
-  found["method"] = std::to_string(report.method);
+// More than the gate's settings, since the sides may differ in anything.
+NamedValues everything_about(const Run& run) {
+  const Report& report = *run.report;
+  NamedValues found = run.settings;
+  found["host"] = run.host;
+  found["method"] = std::to_string(run.method);
+  for (const DeviceHardware& device : run.hardware) found[device.id + " model"] = device.model();
   for (const DeviceReport& device : report.devices) {
-    found[device.id + " model"] = gate::model_of(device);
     found[device.id + " size"] = device_facts(device);
     if (device.gpu) continue;
     found["cpu caches"] = cache_facts(device.machine.topology.cpus, false) + "; " +
                           cache_facts(device.machine.topology.cpus, true);
     found["cpu SIMD"] = joined(device.simd_targets);
   }
-  for (const auto& [key, value] : report.config)
-    found["--" + key] = gate::option_text(report.config, key);
-  if (report.config.contains("size")) {
-    if (const auto* const bytes = std::get_if<std::uint64_t>(&report.config.at("size")))
-      found["--size"] = format_size(*bytes);
+  for (const auto& [key, value] : report.config) {
+    const auto* const bytes = key == "size" ? std::get_if<std::uint64_t>(&value) : nullptr;
+    found["--" + key] = bytes == nullptr ? option_text(value) : format_size(*bytes);
   }
-  for (const auto& [key, value] : report.labels) found["label " + key] = value;
+  for (const auto& [key, value] : run.labels) found["label " + key] = value;
   std::set<std::string> ids;
-  for (const Finding& finding : health::findings_of(report)) ids.insert(finding.id);
+  for (const Finding& finding : run.findings) ids.insert(finding.id);
   found["findings"] = ids.empty() ? "none" : joined(ids);
   return found;
 }
 
-std::vector<Setting> differing_settings(std::span<const Side> sides) {
-  std::map<std::string, std::vector<std::string>> values;
-  for (std::size_t at = 0; at < sides.size(); ++at) {
-    for (const auto& [name, value] : settings_of(newest(sides[at].reports))) {
-      const bool is_chosen = name.starts_with("--") || name.starts_with("label ");
-      values.try_emplace(name, sides.size(), is_chosen ? "not set" : "unknown").first->second[at] =
-          value;
-    }
-  }
-  std::vector<Setting> settings;
-  for (const auto& [name, each] : values) {
-    if (std::ranges::count(each, each.front()) < std::ssize(each)) settings.push_back({name, each});
-  }
-  std::ranges::stable_partition(settings,
-                                [](const Setting& each) { return !each.name.starts_with("--"); });
+std::vector<DifferingSetting> differences_between(std::span<const std::vector<Run>> sides) {
+  std::vector<NamedValues> all;
+  for (const std::vector<Run>& runs : sides) all.push_back(everything_about(newest<Run>(runs)));
+  std::vector<const NamedValues*> each;
+  for (const NamedValues& values : all) each.push_back(&values);
+  std::vector<DifferingSetting> settings = differing_settings(each);
+  std::ranges::stable_partition(
+      settings, [](const DifferingSetting& setting) { return !setting.name.starts_with("--"); });
   return settings;
 }
 
-// The reports of the newest one's model, hardware and workload.
-gate::Reports like_the_newest(const Side& side) {
-  const Report& latest = newest(side.reports);
-  gate::Reports alike;
-  for (const Report& report : side.reports) {
-    if (gate::mismatches(report, latest).empty() && gate::has_same_hardware(report, latest))
-      alike.push_back(&report);
-  }
+Runs like_the_newest(std::span<const Run> runs) {
+  const Run& latest = newest(runs);
+  Runs alike = comparable_runs(addresses_of(runs), latest);
+  std::erase_if(alike,
+                [&](const Run* run) { return !is_same_size(run->hardware, latest.hardware); });
   return alike;
 }
 
-// Collects the results that have each caveat, and words a note for each.
-class Caveats {
- public:
-  void add(const std::string& caveat, const std::string& id) {
-    ids_[caveat].push_back(short_name(id));
-  }
-  [[nodiscard]] std::vector<std::string> notes() const {
-    std::vector<std::string> all;
-    for (const auto& [caveat, names] : ids_)
-      all.push_back(fmt::format("{}: {}.", caveat, some_of(names, most_named)));
-    return all;
-  }
-
- private:
-  std::map<std::string, std::vector<std::string>> ids_;
-};
-
-// One side's value of a result, unless it measures something other than `first` does.
-std::optional<double> value_beside(const Result& first, std::span<const gate::Observation> runs,
-                                   const std::string& letter, Caveats& caveats) {
-  const Result& own = *runs.back().result;
-  if (own.unit != first.unit || own.version != first.version) {
-    caveats.add("Left out of " + letter + ", whose release measured them in another way", own.id);
-    return std::nullopt;
-  }
-  if (own.footprint_bytes != first.footprint_bytes && !(own.exceeds_cache && first.exceeds_cache))
-    caveats.add("Measured on another amount of data in " + letter, own.id);
-  std::vector<double> values = gate::quiet_values(runs).values;
-  if (values.empty()) {
-    caveats.add("Disturbed by other work or misplaced pages in " + letter, own.id);
-    values = gate::all_values(runs).values;
-  }
-  return stats::quantile(values, 0.5);
+void add_caveat(std::vector<Caveat>& caveats, Caveat::Kind kind, std::size_t side,
+                const Quantity& result, Doubts doubts = {}) {
+  auto known = std::ranges::find_if(
+      caveats, [&](const Caveat& each) { return each.kind == kind && each.side == side; });
+  if (known == caveats.end()) known = caveats.insert(known, Caveat{kind, side});
+  known->results.push_back(result.name);
+  known->doubts.add(doubts);
 }
 
-std::optional<SharedResult> shared_result(const std::string& id,
-                                          std::span<const gate::History> histories,
-                                          Caveats& caveats) {
-  std::vector<std::size_t> holders;
-  for (std::size_t at = 0; at < histories.size(); ++at) {
-    if (!histories[at].measured(id).empty()) holders.push_back(at);
+// The median of one side's values, unless they mean something other than `first` does.
+std::optional<double> value_beside(const Observation& first, const ObservationTable& table,
+                                   std::size_t side, std::vector<Caveat>& caveats) {
+  using enum Caveat::Kind;
+  const Observation& own = *table.latest(first.id);
+  if (own.unit != first.unit || own.version != first.version) {
+    add_caveat(caveats, other_version, side, own);
+    return std::nullopt;
   }
-  if (holders.size() == 1) caveats.add("Only in " + letter_of(holders.front()), id);
-  if (holders.size() < 2) return std::nullopt;
-  const Result& first = *histories[holders.front()].measured(id).back().result;
-  SharedResult shared{id, first.unit, first.higher_is_better};
-  shared.values.resize(histories.size());
+  if (table.column(first).count(Standing::other_work) > 0)
+    add_caveat(caveats, other_footprint, side, own);
+  const Column column = table.column(own);
+  if (column.count(Standing::trusted) > 0) return stats::quantile(column.trusted_values(), 0.5);
+  add_caveat(caveats, doubted, side, own, column.doubts());
+  return stats::quantile(column.comparable_values(), 0.5);
+}
+
+std::optional<SharedResult> shared_result(const ResultId& id,
+                                          std::span<const ObservationTable> tables,
+                                          std::vector<Caveat>& caveats) {
+  std::vector<std::size_t> holders;
+  for (std::size_t at = 0; at < tables.size(); ++at) {
+    const Observation* const seen = tables[at].latest(id);
+    if (seen != nullptr && !seen->no_figure) holders.push_back(at);
+  }
+  if (holders.empty()) return std::nullopt;
+  const Observation& first = *tables[holders.front()].latest(id);
+  if (holders.size() == 1) {
+    add_caveat(caveats, Caveat::Kind::only_here, holders.front(), first);
+    return std::nullopt;
+  }
+  SharedResult shared{first};
+  shared.values.resize(tables.size());
   for (const std::size_t at : holders)
-    shared.values[at] = value_beside(first, histories[at].measured(id), letter_of(at), caveats);
+    shared.values[at] = value_beside(first, tables[at], at, caveats);
   const std::optional<double> base = shared.values.front();
   for (const std::optional<double>& value : shared.values)
     shared.ratios.push_back(value && base ? std::optional(*value / *base) : std::nullopt);
@@ -132,33 +115,33 @@ std::string letter_of(std::size_t side) {
 }
 
 SideBySide side_by_side(std::vector<Side> sides) {
+  for (Side& side : std::span(sides).subspan(1)) {
+    for (Report& report : side.reports)
+      report = numbered_as_in(sides.front().reports, std::move(report));
+  }
   SideBySide compared{.sides = std::move(sides)};
-  std::vector<gate::History> histories;
-  std::vector<std::string> ids;
-  std::set<std::string> seen;
+  std::vector<std::vector<Run>> runs;
+  std::vector<ObservationTable> tables;
   for (const Side& side : compared.sides) {
-    const gate::Reports alike = like_the_newest(side);
-    if (side.reports.size() > 1) {
-      compared.notes.push_back(fmt::format(
-          "{} shows the medians of {}{}.", letter_of(histories.size()),
-          counted(alike.size(), "report"),
-          alike.size() < side.reports.size() ? ", leaving out those of other machines or workloads"
-                                             : ""));
-    }
-    for (const std::string& id : histories.emplace_back(alike).ids()) {
-      if (seen.insert(id).second) ids.push_back(id);
+    tables.emplace_back(like_the_newest(runs.emplace_back(runs_of(side.reports))));
+    compared.reports_used.push_back(tables.back().runs().size());
+    for (const Finding& finding : newest<Run>(runs.back()).findings) {
+      if (finding.severity == Severity::fault)
+        compared.faults.emplace_back(tables.size() - 1, finding);
     }
   }
-  Caveats caveats;
-  for (const std::string& id : ids) {
-    if (auto shared = shared_result(id, histories, caveats))
-      compared.results.push_back(*std::move(shared));
+  std::set<ResultId> seen;
+  for (const ObservationTable& table : tables) {
+    for (const ResultId& id : table.ids()) {
+      if (!seen.insert(id).second) continue;
+      if (auto shared = shared_result(id, tables, compared.caveats))
+        compared.results.push_back(*std::move(shared));
+    }
   }
   std::ranges::stable_sort(compared.results, {}, [](const SharedResult& result) {
     return result.ratios[1].value_or(std::numeric_limits<double>::max());
   });
-  std::ranges::move(caveats.notes(), std::back_inserter(compared.notes));
-  compared.settings = differing_settings(compared.sides);
+  compared.settings = differences_between(runs);
   return compared;
 }
 

@@ -1,6 +1,7 @@
 // Sets reports of any machines and workloads side by side, with no verdict.
 #pragma once
 
+#include "lib/analysis/observations/table.hpp"
 #include "lib/report/report.hpp"
 
 namespace cubeprobe {
@@ -14,30 +15,35 @@ struct Side {
 };
 
 // Each list has an entry for each side.
-struct SharedResult {
-  std::string id;
-  std::string unit;
-  bool higher_is_better = true;
+struct SharedResult : Quantity {
   std::vector<std::optional<double>> values;
   std::vector<std::optional<double>> ratios;  // To the first side's value.
 };
 
-struct Setting {
-  std::string name;
-  std::vector<std::string> values;
+// Results that were left out, or whose ratios may mislead.
+struct Caveat {
+  enum class Kind { doubted, other_version, other_footprint, only_here };
+
+  Kind kind = Kind::doubted;
+  std::size_t side = 0;
+  std::vector<std::string> results;  // Their short names.
+  Doubts doubts;
 };
 
 struct SideBySide {
   std::vector<Side> sides;
+  std::vector<std::size_t> reports_used;  // For each side.
   // The results that two sides or more have, by ascending ratio of the second side.
   std::vector<SharedResult> results;
-  std::vector<Setting> settings;   // Those that differ.
-  std::vector<std::string> notes;  // What was left out, and which ratios may mislead.
+  std::vector<DifferingSetting> settings;  // With a value for each side.
+  std::vector<Caveat> caveats;
+  std::vector<std::pair<std::size_t, Finding>> faults;  // Of each side's newest report.
 };
 
 // "A" for the first side, "B" for the second, and so on.
 std::string letter_of(std::size_t side);
 
+// Gives the GPUs of the later sides the ids that they have in the first.
 SideBySide side_by_side(std::vector<Side> sides);
 
 }  // namespace cubeprobe

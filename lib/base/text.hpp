@@ -15,6 +15,8 @@ namespace cubeprobe {
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
+// With its first letter in upper case.
+std::string capitalized(std::string text);
 // The trimmed parts, empty ones included.
 std::vector<std::string> split(std::string_view text, char separator);
 // The trimmed lines of a user's file, with any kind of line end. A byte-order mark is dropped.

@@ -97,14 +97,13 @@ namespace {
 RollEntry entry_of(const std::string& host, const Report& report) {
   std::vector<Result> broken;
   std::ranges::copy_if(report.results, std::back_inserter(broken), [](const Result& each) {
-    return !each.obstructed || device_of(each.id) == "cpu";
+    return each.no_figure() != nullptr && !each.no_figure()->obstructed();
   });
   if (const auto failures = grouped_failures(broken); !failures.empty())
     return {host, NodeOutcome::failed, failures.front()};
-  const auto fault = is_soak(report) ? health::failed_soak(report)
-                                     : health::counted_fault(health::findings_of(report));
-  if (fault) return {host, NodeOutcome::failed, fault->message + " " + fault->evidence};
-  // Any failure that remains is of a GPU that another job or its driver kept from being measured.
+  if (const auto fault = health::decisive_fault(health::findings_of(report), is_soak(report)))
+    return {host, NodeOutcome::failed, fault->message + " " + fault->evidence};
+  // Any failure that remains is one that the system, a driver or another job caused.
   if (const auto failures = grouped_failures(report.results); !failures.empty())
     return {host, NodeOutcome::inconclusive, failures.front()};
   return {host, NodeOutcome::reported};
@@ -195,9 +194,9 @@ Roll Collector::roll(const std::optional<std::string>& overdue) const {
   for (const fleet::HostList& list : {hosts_of_roster(roster_), setup_.expected}) {
     for (const auto& [name, absence] : fleet::absent_hosts(list, heard)) {
       RollEntry entry{name, NodeOutcome::silent, "nothing came from it"};
-      if (absence != fleet::Absence::certain) {
+      if (absence != fleet::Silence::certain) {
         entry.status = NodeOutcome::inconclusive;
-        entry.reason = absence == fleet::Absence::doubtful_name
+        entry.reason = absence == fleet::Silence::doubtful_name
                            ? list.doubts.at(name)
                            : "a node with no domain may be it or another";
       }

@@ -5,6 +5,7 @@
 #include "lib/base/files.hpp"
 #include "lib/base/text.hpp"
 #include "lib/machine/pages.hpp"
+#include "lib/machine/system_files.hpp"
 
 namespace cubeprobe {
 namespace {
@@ -69,10 +70,6 @@ std::vector<fs::path> groups(const fs::path& root, std::string_view controller) 
     }
   }
   return folders;
-}
-
-std::optional<std::uint64_t> number_in(const fs::path& file) {
-  return to_number(read_system_file(file));
 }
 
 std::uint64_t statistic(const fs::path& file, std::string_view key) {

@@ -4,16 +4,14 @@
 #include <optional>
 
 #include "lib/measure/measurement.hpp"
+#include "lib/report/calibration.hpp"
 
 namespace cubeprobe {
 
 // A CPU quota acts once per period, so a short measurement can miss the throttling altogether.
 inline constexpr int quota_periods_to_span = 10;
 
-// A machine's speed wanders over tens of milliseconds, so a shorter measurement isn't cached.
-inline constexpr Seconds least_kept_span = std::chrono::milliseconds(100);
-
-// The time to allow for a measurement that is to span that much.
+// The time to allow for a measurement that is to be long enough to cache.
 inline constexpr Seconds worth_keeping = least_kept_span * 1.6;
 
 // The part of a search's time that finds the workers for a plain loop.

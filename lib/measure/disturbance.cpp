@@ -51,14 +51,16 @@ std::string_view cause_of(Interference through) {
 }  // namespace
 
 Disturbance judge_disturbance(const Activity& during, double cpu_share, const Exposure& exposure) {
-  Disturbance found{.load = load_during(during, cpu_share, exposure.workers),
-                    .throttled = during.throttled_periods > 0};
-  if (found.throttled) {
+  Disturbance found{.load = load_during(during, cpu_share, exposure.workers)};
+  const bool throttled = during.throttled_periods > 0;
+  if (throttled) {
+    found.doubts.add(Doubt::throttled);
     found.warnings.emplace_back(
         "The CPU quota throttled the workers, so this is the quota's figure, not the hardware's.");
   }
-  found.load.through = interference(found.load, during.wall, exposure, found.throttled);
+  found.load.through = interference(found.load, during.wall, exposure, throttled);
   if (const auto through = found.load.through) {
+    found.doubts.add(Doubt::busy);
     found.warnings.push_back(
         fmt::format("The machine was busy: {}. The hardware may do better.", cause_of(*through)));
   }

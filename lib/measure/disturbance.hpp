@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/machine/activity.hpp"
+#include "lib/report/doubts.hpp"
 #include "lib/report/load.hpp"
 
 namespace cubeprobe {
@@ -18,10 +19,10 @@ struct Exposure {
 
 struct Disturbance {
   Load load;
-  bool throttled = false;
+  Doubts doubts;
   std::vector<std::string> warnings;
 
-  [[nodiscard]] bool busy() const { return load.through.has_value(); }
+  [[nodiscard]] bool busy() const { return doubts.has(Doubt::busy); }
 };
 
 // `during` is the change in the counters, and `cpu_share` the part of the samples' time that their

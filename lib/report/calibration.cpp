@@ -17,20 +17,21 @@ CacheEntry entry_of(const Result& result, const Figures& figures, const DeviceRe
     return CachedPoint{point.workers, point.variant, point.value, positions};
   };
   CacheEntry entry{.fastest = to_cached(figures.fastest),
-                   .saturating = to_cached(figures.saturating),
-                   .saturation_reached = figures.saturation_reached,
+                   .saturating = to_cached(figures.saturating()),
+                   .saturation_reached = figures.saturation_reached(),
                    .series = figures.charts.series,
                    .unit = result.unit,
                    .footprint_bytes = result.footprint_bytes,
                    .circumstances = {device.conditions.power_source, device.conditions.governor,
                                      result.exceeds_cache},
-                   .provisional = figures.provisional,
+
                    .found_at = time,
                    .measured_at = time,
                    .version = result.version};
-  if (figures.plain_loop) entry.plain_loop = to_cached(*figures.plain_loop);
-  if (figures.ordinary_stores) entry.ordinary_stores = to_cached(*figures.ordinary_stores);
-  for (const Point& shape : figures.shapes) entry.shapes.push_back(to_cached(shape));
+  if (const Point* const point = figures.plain_loop()) entry.plain_loop = to_cached(*point);
+  if (const Point* const point = figures.ordinary_stores())
+    entry.ordinary_stores = to_cached(*point);
+  for (const Point& shape : figures.shapes()) entry.shapes.push_back(to_cached(shape));
   return entry;
 }
 
@@ -57,10 +58,10 @@ Calibration configurations_of(const Report& report, const DeviceReport& now) {
   if (then == nullptr) return found;
   for (const auto* const results : {&report.results, &report.yardsticks}) {
     for (const Result& result : *results) {
-      if (!result.figures || device_of(result.id) != now.id) continue;
+      if (result.figures() == nullptr || result.id.device != now.id) continue;
       CacheEntry& entry = found[result.id] =
-          entry_of(result, *result.figures, *then, report.created_at);
-      entry.provisional = false;
+          entry_of(result, *result.figures(), *then, report.created_at);
+
       entry.circumstances = {now.conditions.power_source, now.conditions.governor,
                              result.exceeds_cache};
     }
@@ -68,21 +69,23 @@ Calibration configurations_of(const Report& report, const DeviceReport& now) {
   return found;
 }
 
-std::optional<CacheEntry> updated_entry(const std::optional<CacheEntry>& stored,
-                                        const Result& result, const DeviceReport& device,
-                                        const std::string& time) {
-  if (!result.figures) return std::nullopt;
-  const Figures& figures = *result.figures;
-  CacheEntry entry = entry_of(result, figures, device, time);
+bool is_fit_to_cache(const Result& result, const Trust& trust) {
+  const Figures* const figures = trust.figures_of(result);
+  return figures != nullptr && !figures->provisional && figures->sampling.span >= least_kept_span;
+}
 
-  if (stored && stored->version != result.version) {
-    // Figures of another version mean something else, so even unreliable new ones replace them.
-    entry.provisional = entry.provisional || figures.busy || figures.brief;
-    return entry;
-  }
-  if (figures.source == Source::cache) {
+std::optional<CacheEntry> updated_entry(const std::optional<CacheEntry>& stored,
+                                        const Result& result, const Trust& trust,
+                                        const DeviceReport& device, const std::string& time) {
+  if (result.figures() == nullptr) return std::nullopt;
+  CacheEntry entry = entry_of(result, *result.figures(), device, time);
+  entry.provisional = !is_fit_to_cache(result, trust);
+
+  // Figures of another version mean something else, so even unreliable new ones replace them.
+  if (stored && stored->version != result.version) return entry;
+  if (result.figures()->source == Source::cache) {
     // Only the figures are new. Meanwhile another sweep may have searched, or cleared the cache.
-    if (!stored || figures.busy || figures.brief || !same_choice(stored->fastest, entry.fastest) ||
+    if (!stored || entry.provisional || !same_choice(stored->fastest, entry.fastest) ||
         !same_choice(stored->saturating, entry.saturating)) {
       return std::nullopt;
     }

@@ -8,8 +8,12 @@
 
 #include "lib/machine/worker_set.hpp"
 #include "lib/report/report.hpp"
+#include "lib/report/trust.hpp"
 
 namespace cubeprobe {
+
+// A machine's speed wanders over tens of milliseconds, so a shorter measurement isn't cached.
+inline constexpr Seconds least_kept_span = std::chrono::milliseconds(100);
 
 // A Point with positions in the placement order instead of CPU ids.
 struct CachedPoint {
@@ -46,8 +50,7 @@ struct CacheEntry {
   unsigned version = 1;  // Result::version.
 };
 
-// Cache entries by result id.
-using Calibration = std::map<std::string, CacheEntry>;
+using Calibration = std::map<ResultId, CacheEntry>;
 
 // Whether a sweep may skip its search.
 bool reusable(const CacheEntry& entry, const Circumstances& now);
@@ -57,9 +60,12 @@ bool trusted(const CacheEntry& entry, const Conditions& now);
 // The configurations that a report measured, as entries that a sweep under these conditions reuses.
 Calibration configurations_of(const Report& report, const DeviceReport& now);
 
+// Whether the result has figures that a later sweep may rely on.
+bool is_fit_to_cache(const Result& result, const Trust& trust);
+
 // The entry to cache after `result`, or nothing if `stored` should stay.
 std::optional<CacheEntry> updated_entry(const std::optional<CacheEntry>& stored,
-                                        const Result& result, const DeviceReport& device,
-                                        const std::string& time);
+                                        const Result& result, const Trust& trust,
+                                        const DeviceReport& device, const std::string& time);
 
 }  // namespace cubeprobe

@@ -17,6 +17,10 @@ enum class Interference {
 inline constexpr std::array<std::string_view, 4> interference_names{"memory", "cores", "hypervisor",
                                                                     "preemption"};
 
+inline std::string_view name_of(Interference interference) {
+  return interference_names.at(static_cast<std::size_t>(interference));
+}
+
 struct Load {
   double other_cpus = 0;       // CPUs' worth of other processes, on the whole machine.
   double on_worker_cores = 0;  // The part of that on the workers' cores, also in CPUs.

@@ -16,7 +16,7 @@ std::vector<std::string> with_holders(std::span<const Result> results, std::size
   for (const Result& result : results) {
     for (const std::string& warning : result.warnings) {
       if (!holders.contains(warning)) order.push_back(warning);
-      holders[warning].push_back(short_name(result.id));
+      holders[warning].push_back(result.name());
     }
   }
   for (std::string& warning : order) {
@@ -30,48 +30,19 @@ std::vector<std::string> grouped_reasons(std::span<const Result> results, Status
                                          std::size_t most_names = SIZE_MAX) {
   std::vector<Result> having;
   for (const Result& result : results) {
-    if (result.status == status)
-      having.push_back({.id = result.id, .warnings = {result.reason.value_or("") + "."}});
+    if (result.status() == status)
+      having.push_back({.id = result.id,
+                        .description = result.description,
+                        .warnings = {result.reason() + "."}});
   }
   return with_holders(having, 0, most_names);
 }
 
-std::string name_on_device(const std::string& id) {
-  const std::string probe = probe_of(id);
-  const bool case_says_enough = probe == "bandwidth" || probe == "reduce";
-  return case_says_enough ? case_of(id) : id.substr(id.find('/') + 1);
-}
-
 }  // namespace
-
-std::string device_of(const std::string& id) {
-  return id.substr(0, id.find('/'));
-}
-
-std::string probe_of(const std::string& id) {
-  return split(id, '/').at(1);
-}
-
-std::string case_of(const std::string& id) {
-  return id.substr(id.rfind('/') + 1);
-}
-
-std::string short_name(const std::string& id) {
-  if (is_users(id)) return case_of(id);
-  return (id.starts_with("cpu/") ? "" : device_of(id) + "/") + name_on_device(id);
-}
-
-Description with_defaults(Description description, const std::string& id) {
-  if (description.title.empty()) description.title = name_on_device(id);
-  if (description.table.empty()) description.table = probe_of(id);
-  if (description.row.empty()) description.row = case_of(id);
-  if (description.chart.empty()) description.chart = description.title;
-  return description;
-}
 
 std::vector<std::string> grouped_warnings(std::span<const Result> results, std::size_t most_names) {
   const auto measured = std::ranges::count_if(
-      results, [](const Result& result) { return result.status != Status::skipped; });
+      results, [](const Result& result) { return result.status() != Status::skipped; });
   return with_holders(results, static_cast<std::size_t>(measured), most_names);
 }
 
@@ -81,6 +52,18 @@ std::vector<std::string> grouped_failures(std::span<const Result> results) {
 
 std::vector<std::string> grouped_skips(std::span<const Result> results, std::size_t most_names) {
   return grouped_reasons(results, Status::skipped, most_names);
+}
+
+std::string doubts_phrase(Doubts doubts) {
+  constexpr std::array<std::string_view, all_doubts.size()> phrases{
+      "the machine was busy", "the CPU quota throttled the workers",
+      "the kernel gave it the wrong pages", "the measurement was too brief",
+      "the soak was stopped early"};
+  std::vector<std::string_view> parts;
+  for (const Doubt doubt : all_doubts) {
+    if (doubts.has(doubt)) parts.push_back(phrases.at(static_cast<std::size_t>(doubt)));
+  }
+  return joined(parts, " and ");
 }
 
 std::string load_phrase(const Load& load) {
@@ -118,8 +101,7 @@ std::string machine_facts(const Machine& machine) {
 }
 
 std::string full_title(const Result& result) {
-  const std::string device = device_of(result.id);
-  return (device == "cpu" ? "" : device + " ") + result.description.title;
+  return (result.id.is_of_cpu() ? "" : result.id.device + " ") + result.description.title;
 }
 
 std::string device_facts(const DeviceReport& device) {

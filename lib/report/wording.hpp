@@ -9,18 +9,6 @@
 
 namespace cubeprobe {
 
-// The three parts of a result id, "device/probe/case".
-std::string device_of(const std::string& id);
-std::string probe_of(const std::string& id);
-std::string case_of(const std::string& id);
-// Whether the result is the user's own figure, from a command or from --metric.
-inline bool is_users(const std::string& id) {
-  return id.starts_with("app/");
-}
-// An id as messages give it: without "cpu/", and without the probe where the case says enough, as
-// in "triad" and "latency/l2".
-std::string short_name(const std::string& id);
-
 // Each distinct warning, prefixed with the short names of its results unless all have it.
 std::vector<std::string> grouped_warnings(std::span<const Result> results,
                                           std::size_t most_names = SIZE_MAX);
@@ -29,6 +17,8 @@ std::vector<std::string> grouped_failures(std::span<const Result> results);
 std::vector<std::string> grouped_skips(std::span<const Result> results,
                                        std::size_t most_names = SIZE_MAX);
 
+// "the machine was busy and the CPU quota throttled the workers".
+std::string doubts_phrase(Doubts doubts);
 // How a busy measurement was disturbed: "other processes used 1.0 CPU".
 std::string load_phrase(const Load& load);
 

@@ -12,11 +12,13 @@ inline constexpr std::array computed_types{ElementType::f32, ElementType::f64, E
 inline Case peak_of(ElementType type, const char* legend) {
   const std::string name(name_of(type));
   const bool on_roofline = type == ElementType::f32 || type == ElementType::f64;
-  const Description description{.kind = ResultKind::compute,
-                                .title = name + " peak",
-                                .roof = on_roofline ? name : "",
-                                .legend = legend,
-                                .headline = on_roofline};
+  const Description description{
+      .kind = ResultKind::compute,
+      .subject = type == ElementType::f32 ? Subject::core_rates : Subject::other,
+      .title = name + " peak",
+      .roof = on_roofline ? name : "",
+      .legend = legend,
+      .headline = on_roofline};
   return {.result = {name, description}, .unit = is_float(type) ? "FLOP/s" : "OP/s"};
 }
 

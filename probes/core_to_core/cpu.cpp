@@ -138,8 +138,10 @@ std::vector<Case> cpu_cases(const Scope& scope) {
   const WorkerSet worker_set = paired_workers(scope.cpus());
   const std::size_t count = worker_set.size();
   const bool sampled = count < scope.machine.topology.cpus.size();
-  const Description description{
-      .kind = ResultKind::latency, .title = "core-to-core latency", .headline = true};
+  const Description description{.kind = ResultKind::latency,
+                                .subject = Subject::core_pairs,
+                                .title = "core-to-core latency",
+                                .headline = true};
   Case what{.result = {.name = "latency", .description = description, .version = 2},
             .unit = "s",
             .workers = ChosenWorkers{worker_set, true},

@@ -11,6 +11,7 @@
 #include "probes/support/cache_levels.hpp"
 #include "probes/support/cpu/cpu_context.hpp"
 #include "probes/support/cpu/stream_fixture.hpp"
+#include "probes/support/result_ids.hpp"
 
 namespace cubeprobe::probes::curve {
 namespace {
@@ -85,7 +86,7 @@ Case level_case(const Setting& setting, const CacheLevel& level) {
             .effort = 0.45,
             .warnings = level.warnings()};
   if (level.working_set() > setting.largest())
-    what.skip("the arrays are too small to fill it", Skip::Cause::obstruction);
+    what.skip("the arrays are too small to fill it", Cause::withheld);
   return what;
 }
 
@@ -101,13 +102,13 @@ std::vector<LoopOption> loop_options_for(const Setting& setting, const Earlier& 
   std::vector<LoopOption> loop_options{
       {fastest_loop(setting.access, setting.request, earlier), in_last_level},
       {{isas_to_search(setting.request).front()}, 0, 3 * all_caches}};
-  if (const auto& ordinary =
-          earlier.find("cpu/bandwidth/" + setting.access.name)->ordinary_stores) {
+  if (const Point* const ordinary =
+          earlier.find(bandwidth_id(setting.access.name))->ordinary_stores()) {
     loop_options.back().up_to = in_last_level;
     loop_options.push_back({loop(ordinary->variant), in_last_level, 3 * all_caches});
   }
   for (const CacheLevel& level : levels) {
-    if (const Figures* const figures = earlier.find("cpu/curve/" + setting.name_of(level))) {
+    if (const Figures* const figures = earlier.find({"cpu", "curve", setting.name_of(level)})) {
       loop_options.push_back({loop(figures->fastest.variant), level.below / 2,
                               &level == &levels.back() ? 3 * all_caches : 2 * level.reach()});
     }
@@ -276,7 +277,7 @@ Case hot_case(const Setting& setting, const Scope& scope) {
 Case cold_case(const Setting& all, const Scope& scope) {
   const std::string& name = all.access.name;
   const auto open = [all, name](CpuContext& context, const Earlier& earlier) {
-    const Setting setting = all.on_first(earlier.find("cpu/bandwidth/" + name)->fastest.workers);
+    const Setting setting = all.on_first(earlier.find(bandwidth_id(name))->fastest.workers);
     return open_cold(context, setting, cold_trials(setting, earlier));
   };
   Case what{.result = {name + "-cold", {.kind = ResultKind::memory, .chart = name}},
@@ -286,8 +287,7 @@ Case cold_case(const Setting& all, const Scope& scope) {
             .method = FixedPoints{on_cpu(open)},
             .effort = 0.6 * effort_of_flushing(scope, halvings(scope.workers).back())};
   if (!all.layout.exceeds_cache()) {
-    what.skip("the arrays are too small to keep its windows out of the caches",
-              Skip::Cause::obstruction);
+    what.skip("the arrays are too small to keep its windows out of the caches", Cause::withheld);
   }
   return what;
 }

@@ -49,7 +49,9 @@ Case gpu_curve_case(const Access& access, const GpuScope& scope) {
     for (std::size_t at = 0; at < sizes.size(); ++at)
       series.points.push_back({static_cast<double>(sizes[at]), rates[at]});
     Reading cache{.points = {in_cache - 1}, .variant = curve.variant};
-    if (in_cache == 0) cache.skip_reason = "the driver reports no shared cache of 4 MiB or more";
+    if (in_cache == 0)
+      cache.no_figure = {Cause::not_applicable,
+                         "the driver reports no shared cache of 4 MiB or more"};
     return std::vector{curve, cache};
   };
   const auto open = [=](GpuContext& context) {

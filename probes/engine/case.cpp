@@ -4,15 +4,13 @@
 
 namespace cubeprobe::probes {
 
-const Figures* Earlier::find(std::string_view id) const {
+const Figures* Earlier::find(const ResultId& id) const {
   const auto result = std::ranges::find(results, id, &Result::id);
-  if (result == results.end()) return nullptr;
-  const std::optional<Figures>& figures = result->figures;
-  return figures ? &*figures : nullptr;
+  return result == results.end() ? nullptr : result->figures();
 }
 
-void Case::skip(std::string reason, Skip::Cause cause) {
-  method = Skip{std::move(reason), cause, {extras().begin(), extras().end()}};
+void Case::skip(std::string reason, Cause cause) {
+  method = Skip{{cause, std::move(reason)}, {extras().begin(), extras().end()}};
 }
 
 std::span<const ExtraResult> Case::extras() const {

@@ -55,7 +55,7 @@ struct Earlier {
   std::span<const Result> results;
 
   // Null unless the result with this id was measured.
-  [[nodiscard]] const Figures* find(std::string_view id) const;
+  [[nodiscard]] const Figures* find(const ResultId& id) const;
 };
 
 // An Opener allocates and fills a case's memory, which the case keeps until the next one opens.
@@ -64,7 +64,8 @@ class Target;
 template <typename Opened>
 using Opener = std::function<Opened(Target&, const Earlier&)>;
 
-// An opener throws this to skip its case, if the system withholds something that the case needs.
+// An opener throws this to skip its case with Cause::withheld, if the system withholds something
+// that the case needs.
 struct Obstruction : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -106,13 +107,7 @@ struct FixedPoints {
 };
 // Measures nothing, and says why.
 struct Skip {
-  enum class Cause {
-    hardware,     // The machine lacks what the case measures.
-    obstruction,  // The system withholds something, which says nothing of the hardware.
-  };
-
-  std::string reason;
-  Cause cause = Cause::hardware;
+  NoFigure why;
   std::vector<ExtraResult> extras;
 };
 
@@ -127,7 +122,7 @@ struct Case {
   std::vector<std::string> warnings;
 
   // Replaces the method with a Skip. The extra results stay, and are skipped too.
-  void skip(std::string reason, Skip::Cause cause = Skip::Cause::hardware);
+  void skip(std::string reason, Cause cause = Cause::not_applicable);
   [[nodiscard]] const Skip* skipped() const { return std::get_if<Skip>(&method); }
   [[nodiscard]] std::span<const ExtraResult> extras() const;
   // Empty unless `workers` holds ChosenWorkers.

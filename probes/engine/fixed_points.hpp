@@ -23,9 +23,8 @@ struct Reading {
   std::string variant;
   Charts charts;
   std::vector<std::string> warnings;
-  std::optional<std::string> skip_reason;
-  bool obstructed = false;         // The skip reason says nothing about the hardware.
-  std::optional<Residency> pages;  // Set if the reading has memory that the others don't use.
+  std::optional<NoFigure> no_figure;  // If set, the rest is not used.
+  std::optional<Residency> pages;     // Set if the reading has memory that the others don't use.
 };
 
 inline std::vector<std::size_t> every_point(std::span<const double> figures) {

@@ -5,24 +5,27 @@
 namespace cubeprobe::probes {
 namespace {
 
-void add_doubts(std::vector<std::string>& warnings, const Figures& figures,
-                std::optional<double> error, const Limits& limits) {
+void warn_of_quality(std::vector<std::string>& warnings, const Figures& figures,
+                     std::optional<double> error, const Limits& limits) {
   constexpr double noisy_error = 0.05;
   constexpr double clear_lead = 1.15;
-  if (!error || figures.brief) {
+  if (figures.doubts.has(Doubt::brief)) {
     warnings.emplace_back("The budget allowed only a brief measurement; raise --budget.");
-  } else if (*error > noisy_error && !figures.busy) {
+  } else if (!error || figures.sampling.span < least_kept_span) {
+    warnings.emplace_back("The budget allowed too short a measurement to cache; raise --budget.");
+  } else if (*error > noisy_error && !figures.doubts.has(Doubt::busy)) {
     warnings.emplace_back(
         "The figure kept changing, and is uncertain by more than 5%; a larger --budget may help.");
   }
-  if (limits.quota && figures.span < limits.quota->period * quota_periods_to_span) {
+  if (limits.quota && figures.sampling.span < limits.quota->period * quota_periods_to_span) {
     warnings.emplace_back(
         "The measurement was shorter than ten periods of the CPU quota, and may have missed its "
         "throttling; raise --budget.");
   }
-  double best = std::ranges::max(figures.shapes, {}, &Point::value).value;
-  if (figures.ordinary_stores) best = std::max(best, figures.ordinary_stores->value);
-  if (best > figures.fastest.value * clear_lead) {
+  double best = std::ranges::max(figures.shapes(), {}, &Point::value).value;
+  if (const Point* const ordinary = figures.ordinary_stores())
+    best = std::max(best, ordinary->value);
+  if (best > figures.value() * clear_lead) {
     warnings.push_back(
         fmt::format("Another configuration now measures clearly faster than the chosen one; {}.",
                     figures.source == Source::cache ? "--refresh searches again"
@@ -38,7 +41,7 @@ void set_against_bus(Result& result, Figures& figures, const MemorySpec& spec, c
   double most = 0;
   if (!hot) {
     figures.bus_rate = spec.rate;
-    most = std::ranges::max(figures.shapes, {}, &Point::value).value;
+    most = std::ranges::max(figures.shapes(), {}, &Point::value).value;
   }
   if (const auto& curve = figures.charts.series) {
     const auto in_memory = std::span(curve->points).last(hot ? 1 : curve->points.size());
@@ -83,17 +86,15 @@ std::vector<Result> unmeasured(const Step& step) {
   const Case& what = step.what;
   const Skip* const skip = what.skipped();
   const auto result_of = [&](const ResultSpec& spec) {
-    const std::string id = step.id.substr(0, step.id.rfind('/') + 1) + spec.name;
+    const ResultId id{step.id.device, step.id.probe, spec.name};
     return Result{.id = id,
-                  .status = skip == nullptr ? Status::ok : Status::skipped,
-                  .reason = skip == nullptr ? std::nullopt : std::optional(skip->reason),
                   .unit = what.unit,
+                  .version = spec.version,
+                  .description = with_defaults(spec.description, id),
+                  .core_bound = spec.core_bound,
                   .footprint_bytes = spec.working_set.value_or(what.layout.footprint()),
                   .exceeds_cache = !spec.working_set && what.layout.exceeds_cache(),
-                  .version = spec.version,
-                  .core_bound = spec.core_bound,
-                  .obstructed = skip != nullptr && skip->cause == Skip::Cause::obstruction,
-                  .description = with_defaults(spec.description, id)};
+                  .outcome = skip == nullptr ? NoFigure{} : skip->why};
   };
   std::vector<Result> results{result_of(what.result)};
   if (skip == nullptr) {
@@ -111,30 +112,30 @@ double figure_of(const Result& result, double rate) {
   return result.higher_is_better ? rate : 1 / rate;
 }
 
+void mark_provisional(Figures& figures) {
+  if (figures.source != Source::cache) figures.provisional = true;
+}
+
 void add_quality(Result& result, Figures figures, const Estimate& estimate,
                  const Disturbance& disturbance, const Plan& plan, const Step& step) {
-  figures.peak = figure_of(result, estimate.peak);
-  figures.spread = estimate.spread;
-  figures.samples = estimate.samples;
-  figures.settled = estimate.settled();
-  figures.brief = figures.brief || figures.span < least_kept_span;
-  figures.busy = disturbance.busy();
+  figures.sampling = {estimate.samples, figures.sampling.span, figure_of(result, estimate.peak),
+                      estimate.spread, estimate.settled()};
   figures.load = disturbance.load;
-  figures.throttled = disturbance.throttled;
-  if (figures.source != Source::cache && (figures.busy || figures.brief))
-    figures.provisional = true;
+  figures.doubts.add(disturbance.doubts);
+  figures.doubts.add(evident_doubts(figures));
+  if (!figures.doubts.empty() || figures.sampling.span < least_kept_span) mark_provisional(figures);
   std::ranges::copy(disturbance.warnings, std::back_inserter(result.warnings));
-  add_doubts(result.warnings, figures, estimate.error(), plan.machine.limits);
+  warn_of_quality(result.warnings, figures, estimate.error(), plan.machine.limits);
 
   if (plan.memory_spec) set_against_bus(result, figures, *plan.memory_spec, step.what);
-  result.figures = std::move(figures);
+  result.outcome = std::move(figures);
 }
 
 void set_against_read(Result& result, double read_rate) {
   constexpr double most_share = 1.2;
-  if (!result.figures) return;
-  result.figures->read_ceiling = read_rate;
-  if (result.exceeds_cache && result.figures->fastest.value > read_rate * most_share) {
+  if (result.figures() == nullptr) return;
+  result.figures()->read_ceiling = read_rate;
+  if (result.exceeds_cache && result.figures()->value() > read_rate * most_share) {
     result.warnings.emplace_back(
         "It is far above the read that was measured before it, so the machine's speed changed in "
         "between, and the share of read means little.");

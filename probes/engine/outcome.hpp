@@ -45,11 +45,14 @@ struct Outcome {
   Seconds measure_time{};
 };
 
-// A step's results without their figures. For a skipped step, these are final.
+// A step's results before they are measured. Only a skipped step's have a reason, and are final.
 std::vector<Result> unmeasured(const Step& step);
 
 // Converts a rate to the result's unit: unchanged, or inverted if the result is a time.
 double figure_of(const Result& result, double rate);
+
+// Marks the configuration as unreliable, unless an earlier sweep found it.
+void mark_provisional(Figures& figures);
 
 // Stores `figures` in `result`, adding the estimate's spread, the disturbance and the warnings.
 // `figures` must already have its points and its source.

@@ -64,7 +64,7 @@ void note_unused_cpus(Case& what, const Plan& plan) {
                   plan.most_workers == full_launch(plan.machine) ? "the CPU quota" : "--workers",
                   plan.most_workers, usable);
   if (const Skip* const skip = what.skipped()) {
-    what.skip(skip->reason + ", and " + cause, Skip::Cause::obstruction);
+    what.skip(skip->why.reason + ", and " + cause, Cause::withheld);
   } else if (std::holds_alternative<FixedPoints>(what.method)) {
     what.warnings.push_back(fmt::format("It leaves out part of the machine, since {}.", cause));
   }
@@ -91,7 +91,7 @@ struct Planner {
   [[nodiscard]] Step step_of(const Probe& probe, Case what) const {
     const auto* const search = std::get_if<Search>(&what.method);
     Step step{
-        .id = fmt::format("{}/{}/{}", plan.device(), probe.name, what.result.name),
+        .id = {plan.device(), probe.name, what.result.name},
         .space = space_for(what, space),
         .forced = (search != nullptr && search->variants == Search::Variants::forced_by_user) ||
                   (!plan.gpu && (plan.request.workers || plan.request.isa))};
@@ -113,7 +113,7 @@ struct Planner {
   }
 
   // Gives the id of the step that the case depends on, which is added if the plan lacks it.
-  [[nodiscard]] std::string add_dependency(const Case& what) const {
+  [[nodiscard]] std::optional<ResultId> add_dependency(const Case& what) const {
     if (std::holds_alternative<std::monostate>(what.depends_on)) return {};
     const auto* const basis = std::get_if<BuildsOn>(&what.depends_on);
     Request request = plan.request;

@@ -12,12 +12,12 @@
 namespace cubeprobe::probes {
 
 struct Step {
-  std::string id;
+  ResultId id;
   Case what;
   SearchSpace space;
   std::vector<std::string> warnings;
   Allowance allowance;
-  std::string depends_on;  // The id of the earlier step that its case depends on, if any.
+  std::optional<ResultId> depends_on;  // The earlier step that its case depends on.
   bool yardstick = false;  // The step is hidden, and runs only because another depends on it.
   bool forced = false;     // The user or a repeated report fixed what would have been searched.
 

@@ -10,31 +10,29 @@ namespace cubeprobe::probes {
 namespace {
 
 void mark_failed(Result& result, const Error& error, const Plan& plan) {
-  const bool wrong = error.code() == ExitCode::hardware_fault;
-  result.status = Status::failed;
-  result.failure = wrong ? Failure::wrong_result : Failure::unavailable;
-  result.reason = std::string(wrong ? "wrong result: " : "") + error.what();
+  // On the CPU an error means that the system refused something. A GPU's may be a hardware fault.
+  const bool refused = !plan.gpu || dynamic_cast<const Withheld*>(&error) != nullptr;
+  result.outcome = error.code() == ExitCode::hardware_fault
+                       ? NoFigure{Cause::wrong_result, std::string("wrong result: ") + error.what()}
+                       : NoFigure{refused ? Cause::refused : Cause::device_error, error.what()};
   result.warnings.clear();
-  // A CPU error means that the OS withheld something. A GPU error may be a hardware fault.
-  result.obstructed = !wrong && (!plan.gpu || dynamic_cast<const Withheld*>(&error) != nullptr);
 }
 
-void add_pages_and_doubt(Result& result, const Residency& pages,
-                         const std::optional<Doubt>& doubt) {
-  const double remote = pages.remote_share.value_or(0);
-  if (doubt) result.warnings.push_back(doubt->warning);
-  if (remote > most_remote_share) {
+void add_pages_and_caution(Result& result, const Residency& pages,
+                           const std::optional<Caution>& caution) {
+  if (caution) result.warnings.push_back(caution->warning);
+  if (const double remote = pages.remote_share.value_or(0); remote > most_remote_share) {
     result.warnings.push_back(fmt::format(
         "{:.0f}% of the pages meant for one NUMA node are on another. The hardware may do better.",
         remote * 100));
   }
-  if (!result.figures) return;
-  Figures& figures = *result.figures;
-  if (!figures.huge_page_share) figures.huge_page_share = pages.huge_page_share;
-  if (!figures.remote_share) figures.remote_share = pages.remote_share;
-  if ((doubt || remote > most_remote_share) && figures.source != Source::cache)
-    figures.provisional = true;
-  if (doubt && doubt->busy) figures.busy = true;
+  Figures* const figures = result.figures();
+  if (figures == nullptr) return;
+  if (!figures->pages.huge) figures->pages.huge = pages.huge_page_share;
+  if (!figures->pages.remote) figures->pages.remote = pages.remote_share;
+  figures->doubts.add(evident_doubts(*figures));
+  if (caution) figures->doubts.add(caution->doubts);
+  if (caution || !figures->doubts.empty()) mark_provisional(*figures);
 }
 
 class StepRunner {
@@ -46,7 +44,8 @@ class StepRunner {
   Report run() {
     Report report;
     for (const Step& planned : plan_.steps) {
-      const Figures* const dependency = Earlier{results_}.find(planned.depends_on);
+      const Figures* const dependency =
+          planned.depends_on ? Earlier{results_}.find(*planned.depends_on) : nullptr;
       Outcome outcome = attempt(skipped_if_unready(shortened(planned), dependency != nullptr));
       report.search_time += outcome.search_time;
       report.measure_time += outcome.measure_time;
@@ -56,7 +55,7 @@ class StepRunner {
       if (dependency != nullptr && std::holds_alternative<ShareOfRead>(planned.what.depends_on))
         set_against_read(outcome.results.front(), dependency->fastest.value);
       for (Result& result : outcome.results) {
-        const bool hidden = planned.yardstick && result.status != Status::failed;
+        const bool hidden = planned.yardstick && result.status() != Status::failed;
         (hidden ? report.yardsticks : report.results).push_back(result);
         results_.push_back(std::move(result));
       }
@@ -70,7 +69,7 @@ class StepRunner {
     if (step.what.skipped()) return step;
     const auto* const basis = std::get_if<BuildsOn>(&step.what.depends_on);
     if (step.what.identifies_hardware() && !device_.pinned) {
-      step.what.skip("the workers are not pinned to their CPUs", Skip::Cause::obstruction);
+      step.what.skip("the workers are not pinned to their CPUs", Cause::withheld);
     } else if (basis != nullptr && !has_dependency) {
       // A basis that the budget left out is no fault, and there is no time for this step either.
       if (time_to_spare() > Seconds{})
@@ -102,7 +101,7 @@ class StepRunner {
     const auto left_out = [&] {
       step.what.skip(fmt::format("the budget of {} had no room for it; raise --budget",
                                  format_time(plan_.request.budget.value_or(Seconds{}))),
-                     Skip::Cause::obstruction);
+                     Cause::withheld);
       return unmeasured(step);
     };
     if (time_to_spare() <= Seconds{}) return {left_out()};
@@ -112,16 +111,16 @@ class StepRunner {
     } catch (const OutOfTime&) {
       return {.results = left_out(), .measure_time = time_to_spare()};
     } catch (const Obstruction& obstruction) {
-      step.what.skip(obstruction.what(), Skip::Cause::obstruction);
+      step.what.skip(obstruction.what(), Cause::withheld);
       return {unmeasured(step)};
     } catch (const Error& error) {
       for (Result& result : outcome.results) mark_failed(result, error, plan_);
       return outcome;
     }
-    const std::optional<Doubt> doubt = target_.inspect();
-    for (Result& result : outcome.results) add_pages_and_doubt(result, pages, doubt);
-    spdlog::debug("{}: searched for {}, measured for {}", step.id, format_time(outcome.search_time),
-                  format_time(outcome.measure_time));
+    const std::optional<Caution> caution = target_.inspect();
+    for (Result& result : outcome.results) add_pages_and_caution(result, pages, caution);
+    spdlog::debug("{}: searched for {}, measured for {}", step.id.text(),
+                  format_time(outcome.search_time), format_time(outcome.measure_time));
     return outcome;
   }
 
@@ -130,8 +129,8 @@ class StepRunner {
     const auto open = [&](const auto& method) {
       const Seconds start = target_.now();
       auto ready = method.open(target_, {results_});
-      spdlog::debug("{}: filled {} in {}", step.id, format_size(step.what.layout.footprint()),
-                    format_time(target_.now() - start));
+      spdlog::debug("{}: filled {} in {}", step.id.text(),
+                    format_size(step.what.layout.footprint()), format_time(target_.now() - start));
       if (!step.what.layout.shares.empty()) pages = target_.residency();
       if (const auto share = pages.huge_page_share)
         device_.huge_page_share = std::min(*share, device_.huge_page_share.value_or(1));
@@ -147,7 +146,8 @@ class StepRunner {
     const Seconds search = search_time(step.allowance, time_left_);
     Outcome outcome = run_search(plan_, step, std::move(opened.benchmark), entry, search,
                                  instruments(step, entry ? Seconds{} : search));
-    if (auto& figures = outcome.results.front().figures; figures && opened.complete)
+    if (Figures* const figures = outcome.results.front().figures();
+        figures != nullptr && opened.complete)
       opened.complete(*figures);
     return outcome;
   }
@@ -171,7 +171,7 @@ class StepRunner {
     const auto show_progress = [this, &step, search, total, start = steady_time()] {
       const double part =
           std::min(1.0, (steady_time() - start) / (search + step.allowance.measure.most));
-      progress_(plan_.gpu ? step.id : step.id.substr(step.id.find('/') + 1),
+      progress_(plan_.gpu ? step.id.text() : step.id.probe + "/" + step.id.name,
                 (effort_done_ + part * step.what.effort) / total);
     };
     return {[this] { return target_.now() - target_.compile_time(); },

@@ -7,7 +7,7 @@
 namespace cubeprobe::probes {
 namespace {
 
-Source source_of(const Step& step, const Calibration& cached, const std::string& id,
+Source source_of(const Step& step, const Calibration& cached, const ResultId& id,
                  const Point& point) {
   if (step.forced) return Source::forced;
   const auto entry = cached.find(id);
@@ -56,11 +56,9 @@ Outcome run_fixed_points(const Plan& plan, const Step& step, const PointSet& poi
   for (std::size_t index = 0; index < outcome.results.size(); ++index) {
     const Reading& reading = readings.at(index);
     Result& result = outcome.results[index];
-    if (reading.skip_reason) {
+    if (reading.no_figure) {
       result.warnings.clear();
-      result.status = Status::skipped;
-      result.reason = reading.skip_reason;
-      result.obstructed = reading.obstructed;
+      result.outcome = *reading.no_figure;
       continue;
     }
     std::ranges::copy(reading.warnings, std::back_inserter(result.warnings));
@@ -70,15 +68,11 @@ Outcome run_fixed_points(const Plan& plan, const Step& step, const PointSet& poi
                       plan.gpu ? plan.most_workers : reading.worker_set.size()};
     const Residency pages = reading.pages.value_or(Residency{});
     add_quality(result,
-                {.source = source_of(step, cached, result.id, point),
-                 .fastest = point,
-                 .saturating = point,
-                 .shapes = {point},
-                 .charts = reading.charts,
-                 .span = rounds.span,
-                 .brief = rounds.few(),
-                 .huge_page_share = pages.huge_page_share,
-                 .remote_share = pages.remote_share},
+                {.fastest = point,
+                 .source = source_of(step, cached, result.id, point),
+                 .sampling = {.span = rounds.span},
+                 .pages = {pages.huge_page_share, pages.remote_share},
+                 .charts = reading.charts},
                 estimate, monitor.disturbance_of(result), plan, step);
   }
   return outcome;

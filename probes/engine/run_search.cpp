@@ -39,18 +39,18 @@ Choice find_plain_loop(Sampler& sampler, std::size_t variant, const Step& step,
 
 Figures to_figures(const Selection& selection, const Measurement& measured, std::size_t cores,
                    const std::function<Point(Choice)>& point) {
-  Figures figures{.fastest = point(selection.fastest),
-                  .saturating = point(selection.saturating),
-                  .saturation_reached = selection.saturation_reached(cores),
-                  .span = measured.span};
-  if (selection.ordinary) figures.ordinary_stores = point(*selection.ordinary);
-  if (selection.plain) figures.plain_loop = point(*selection.plain);
+  Scaling scaling{.saturating = point(selection.saturating),
+                  .saturation_reached = selection.saturation_reached(cores)};
+  if (selection.ordinary) scaling.ordinary_stores = point(*selection.ordinary);
+  if (selection.plain) scaling.plain_loop = point(*selection.plain);
   std::vector<Choice> shapes = selection.shapes;
   for (const Choice chosen : {selection.fastest, selection.saturating}) {
     if (std::ranges::count(shapes, chosen) == 0) shapes.push_back(chosen);
   }
-  std::ranges::transform(shapes, std::back_inserter(figures.shapes), point);
-  return figures;
+  std::ranges::transform(shapes, std::back_inserter(scaling.shapes), point);
+  return {.fastest = point(selection.fastest),
+          .sampling = {.span = measured.span},
+          .scaling = std::move(scaling)};
 }
 
 }  // namespace
@@ -95,7 +95,8 @@ Outcome run_search(const Plan& plan, const Step& step, Benchmark benchmark,
     outcome.measure_time += late.span;
   }
   if (sampler.retaken() > 0) {
-    spdlog::debug("{}: samples that were stopped, and taken again: {}", step.id, sampler.retaken());
+    spdlog::debug("{}: samples that were stopped, and taken again: {}", step.id.text(),
+                  sampler.retaken());
   }
   overall.stop();
   while_measuring.stop();

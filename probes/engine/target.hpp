@@ -8,10 +8,10 @@
 
 namespace cubeprobe::probes {
 
-// A reason not to rely on what was just measured.
-struct Doubt {
+// Something that the target noticed, which makes the configuration just found unreliable.
+struct Caution {
   std::string warning;
-  bool busy = false;  // The reason is other work on the device.
+  Doubts doubts;  // Those that it casts on the figures too.
 };
 
 class Target : Immovable {
@@ -25,7 +25,7 @@ class Target : Immovable {
   virtual void admit(const Plan& /*plan*/, const Case& /*what*/) {}
   // Called after each case that opened. An Error ends the sweep: the target is no longer the one
   // that was planned for.
-  virtual std::optional<Doubt> inspect() = 0;
+  virtual std::optional<Caution> inspect() = 0;
 
   [[nodiscard]] virtual Seconds now() const { return steady_time(); }
   // The total time spent compiling kernels, which counts towards no budget.

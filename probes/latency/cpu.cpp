@@ -42,12 +42,12 @@ std::size_t point_in(std::span<const Bytes> sizes, const CacheLevel& level) {
 Reading level_reading(const Chases& chases, const CacheLevel& level,
                       std::span<const double> times) {
   if (level.working_set() > chases.sizes.front()) {
-    return {.skip_reason = "the working set is too small to fill it", .obstructed = true};
+    return {.no_figure = NoFigure{Cause::withheld, "the working set is too small to fill it"}};
   }
   const std::size_t point = point_in(chases.sizes, level);
   const double of_memory = chases.share.exceeds_cache() ? times[point] / times.front() : 0;
   if (const auto doubt = level.latency_doubt(of_memory)) {
-    return {.skip_reason = doubt, .obstructed = true};
+    return {.no_figure = NoFigure{Cause::withheld, *doubt}};
   }
   return {{point}, {chases.worker}, "random", {}, level.warnings()};
 }
@@ -65,9 +65,9 @@ std::vector<Reading> huge_page_readings(const Chases& chases, std::span<const do
         "they follow it and this is not memory's latency.");
   }
   if (const double huge_share = landed.huge_page_share.value_or(0); huge_share < 0.5) {
-    readings.front().skip_reason =
-        fmt::format("only {:.0f}% of its memory got huge pages", huge_share * 100);
-    readings.front().obstructed = true;
+    readings.front().no_figure = {
+        Cause::withheld,
+        fmt::format("only {:.0f}% of its memory got huge pages", huge_share * 100)};
   }
   for (Reading& reading : readings) warn_of_small_pages(reading, landed);
   return readings;

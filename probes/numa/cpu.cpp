@@ -64,8 +64,9 @@ PointSet open_latencies(CpuContext& context, const NodeGrid& grid, const Layout&
 }
 
 Case grid_case(const Scope& scope, NodeGrid grid, bool latency) {
-  const Description description{latency ? ResultKind::latency : ResultKind::memory};
-  Case what{.result = {latency ? "latency" : "bandwidth", description},
+  const ResultKind kind = latency ? ResultKind::latency : ResultKind::memory;
+  Case what{.result = {latency ? "latency" : "bandwidth",
+                       {kind, latency ? Subject::node_latencies : Subject::node_rates}},
             .unit = latency ? "s" : "B/s",
             .workers = ChosenWorkers{{}, true},
             .effort = effort_of_points(grid.cells())};
@@ -104,7 +105,7 @@ Case grid_case(const Scope& scope, NodeGrid grid, bool latency) {
     wanted.shares.push_back(latency ? chase_share(node, all, scope.caches)
                                     : memory_share(node, largest));
     if (!column.attached) continue;
-    extras.push_back({{fmt::format("node{}-{}", node, what.result.name), description},
+    extras.push_back({{fmt::format("node{}-{}", node, what.result.name), {kind}},
                       grid.rows[column.rows.front()].worker_set});
   }
   what.layout = fitted(wanted, scope.machine, scope.request.size,
@@ -149,7 +150,7 @@ PointSet open_clusters(CpuContext& context, const std::vector<std::vector<Cpu>>&
 
 Case clusters_case(const Scope& scope) {
   const auto clusters = sorted_groups(scope.cpus(), &Cpu::cluster);
-  Case what{.result = {"clusters", {ResultKind::memory}},
+  Case what{.result = {"clusters", {ResultKind::memory, Subject::cluster_rates}},
             .unit = "B/s",
             .workers = ChosenWorkers{first_workers(scope.workers), true},
             .depends_on = BuildsOn{"read"},
@@ -200,7 +201,7 @@ std::vector<Case> cpu_cases(const Scope& scope) {
     // Version 1 gave a figure here, and a baseline that has one must not go on expecting it.
     what.result.version = 2;
     for (ExtraResult& extra : points->extras) extra.spec.version = 2;
-    what.skip(*obstacle, Skip::Cause::obstruction);
+    what.skip(*obstacle, Cause::withheld);
   }
   return cases;
 }

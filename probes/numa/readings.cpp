@@ -51,8 +51,8 @@ std::vector<Reading> grid_readings(const NodeGrid& grid, const std::string& unit
     }
     if (attached) {
       const NodeGrid::Row& nearest = grid.rows[rows.front()];
-      readings.push_back(
-          {{point}, nearest.worker_set, variant, {}, doubts, fault, fault.has_value(), landed[at]});
+      readings.push_back({{point}, nearest.worker_set, variant, {}, doubts, {}, landed[at]});
+      if (fault) readings.back().no_figure = {Cause::withheld, *fault};
       if (unit == "s") warn_of_small_pages(readings.back(), landed[at]);
     }
     if (unit == "s" && !fault) warn_of_small_pages(whole, landed[at]);
@@ -72,8 +72,7 @@ std::vector<Reading> grid_readings(const NodeGrid& grid, const std::string& unit
   whole.charts.matrix = std::move(matrix);
   whole.pages = combined_residency(landed);
   if (whole.points.empty()) {
-    whole.skip_reason = "no node's pages landed where they were meant to";
-    whole.obstructed = true;
+    whole.no_figure = {Cause::withheld, "no node's pages landed where they were meant to"};
   }
   readings.front() = std::move(whole);
   return readings;

@@ -56,7 +56,8 @@ Case reduction_result(const AskedReduction& asked, const Request& request, const
   Description description{.kind = ResultKind::memory_sweep,
                           .group = std::string(name_of(asked.type)),
                           .row = std::string(name_of(asked.op)),
-                          .legend = legend};
+                          .legend = legend,
+                          .named_by_case = true};
   if (!asked.shape.empty())
     description.group += fmt::format(" {} axis{}", format_dims(asked.shape), asked.axis);
   // The default sweep's only reduction is shown as one more row of the table of accesses.

@@ -72,7 +72,7 @@ struct GpuRecord {
   Timeline clock;
   Timeline temperature;
   Bytes footprint = 0;
-  std::optional<Doubt> doubt;
+  std::optional<Caution> doubt;
 };
 
 class GpuSoak {
@@ -93,10 +93,11 @@ class GpuSoak {
       report.results = results();
       Result& failed = report.results.at(computing_ ? 1 : 0);
       const bool wrong = error.code() == ExitCode::hardware_fault;
-      fail(failed, wrong ? Failure::wrong_result : Failure::unavailable,
-           fmt::format("{}{}", wrong ? "wrong result: " : "", error.what()));
-      failed.obstructed =
+      const bool refused =
           error.code() == ExitCode::usage || dynamic_cast<const Withheld*>(&error) != nullptr;
+      const Cause cause = refused ? Cause::refused : Cause::device_error;
+      fail(failed, wrong ? Cause::wrong_result : cause,
+           fmt::format("{}{}", wrong ? "wrong result: " : "", error.what()));
     }
     device.gpu_status = context_.status();
     if (!gpu_.missing) report.devices.push_back(device);
@@ -108,23 +109,23 @@ class GpuSoak {
   [[nodiscard]] bool is_over() const { return elapsed() >= duration_ || stop_requested_(); }
 
   std::vector<Result> results() {
-    const std::string lead = gpu_.facts.id() + "/soak/";
     std::vector all{
-        result_over_time(lead + "memory", {"bandwidth", "B/s"}, ResultKind::memory, record_.memory,
-                         {}, "copy"),
-        result_over_time(lead + "compute", {"rate", "FLOP/s"}, ResultKind::compute, record_.compute,
-                         {}, "f32"),
-        result_over_time(lead + "clock", {"clock", "Hz"}, ResultKind::sensor, record_.clock, {}),
-        result_over_time(lead + "temperature", {"temperature", "°C"}, ResultKind::sensor,
-                         record_.temperature, {})};
+        result_over_time({gpu_.facts.id(), "soak", "memory"}, {"bandwidth", "B/s"},
+                         ResultKind::memory, record_.memory, {}, "copy"),
+        result_over_time({gpu_.facts.id(), "soak", "compute"}, {"rate", "FLOP/s"},
+                         ResultKind::compute, record_.compute, {}, "f32"),
+        result_over_time({gpu_.facts.id(), "soak", "clock"}, {"clock", "Hz"}, ResultKind::sensor,
+                         record_.clock, {}),
+        result_over_time({gpu_.facts.id(), "soak", "temperature"}, {"temperature", "°C"},
+                         ResultKind::sensor, record_.temperature, {})};
     all.front().footprint_bytes = record_.footprint;
     all.front().exceeds_cache = record_.footprint >= 2 * gib;
     all.back().higher_is_better = false;
     for (Result& result : all) {
-      if (!result.figures && result.description.kind == ResultKind::sensor && !context_.status())
-        result.reason = "only NVML reports it";
-      if (!result.figures || !record_.doubt) continue;
-      result.figures->busy = true;
+      if (!result.figures() && result.description.kind == ResultKind::sensor && !context_.status())
+        result.outcome = NoFigure{Cause::withheld, "only NVML reports it"};
+      if (!result.figures() || !record_.doubt) continue;
+      result.figures()->doubts.add(Doubt::busy);
       result.warnings.push_back(record_.doubt->warning);
     }
     return all;

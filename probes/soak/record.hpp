@@ -32,10 +32,10 @@ struct Record {
 };
 
 // A result with the timeline as its series, or a skipped one if that is empty. A GPU has no `cpus`.
-Result result_over_time(const std::string& id, const Axis& y, ResultKind kind,
+Result result_over_time(const ResultId& id, const Axis& y, ResultKind kind,
                         const Timeline& timeline, std::vector<CpuId> cpus,
                         std::string variant = "");
-void fail(Result& result, Failure failure, const std::string& reason);
+void fail(Result& result, Cause cause, const std::string& reason);
 
 std::vector<Result> results_of(const Record& record, const SoakPlan& plan);
 

@@ -97,7 +97,7 @@ class Soak {
         activity() - before, cpu_time / total.elapsed / static_cast<double>(plan_.workers),
         {plan_.machine.topology.installed_cpus, plan_.workers, core_bound});
     ++phase.rounds;
-    if (disturbance.busy() || disturbance.throttled) {
+    if (!disturbance.doubts.empty()) {
       ++phase.disturbed_rounds;
       phase.disturbance = disturbance;
     }

@@ -9,6 +9,7 @@
 #include "kernels/reduce/sum.hpp"
 #include "kernels/stream/pattern.hpp"
 #include "lib/machine/placement.hpp"
+#include "probes/support/result_ids.hpp"
 
 namespace cubeprobe::probes {
 namespace {
@@ -168,16 +169,18 @@ bool is_plain(const LoopVariant& loop) {
 }
 
 LoopVariant fastest_loop(const Access& access, const Request& request, const Earlier& earlier) {
-  return loop_named(access, request, earlier.find("cpu/bandwidth/" + access.name)->fastest.variant);
+  return loop_named(access, request, earlier.find(bandwidth_id(access.name))->fastest.variant);
 }
 
 Description describe_access(const std::string& name, const char* legend) {
   const bool main = name == "read" || name == "write" || name == "copy" || name == "triad";
   return {.kind = ResultKind::memory_sweep,
+          .subject = name == "read" ? Subject::memory_read : Subject::other,
           .table = "access",
           .roof = name == "read" ? "memory" : "",
           .legend = legend,
-          .headline = main};
+          .headline = main,
+          .named_by_case = true};
 }
 
 }  // namespace cubeprobe::probes

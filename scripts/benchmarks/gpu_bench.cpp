@@ -33,8 +33,8 @@ Result our_result(const std::string& device, const std::string& name) {
 }
 
 double value_of(const Result& result) {
-  if (!result.figures) throw Unavailable("{} has no value", result.id);
-  return result.figures->fastest.value;
+  if (result.figures() == nullptr) throw Unavailable("{} has no value", result.id.text());
+  return result.figures()->value();
 }
 
 // The best of its vector widths on that device. It prints them in GB/s or GFLOP/s.

@@ -28,14 +28,14 @@ void for_each_machine(const std::function<void(const TrueHardware&, Scorecard&)>
 void claim_near(Scorecard& card, const ModelledSweep& sweep, const std::string& name,
                 double truth) {
   const Result& result = sweep.result(name);
-  card.claim(name + " is measured", result.figures.has_value(), result.reason.value_or(""));
-  if (result.figures) card.claim_ratio(name, result.figures->fastest.value, truth, 0.95, 1.05);
+  card.claim(name + " is measured", result.figures() != nullptr, result.reason());
+  if (result.figures()) card.claim_ratio(name, result.figures()->value(), truth, 0.95, 1.05);
 }
 
 void claim_nothing_provisional(Scorecard& card, const ModelledSweep& sweep) {
   std::vector<std::string> provisional;
   for (const Result& result : sweep.report().results) {
-    if (result.figures && result.figures->provisional) provisional.push_back(result.id);
+    if (result.figures() && result.figures()->provisional) provisional.push_back(result.id);
   }
   card.claim("nothing is provisional", provisional.empty(), some_of(provisional, 3));
 }
@@ -94,7 +94,7 @@ TEST_CASE("under 1% of an idle machine's results are busy, even on the shortest 
       const ModelledSweep sweep(hardware, quick, seed);
       for (const Result& result : sweep.report().results) {
         ++results;
-        if (present(result.figures).busy) ++busy;
+        if (present(result.figures()).busy) ++busy;
       }
     }
     CHECK(100 * busy < results);

@@ -23,7 +23,7 @@ TEST_CASE("exact process time beside tick counters would make an idle server loo
       const ModelledSweep sweep(hardware, quick, seed);
       for (const Result& result : sweep.report().results) {
         widest =
-            std::max(widest, present(present(result.figures).load).other_cpus - hardware.daemons);
+            std::max(widest, present(present(result.figures()).load).other_cpus - hardware.daemons);
       }
     }
     return widest;
@@ -44,7 +44,7 @@ TEST_CASE("a pod's neighbours make its memory's results busy, and leave its core
   for (const char* name : {"compute/f32", "curve/read-l1", "curve/read-l2", "latency/l2"}) {
     CAPTURE(name);
     const Figures figures = sweep.figures(name);
-    CHECK_FALSE(figures.busy);
+    CHECK_FALSE(figures.doubts.has(Doubt::busy));
     CHECK(std::abs(present(figures.load).other_cpus - 100.5) < 2);
   }
 }

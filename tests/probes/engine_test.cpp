@@ -49,7 +49,7 @@ TEST_CASE_METHOD(SimulatedTarget, "on any target an error fails one case, and th
   CHECK(results.at(0).reason == "no memory");
   CHECK(results.at(0).obstructed == !gpu);
   CHECK(results.at(1).reason == "it builds on first, which failed");
-  CHECK(present(results.at(2).figures).fastest.value == Approx(2));
+  CHECK(present(results.at(2).figures()).fastest.value == Approx(2));
 }
 
 TEST_CASE_METHOD(SimulatedTarget, "a failure's cause comes from its type, whatever its text says") {
@@ -62,7 +62,7 @@ TEST_CASE_METHOD(SimulatedTarget, "a failure's cause comes from its type, whatev
 
 TEST_CASE_METHOD(SimulatedTarget, "a case that is obstructed as it opens is skipped") {
   const Result result = run_after(Obstruction("no huge pages"), {}).at(0);
-  CHECK((result.status == Status::skipped && result.obstructed));
+  CHECK((result.status() == Status::skipped && result.obstructed));
   CHECK(result.reason == "no huge pages");
 }
 
@@ -90,7 +90,7 @@ TEST_CASE_METHOD(SimulatedTarget, "a budget is kept, and what doesn't fit is ski
   const Report report = run_plan(plan, *this, {}, {}, [](std::string_view, double) {});
   CHECK(report.search_time + report.measure_time <= Seconds(2.2));
   CHECK(simulation.now - Seconds(5) * std::floor(simulation.now / Seconds(5)) <= Seconds(2.25));
-  CHECK(report.results.front().figures);
+  CHECK(report.results.front().figures());
   const Result& last = report.results.back();
   CHECK(last.obstructed == (slowness > Seconds(0.02)));
   if (last.obstructed) CHECK_THAT(present(last.reason), mentions("raise --budget"));

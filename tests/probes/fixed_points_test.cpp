@@ -122,14 +122,14 @@ struct SimulatedPoints {
 TEST_CASE_METHOD(SimulatedPoints,
                  "a point set gives a result for each reading, set against the bus") {
   const std::vector<Result> results = run({{"cpu/test/both", {.fastest = {2, "v"}}}});
-  const Figures both = present(results.at(0).figures);
+  const Figures both = present(results.at(0).figures());
   CHECK(both.fastest.value == Approx(4));
   CHECK(both.fastest.cpus == std::vector<CpuId>{1, 3});
   CHECK(both.source == Source::cache);
   CHECK(both.bus_rate == 3);
   CHECK_THAT(results.at(0).warnings.at(0), mentions("Suspect"));
   CHECK(results.at(1).id == "cpu/test/first");
-  CHECK(present(results.at(1).figures).source == Source::search);
+  CHECK(present(results.at(1).figures()).source == Source::search);
   CHECK(results.at(1).warnings.empty());
   CHECK(results.at(2).status == Status::skipped);
 }
@@ -146,7 +146,7 @@ TEST_CASE_METHOD(SimulatedPoints,
                          [] {}}};
   const PointSet point_set{{slow}, [](auto) { return std::vector<Reading>(3, {{0}, {0}}); }};
   const Instruments instruments{[&] { return now; }, [] { return Activity{}; }};
-  CHECK(present(run_fixed_points(plan, step, point_set, {}, instruments).results[0].figures)
+  CHECK(present(run_fixed_points(plan, step, point_set, {}, instruments).results[0].figures())
             .provisional);
 }
 
@@ -157,7 +157,7 @@ TEST_CASE_METHOD(SimulatedPoints, "every rate of memory on a curve is set agains
     const Series curve{.points = {{1, first}, {2, last}}};
     add_quality(result, {.shapes = {{.value = 1}}, .charts = {.series = curve}}, {}, {}, plan,
                 step);
-    return present(result.figures).above_bus;
+    return present(result.figures()).above_bus;
   };
   CHECK(suspect(false, 4, 1));
   CHECK(suspect(true, 9, 4));
@@ -169,7 +169,7 @@ TEST_CASE_METHOD(SimulatedPoints, "every rate of memory on a curve is set agains
 TEST_CASE_METHOD(SimulatedPoints,
                  "a point set of times gives the inverse, and one wrong point fails it") {
   step.what.unit = "s";
-  const Figures first = present(run().at(1).figures);
+  const Figures first = present(run().at(1).figures());
   CHECK(first.fastest.value == Approx(0.5));
   CHECK(first.fastest.variant == "0.50");
   CHECK_FALSE(first.bus_rate);

@@ -1,7 +1,7 @@
 // Tests planning and judging for GPUs from their descriptions, with no device.
 #include "kernels/gpu/chains.hpp"
 #include "kernels/gpu/reduce.hpp"
-#include "lib/analysis/gate/hardware.hpp"
+#include "lib/analysis/observations/hardware.hpp"
 #include "lib/io/formats/cache_folder.hpp"
 #include "probes/engine/outcome.hpp"
 #include "probes/support/access.hpp"
@@ -104,7 +104,7 @@ TEST_CASE("a GPU's rate is a share of its bus, and suspect above it") {
     Result result = unmeasured(plan.steps.at(step)).front();
     const Point point{.value = rate};
     add_quality(result, {.fastest = point, .shapes = {point}}, {}, {}, plan, plan.steps[step]);
-    return present(result.figures);
+    return present(result.figures());
   };
   CHECK((figures(0, 2.9e12).bus_rate == 3e12 && !figures(0, 2.9e12).above_bus));
   CHECK(figures(0, 3.1e12).above_bus);

@@ -33,15 +33,15 @@ struct SimulatedSweep {
 TEST_CASE_METHOD(SimulatedSweep,
                  "a search finds the fastest, saturating and ordinary-store configurations") {
   const Result result = run().results.front();
-  const Figures figures = present(result.figures);
+  const Figures figures = present(result.figures());
   CHECK(result.warnings.empty());
   CHECK(figures.source == Source::search);
-  CHECK(figures.fastest.value == Approx(6));
+  CHECK(figures.value() == Approx(6));
   CHECK(figures.fastest.variant == "nt");
   CHECK(figures.fastest.cpus.size() == 8);
-  CHECK(figures.saturating.cpus == std::vector<CpuId>{0, 4, 1});
-  CHECK(figures.saturation_reached);
-  CHECK(present(figures.ordinary_stores).value == Approx(3));
+  CHECK(figures.saturating().cpus == std::vector<CpuId>{0, 4, 1});
+  CHECK(figures.saturation_reached());
+  CHECK(present(figures.ordinary_stores()).value == Approx(3));
   CHECK_FALSE(figures.provisional);
 }
 
@@ -52,13 +52,13 @@ TEST_CASE_METHOD(SimulatedSweep,
   simulation.verified.clear();
   simulation.sampled.clear();
   const Outcome second = run(entry_of(first));
-  const Figures figures = present(second.results.front().figures);
+  const Figures figures = present(second.results.front().figures());
   CHECK(second.search_time == Seconds::zero());
   CHECK(figures.source == Source::cache);
-  CHECK(figures.fastest.value == Approx(3));
-  CHECK(figures.samples == present(first.results.front().figures).samples);
-  CHECK(figures.shapes.size() == present(first.results.front().figures).shapes.size());
-  CHECK(figures.saturation_reached);
+  CHECK(figures.value() == Approx(3));
+  CHECK(figures.sampling.count == present(first.results.front().figures()).samples);
+  CHECK(figures.shapes().size() == present(first.results.front().figures()).shapes.size());
+  CHECK(figures.saturation_reached());
   CHECK(simulation.verified == simulation.sampled);
 }
 
@@ -68,28 +68,28 @@ TEST_CASE_METHOD(SimulatedSweep, "a brief measurement is flagged, and replaces n
   const Result again = run(entry).results.front();
   CHECK_THAT(again.warnings.at(0), mentions("brief"));
   CHECK_FALSE(updated_entry(entry, again, {}, "now"));
-  CHECK(present(run().results.front().figures).provisional);
+  CHECK(present(run().results.front().figures()).provisional);
 }
 
 TEST_CASE_METHOD(SimulatedSweep, "a cached knee gives way to what is clearly measured now") {
   CacheEntry entry = entry_of(run());
   entry.saturating = entry.fastest;
-  const Figures figures = present(run(entry).results.front().figures);
-  CHECK(figures.saturating.cpus.size() == 3);
-  CHECK(figures.saturation_reached);
+  const Figures figures = present(run(entry).results.front().figures());
+  CHECK(figures.saturating().cpus.size() == 3);
+  CHECK(figures.saturation_reached());
 }
 
 TEST_CASE_METHOD(SimulatedSweep, "a result in seconds is the time for one piece of work") {
   plan.steps.at(0).what.unit = "s";
-  const Figures figures = present(run().results.front().figures);
-  CHECK(figures.fastest.value == Approx(1.0 / 6));
-  CHECK(figures.peak == Approx(1.0 / 6));
+  const Figures figures = present(run().results.front().figures());
+  CHECK(figures.value() == Approx(1.0 / 6));
+  CHECK(figures.peak() == Approx(1.0 / 6));
 }
 
 TEST_CASE_METHOD(SimulatedSweep, "a cached variant that this build lacks is searched for again") {
   CacheEntry entry = entry_of(run());
   entry.fastest.variant = "gone";
-  CHECK(present(run(entry).results.front().figures).source == Source::search);
+  CHECK(present(run(entry).results.front().figures()).source == Source::search);
 }
 
 TEST_CASE_METHOD(SimulatedSweep,
@@ -117,10 +117,10 @@ TEST_CASE_METHOD(SimulatedSweep,
   };
   const Outcome outcome = run_search(plan, plan.steps.at(0), fickle.benchmark(), {}, Seconds(1),
                                      {fickle.clock(), activity});
-  const Figures figures = present(outcome.results.front().figures);
+  const Figures figures = present(outcome.results.front().figures());
   CHECK(figures.fastest.workers == 2);
-  CHECK(present(figures.ordinary_stores).workers == 2);
-  CHECK(present(figures.ordinary_stores).value == Approx(figures.fastest.value / 2));
+  CHECK(present(figures.ordinary_stores()).workers == 2);
+  CHECK(present(figures.ordinary_stores()).value == Approx(figures.value() / 2));
 }
 
 TEST_CASE_METHOD(SimulatedSweep, "a quiet search doesn't hide a load during the measurement") {

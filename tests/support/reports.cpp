@@ -39,7 +39,7 @@ std::vector<Report> reports_of(std::initializer_list<double> values) {
 }
 
 Figures& figures_of(Report& report, std::size_t result) {
-  auto& figures = report.results.at(result).figures;
+  auto& figures = report.results.at(result).figures();
   if (!figures) throw std::logic_error("the result has no figures");
   return *figures;
 }

@@ -1,64 +1,29 @@
-// What `fleet report` found. Every view of a fleet reads only this.
+// What `fleet report` found. It holds no prose: lib/io/words puts it into words.
 #pragma once
 
-#include <cmath>
-#include <map>
+#include <optional>
+#include <set>
 #include <span>
+#include <string>
+#include <vector>
 
-#include "lib/analysis/gate/comparison.hpp"
+#include "lib/analysis/fleet/problem.hpp"
+#include "lib/analysis/observations/matching.hpp"
 
 namespace cubeprobe::fleet {
 
-// In order of increasing severity. `stale` and those after it are faults.
-enum class Health { ok, inconclusive, not_comparable, stale, missing, slow, degraded, failed };
-inline constexpr std::array<std::string_view, 8> health_names{
-    "ok", "inconclusive", "not-comparable", "stale", "missing", "slow", "degraded", "failed"};
-std::string_view name_of(Health health);
-gate::Verdict verdict_of(Health health);
-
-enum class Against { twins, baseline, floor };
-std::string_view name_of(Against against);
-
-struct SlowLimit {
-  Against against = Against::twins;
-  double reference = 0;  // The twins' median, the baseline's mean, or the floor.
-  double bound = 0;      // A node with a worse value than this is slow.
-};
-
 // One result's values and limits across the nodes of a group.
-struct Distribution {
-  std::string id;
-  std::string unit;
-  bool higher_is_better = true;
+struct Distribution : Quantity {
   std::optional<double> median;
   std::optional<double> spread;  // Variation between nodes, as a fraction.
   std::optional<double> baseline;
-  std::optional<double> detectable;      // The least change for the worse that makes a node slow.
-  std::vector<SlowLimit> limits;         // Empty if the result could not be judged.
-  std::optional<double> doubtful_from;   // Between this and a limit, a node is inconclusive.
-  std::size_t unusually_fast_nodes = 0;  // 0 unless enough to suggest that the rest are slow.
-  bool slow_as_a_whole = false;          // The group's median is worse than the baseline.
-  bool too_noisy = false;                // The change that --must-detect asks for would not show.
-  std::vector<double> values;            // One from each node that was not busy.
-
-  [[nodiscard]] bool is_worse(double value, double than) const {
-    return higher_is_better ? value < than : value > than;
-  }
-};
-
-struct Outlier {
-  std::string host;
-  std::size_t group = 0;
-  std::string id;
-  std::string unit;
-  double value = 0;
-  SlowLimit limit;
-
-  [[nodiscard]] double change() const { return value / limit.reference - 1; }
-  // Logarithmic, so that half the rate is as severe as twice the time.
-  [[nodiscard]] double severity() const { return std::abs(std::log(value / limit.reference)); }
-  // "read is 85.0 GB/s, 15% below its twins' 100 GB/s".
-  [[nodiscard]] std::string text() const;
+  std::optional<double> detectable;     // The least change for the worse that makes a node slow.
+  std::vector<SlowLimit> limits;        // Empty if the result could not be judged.
+  std::optional<double> doubtful_from;  // Between this and a limit, a node is inconclusive.
+  bool many_are_far_better = false;     // So many that the rest may be slow.
+  bool slow_as_a_whole = false;         // The group's median is worse than the baseline.
+  bool too_noisy = false;               // The change that --must-detect asks for would not show.
+  std::vector<double> values;           // The trusted ones.
 };
 
 // A piece of firmware or a setting that is not the same throughout a group.
@@ -69,52 +34,48 @@ struct SettingSplit {
   };
   std::string what;
   std::vector<Value> values;  // The commonest first.
-
-  [[nodiscard]] std::string text() const;
 };
 
 // The results that a group's nodes and its baseline have in more than one version.
 struct MixedVersions {
-  std::vector<std::string> results;
+  std::vector<Quantity> results;
   std::set<std::string> older_hosts;
   bool older_baseline = false;
-
-  [[nodiscard]] std::string text() const;
 };
 
 struct Group {
-  std::string model;
+  RunKind kind;
   std::string facts;
-  std::string label;  // KEY=VALUE of the --group-by label, if any.
-  int method = 0;
-  std::string workload;
   std::size_t nodes = 0;
   std::size_t baseline_reports = 0;
   bool too_small = false;  // Too few nodes to compare with each other.
+  // The nodes of this model with extra hardware, and whether they are in this group.
+  std::size_t larger_nodes = 0;
+  bool has_larger_nodes = false;
   std::vector<Distribution> results;
   std::vector<SettingSplit> differences;
-  std::vector<std::string> notes;
   MixedVersions record_again;
 
   // The few results that a table of all the nodes has room for.
   [[nodiscard]] std::span<const Distribution> leading_results() const {
     return std::span(results).first(std::min<std::size_t>(results.size(), 5));
   }
-  // The results to record again, the notes and the differences, as sentences.
-  [[nodiscard]] std::vector<std::string> remarks() const;
+  // Whether some result has limits from twins or a baseline. A floor speaks only for its own.
+  [[nodiscard]] bool has_comparisons() const;
 };
 
 struct NodeVerdict {
   std::string host;
-  Health health = Health::ok;
   std::optional<std::size_t> group;           // Numbered from 1.
   std::string created_at;                     // The time of the node's report, if it has one.
-  std::vector<std::string> reasons;           // The most severe first.
+  std::vector<Problem> problems;              // The most severe first.
   std::vector<Finding> findings;              // Those that would explain them.
   std::vector<std::optional<double>> values;  // One for each of its group's leading results.
 
-  // At most `most` reasons, the last of which may say how many are left out, and then the findings.
-  [[nodiscard]] std::vector<std::string> first_reasons(std::size_t most) const;
+  void add(Problem problem);
+  [[nodiscard]] Health health() const {
+    return problems.empty() ? Health::ok : problems.front().health;
+  }
 };
 
 struct DamagedFile {
@@ -135,10 +96,16 @@ struct Fleet {
   [[nodiscard]] std::size_t count(Health health) const;
   [[nodiscard]] gate::Verdict verdict() const;
   [[nodiscard]] ExitCode exit_code() const;
-  // "500 nodes: 3 slow, 1 missing, 496 ok."
-  [[nodiscard]] std::string summary() const;
-  // "Group 1: 500 nodes of MODEL".
-  [[nodiscard]] std::string title(std::size_t group) const;
 };
+
+// The short names of the results for which `wanted` holds.
+template <typename Wanted>
+std::vector<std::string> names_where(std::span<const Distribution> results, Wanted wanted) {
+  std::vector<std::string> names;
+  for (const Distribution& result : results) {
+    if (std::invoke(wanted, result)) names.push_back(result.name);
+  }
+  return names;
+}
 
 }  // namespace cubeprobe::fleet

@@ -208,19 +208,19 @@ bool HostIndex::is_ambiguous(const std::string& host) const {
   return stem && stems_.contains(*stem) && stems_.at(*stem) > 1;
 }
 
-std::vector<std::pair<std::string, Absence>> absent_hosts(const HostList& list,
+std::vector<std::pair<std::string, Silence>> absent_hosts(const HostList& list,
                                                           const HostIndex& heard) {
   HostIndex listed;
   for (const std::string& name : list.names) listed.add(name);
-  std::vector<std::pair<std::string, Absence>> absent;
+  std::vector<std::pair<std::string, Silence>> absent;
   std::set<std::string> seen;
   for (const std::string& name : list.names) {
     if (heard.has_exactly(name) || !seen.insert(listed.key_of(name)).second) continue;
     if (!heard.has(name)) {
       const bool doubtful = list.doubts.contains(name) && !heard.has_one_like(name);
-      absent.emplace_back(name, doubtful ? Absence::doubtful_name : Absence::certain);
+      absent.emplace_back(name, doubtful ? Silence::doubtful_name : Silence::certain);
     } else if (listed.is_ambiguous(name)) {
-      absent.emplace_back(name, Absence::shared_name);
+      absent.emplace_back(name, Silence::shared_name);
     }
   }
   return absent;

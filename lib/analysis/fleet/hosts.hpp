@@ -47,14 +47,14 @@ class HostIndex {
   std::set<std::string> patterns_;
 };
 
-enum class Absence {
+enum class Silence {
   certain,
   shared_name,    // A host with no domain was heard from, and the list has it under several.
   doubtful_name,  // The word may not be a host, and none like it was heard from.
 };
 
 // The names of the list that are not surely among the hosts that were `heard` from, each once.
-std::vector<std::pair<std::string, Absence>> absent_hosts(const HostList& list,
+std::vector<std::pair<std::string, Silence>> absent_hosts(const HostList& list,
                                                           const HostIndex& heard);
 
 }  // namespace cubeprobe::fleet

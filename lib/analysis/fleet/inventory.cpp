@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "lib/analysis/fleet/causes.hpp"
-#include "lib/analysis/fleet/group_judge.hpp"
+#include "lib/analysis/fleet/group.hpp"
+#include "lib/analysis/gate/blame.hpp"
 #include "lib/analysis/health/findings.hpp"
 #include "lib/base/timestamp.hpp"
 
@@ -18,64 +18,87 @@ bool is_too_old(const std::string& created_at, const Expectations& expected) {
   return expected.max_age && age_of(created_at, expected) > *expected.max_age;
 }
 
-// Records any problem with the report as a whole. False if it is too old to judge, or lacks its
-// GPUs.
-bool can_be_judged(const Node& node, const Expectations& expected, NodeProblems& problems) {
+// The back end whose driver kept the node's GPUs, which may be sound, from being measured.
+const FailedBackend* driver_problem_of(const Run& node) {
+  const auto found = std::ranges::find_if(node.failed_backends, [&](const FailedBackend& backend) {
+    return backend.driver_problem &&
+           std::ranges::any_of(node.results, [&](const Observation& seen) {
+             return backend_of(seen.id.device) == backend.name;
+           });
+  });
+  return found == node.failed_backends.end() ? nullptr : &*found;
+}
+
+// Adds the problems that a report shows without any twin.
+void judge_alone(NodeVerdict& verdict, const Run& node, const Expectations& expected) {
   const Seconds age = age_of(node.created_at, expected);
-  if (age < -std::chrono::hours(1)) {
-    problems.add(node.host, Health::inconclusive,
-                 fmt::format("its report is dated {} ahead, and would hide newer ones; remove it",
-                             format_age(-age)));
+  if (is_too_old(node.created_at, expected)) {
+    verdict.add({Health::stale, ReportAge{age}, age.count()});
+    return;
   }
-  if (!is_too_old(node.created_at, expected)) {
-    if (const auto& fault = node.soak_fault) {
-      problems.add(node.host, Health::failed, fmt::format("it failed its soak ({})", *fault));
-    } else if (const auto counted = health::counted_fault(node.findings)) {
-      problems.add(node.host, Health::degraded, fmt::format("it has a fault ({})", counted->id));
-    }
-    if (node.driver_problem) problems.add(node.host, Health::inconclusive, *node.driver_problem);
-    return !node.driver_problem;
+  if (age < -std::chrono::hours(1)) verdict.add({Health::inconclusive, ReportAge{age}});
+  if (const auto fault = health::decisive_fault(node.findings, node.is_soak)) {
+    verdict.add(
+        {node.is_soak ? Health::failed : Health::degraded, Fault{fault->id, node.is_soak}, 1});
   }
-  problems.add(node.host, Health::stale,
-               fmt::format("its newest report is {} old", format_age(age)), age.count());
-  return false;
-}
-
-std::vector<std::optional<double>> leading_values(const Node& node, const Group& group) {
-  std::vector<std::optional<double>> values;
-  for (const Distribution& result : group.leading_results()) {
-    const NodeFigure* const figure = node.find(result.id);
-    const bool has = figure != nullptr && figure->is_ok() && figure->unit == result.unit;
-    values.push_back(has ? std::optional(figure->value) : std::nullopt);
-  }
-  return values;
-}
-
-// The status of a host with no current report, and the reason. `of_check` is set for a check's
-// verdict.
-std::pair<Health, std::string> problem_of(const RollEntry& entry, std::optional<Health> of_check) {
-  if (of_check) return {*of_check, "its last check said: " + entry.reason};
-  return {entry.status == NodeOutcome::inconclusive ? Health::inconclusive : Health::missing,
-          entry.reason.empty() ? fmt::format("its last report, {}, is gone or damaged", entry.file)
-                               : "in the last fleet run, " + entry.reason};
+  if (const FailedBackend* const backend = driver_problem_of(node))
+    verdict.add({Health::inconclusive, *backend});
 }
 
 Tests count_tests(std::span<const Twins> sets) {
   Tests tests{0, 0};
   for (const Twins& twins : sets) {
-    const auto results = std::max<std::size_t>(
-        static_cast<std::size_t>(std::ranges::count_if(twins.usual->figures, &NodeFigure::is_ok)),
-        1);
+    const auto measured = std::ranges::count_if(
+        twins.usual->results, [](const Observation& seen) { return !seen.no_figure; });
+    const auto results = std::max<std::size_t>(static_cast<std::size_t>(measured), 1);
     tests.of_groups += results;
     tests.of_nodes += results * twins.typical.size();
   }
   return tests;
 }
 
+// Adds the group, its nodes with the findings that would explain their faults, and its outliers.
+void add_group(Fleet& fleet, const Twins& twins, const Standards& standards,
+               const Expectations& expected) {
+  auto [group, verdicts] = judge_group(twins, fleet.groups.size() + 1, standards);
+  fleet.groups.push_back(std::move(group));
+  const Runs nodes = twins.all();
+  Runs sound;
+  for (std::size_t at = 0; at < nodes.size(); ++at) {
+    judge_alone(verdicts[at], *nodes[at], expected);
+    if (verdicts[at].health() < Health::slow) sound.push_back(nodes[at]);
+  }
+  for (std::size_t at = 0; at < nodes.size(); ++at) {
+    NodeVerdict& verdict = fleet.nodes.emplace_back(std::move(verdicts[at]));
+    std::vector<Quantity> slow_results;
+    for (const Problem& problem : verdict.problems) {
+      if (problem.health != Health::slow) continue;
+      slow_results.push_back(fleet.outliers.emplace_back(std::get<Outlier>(problem.why)));
+    }
+    verdict.findings =
+        gate::likely_causes(*nodes[at], slow_results, verdict.health() > Health::slow, sound);
+    // A fault is never left out, even if it explains nothing.
+    for (const Finding& finding : nodes[at]->findings) {
+      if (finding.severity == Severity::fault &&
+          std::ranges::count(verdict.findings, finding.id, &Finding::id) == 0)
+        verdict.findings.push_back(finding);
+    }
+  }
+}
+
 }  // namespace
 
-void FleetInventory::add(Node node) {
-  Node& newest = nodes_[node.host];
+Run node_of(const Report& report) {
+  Run node = run_of(report);
+  node.report = nullptr;
+  std::erase_if(node.results, [](const Observation& seen) {
+    return seen.kind == ResultKind::sensor || seen.id.is_users();
+  });
+  return node;
+}
+
+void FleetInventory::add(Run node) {
+  Run& newest = nodes_[node.host];
   if (newest.created_at <= node.created_at) newest = std::move(node);
 }
 
@@ -84,21 +107,27 @@ void FleetInventory::add(const Roll& roll) {
     last_roll_ = {.created_at = roll.created_at, .problem = roll.problem};
   for (const RollEntry& entry : roll.nodes) {
     RollRecord& newest = roll_records_[entry.host];
-    if (newest.created_at <= roll.created_at) newest = {roll.created_at, entry};
+    const Health health =
+        entry.status == NodeOutcome::inconclusive ? Health::inconclusive : Health::missing;
+    if (newest.created_at <= roll.created_at)
+      newest = {roll.created_at, entry, {health, MissedRun{entry}}};
   }
 }
 
-void FleetInventory::add(const gate::Comparison& check) {
-  const Health health = check.lost_hardware.empty() ? Health::inconclusive : Health::degraded;
+void FleetInventory::add(const BareVerdict& check) {
+  const Health health =
+      check.verdict == gate::Verdict::regression ? Health::degraded : Health::inconclusive;
   RollRecord& newest = roll_records_[check.host];
   if (newest.created_at > check.created_at) return;
-  newest = {check.created_at, {check.host, NodeOutcome::inconclusive, check.summary()}, health};
+  newest = {check.created_at,
+            {check.host, NodeOutcome::inconclusive},
+            {health, LastCheck{check.summary}}};
 }
 
-std::map<std::string, std::string> FleetInventory::units() const {
-  std::map<std::string, std::string> found;
+gate::ResultUnits FleetInventory::units() const {
+  gate::ResultUnits found;
   for (const auto& [host, node] : nodes_) {
-    for (const NodeFigure& figure : node.figures) found.try_emplace(figure.id, figure.unit);
+    for (const Observation& seen : node.results) found.try_emplace(seen.id, seen.unit);
   }
   return found;
 }
@@ -112,7 +141,7 @@ std::map<std::string, FleetInventory::Host> FleetInventory::hosts(
   for (const std::string& name : expected.hosts.names) wanted.add(name);
   std::map<std::string, Host> found;
   for (const auto& [name, node] : nodes_) {
-    const Node*& newest = found[names.key_of(name)].node;
+    const Run*& newest = found[names.key_of(name)].node;
     if (newest == nullptr || newest->created_at <= node.created_at) newest = &node;
   }
   for (const auto& [name, record] : roll_records_) {
@@ -144,54 +173,39 @@ Fleet FleetInventory::judge(const Expectations& expected) const {
               .allowed = expected.rules.allowed};
   if (!last_roll_.problem.empty() && !is_too_old(last_roll_.created_at, expected))
     fleet.problem = last_roll_.problem;
-  NodeProblems problems;
   HostIndex known;
-  Nodes current;
-  const auto add_absent = [&](const std::string& host, Health health, const std::string& reason) {
-    fleet.nodes.push_back({host});
-    problems.add(host, health, reason);
-    known.add(host);
-  };
+  Runs current;
   for (const auto& [key, host] : hosts(expected)) {
     if (host.record != nullptr) known.add(host.record->entry.label);
     if (const RollRecord* const record = absence_of(host)) {
-      const auto [health, reason] = problem_of(record->entry, record->of_check);
-      add_absent(record->entry.host, health, reason);
-      continue;
-    }
-    if (host.node == nullptr) continue;
-    known.add(host.node->host);
-    if (can_be_judged(*host.node, expected, problems)) {
-      current.push_back(host.node);
-    } else {
-      fleet.nodes.push_back({.host = host.node->host, .created_at = host.node->created_at});
+      known.add(record->entry.host);
+      fleet.nodes.push_back({.host = record->entry.host, .problems = {record->problem}});
+    } else if (const Run* const node = host.node) {
+      known.add(node->host);
+      if (is_too_old(node->created_at, expected) || driver_problem_of(*node) != nullptr) {
+        fleet.nodes.push_back({.host = node->host, .created_at = node->created_at});
+        judge_alone(fleet.nodes.back(), *node, expected);
+      } else {
+        current.push_back(node);
+      }
     }
   }
-  for (const auto& [host, absence] : absent_hosts(expected.hosts, known)) {
-    if (absence == Absence::doubtful_name) throw UsageError("{}", expected.hosts.doubts.at(host));
-    fleet.nodes.push_back({host});
-    if (absence == Absence::shared_name) {
-      problems.add(host, Health::inconclusive,
-                   "a report with no domain may be of it or of another");
-    } else {
-      problems.add(host, Health::missing, "it has no report");
-    }
+  for (const auto& [host, silence] : absent_hosts(expected.hosts, known)) {
+    if (silence == Silence::doubtful_name) throw UsageError("{}", expected.hosts.doubts.at(host));
+    const bool shares_name = silence == Silence::shared_name;
+    const Problem problem{shares_name ? Health::inconclusive : Health::missing,
+                          NoReport{shares_name}};
+    fleet.nodes.push_back({.host = host, .problems = {problem}});
   }
 
-  const std::vector<Twins> sets = find_twins(current);
-  const FleetContext context{expected.rules, expected.baseline, count_tests(sets), problems,
-                             fleet.outliers};
-  for (const Twins& twins : sets) {
-    fleet.groups.push_back(judge_group(twins, fleet.groups.size() + 1, context));
-    for (const Node* const node : twins.all()) {
-      fleet.nodes.push_back({.host = node->host,
-                             .group = fleet.groups.size(),
-                             .created_at = node->created_at,
-                             .values = leading_values(*node, fleet.groups.back())});
-    }
-  }
-  problems.apply_to(fleet.nodes);
-  add_likely_causes(fleet, sets);
+  const std::vector<Twins> sets = find_twins(current, expected.group_label);
+  const Standards standards{expected.rules, expected.baseline, expected.group_label,
+                            count_tests(sets)};
+  for (const Twins& twins : sets) add_group(fleet, twins, standards, expected);
+  std::ranges::sort(fleet.nodes, {}, &NodeVerdict::host);
+  std::ranges::stable_sort(fleet.nodes, std::greater{}, [](const NodeVerdict& node) {
+    return node.problems.empty() ? std::pair(Health::ok, 0.0) : node.problems.front().severity();
+  });
   std::ranges::stable_sort(fleet.outliers, std::greater{}, &Outlier::severity);
   return fleet;
 }

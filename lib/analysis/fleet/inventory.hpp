@@ -5,16 +5,28 @@
 
 #include "lib/analysis/fleet/fleet.hpp"
 #include "lib/analysis/fleet/hosts.hpp"
-#include "lib/analysis/fleet/node.hpp"
 #include "lib/analysis/gate/rules.hpp"
+#include "lib/analysis/observations/run.hpp"
 #include "lib/report/roll.hpp"
 
 namespace cubeprobe::fleet {
 
+// A report as a fleet keeps it, without its sensors and the user's benchmarks.
+Run node_of(const Report& report);
+
+// The verdict of a `check` that measured nothing, as when hardware was lost.
+struct BareVerdict {
+  std::string host;
+  std::string created_at;
+  gate::Verdict verdict = gate::Verdict::inconclusive;
+  std::string summary;
+};
+
 struct Expectations {
   gate::Rules rules;
-  std::vector<Node> baseline;
+  std::vector<Run> baseline;
   HostList hosts;
+  std::string group_label;
   std::optional<Seconds> max_age;
   std::time_t now = 0;
 };
@@ -22,17 +34,15 @@ struct Expectations {
 class FleetInventory {
  public:
   // Keeps the host's newest report. Of two from the same second, the one added later wins.
-  void add(Node node);
+  void add(Run node);
   void add(const Roll& roll);
-  // A check that measured nothing, as when hardware was lost, is still news of its host.
-  void add(const gate::Comparison& check);
+  void add(const BareVerdict& check);
   void add(DamagedFile damaged) { damaged_.push_back(std::move(damaged)); }
 
   [[nodiscard]] bool has_hosts() const { return !nodes_.empty() || !roll_records_.empty(); }
   [[nodiscard]] const std::vector<DamagedFile>& damaged() const { return damaged_; }
   [[nodiscard]] const std::string& last_problem() const { return last_roll_.problem; }
-  // The unit of every result, by result id.
-  [[nodiscard]] std::map<std::string, std::string> units() const;
+  [[nodiscard]] gate::ResultUnits units() const;
 
   // Throws UsageError if a word of the list of hosts may not be a host, and has no report.
   [[nodiscard]] Fleet judge(const Expectations& expected) const;
@@ -41,12 +51,12 @@ class FleetInventory {
   struct RollRecord {
     std::string created_at;
     RollEntry entry;
-    std::optional<Health> of_check;  // Set if the entry is from a check, and not from a roll.
+    Problem problem;  // What the entry means, unless the host has a report as new.
   };
 
   // A host's newest report and newest roll entry, under any of its names.
   struct Host {
-    const Node* node = nullptr;
+    const Run* node = nullptr;
     const RollRecord* record = nullptr;
   };
 
@@ -54,7 +64,7 @@ class FleetInventory {
   // The host's entry in the last run, if that run gave nothing to judge and no report came since.
   static const RollRecord* absence_of(const Host& host);
 
-  std::map<std::string, Node> nodes_;
+  std::map<std::string, Run> nodes_;
   std::map<std::string, RollRecord> roll_records_;
   std::vector<DamagedFile> damaged_;
   Roll last_roll_;  // Only `created_at` and `problem` are kept.

@@ -14,13 +14,12 @@ namespace {
 // Works on scores: logarithms of the values, signed so that higher is always better.
 class LimitFinder {
  public:
-  LimitFinder(const NodeFigure& figure, std::span<const double> twins, const gate::Rules& rules,
+  LimitFinder(const Quantity& result, std::span<const double> twins, const gate::Rules& rules,
               Tests tests)
-      : result_{.id = figure.id, .unit = figure.unit, .higher_is_better = figure.higher_is_better},
-        rules_(rules),
+      : rules_(rules),
         tests_(tests),
-        threshold_(stats::to_difference(rules.threshold_of(result_), figure.higher_is_better)),
-        found_{figure.id, figure.unit, figure.higher_is_better} {
+        threshold_(stats::to_difference(rules.threshold_of(result.id), result.higher_is_better)),
+        found_{result} {
     for (const double value : twins) scores_.push_back(sign() * std::log(value));
     std::ranges::sort(scores_);
     if (!scores_.empty()) found_.median = value_of(median());
@@ -39,11 +38,10 @@ class LimitFinder {
         std::min(stats::outlier_distance({spread.deviation, 1000}, scores_.size(), chance),
                  std::log(1 / 0.8));
     found_.doubtful_from = value_of(median() - std::max(2 * threshold_, plain));
-    const auto unusually_fast_nodes = static_cast<std::size_t>(
+    const auto far_better = static_cast<std::size_t>(
         scores_.end() -
         std::ranges::upper_bound(scores_, median() + std::max(2 * threshold_, robust)));
-    if (unusually_fast_nodes >= std::max<std::size_t>(3, scores_.size() / 10))
-      found_.unusually_fast_nodes = unusually_fast_nodes;
+    found_.many_are_far_better = far_better >= std::max<std::size_t>(3, scores_.size() / 10);
   }
 
   void by_baseline(std::span<const double> values) {
@@ -71,14 +69,14 @@ class LimitFinder {
   }
 
   void by_floor() {
-    if (const auto floor = rules_.floor_of(result_))
+    if (const auto floor = rules_.floor_of(found_))
       found_.limits.push_back({Against::floor, *floor, *floor});
   }
 
   [[nodiscard]] const Distribution& found() const { return found_; }
 
  private:
-  [[nodiscard]] double sign() const { return result_.higher_is_better ? 1 : -1; }
+  [[nodiscard]] double sign() const { return found_.higher_is_better ? 1 : -1; }
   [[nodiscard]] double value_of(double score) const { return std::exp(sign() * score); }
   [[nodiscard]] double median() const { return stats::quantile(scores_, 0.5); }
 
@@ -107,14 +105,11 @@ class LimitFinder {
     constexpr double widest = 100;
     const double bar = std::min(std::max(threshold_, margin), widest);
     found_.limits.push_back({against, value_of(centre), value_of(centre - bar)});
-    const double detectable = stats::to_fraction(bar, result_.higher_is_better);
+    const double detectable = stats::to_fraction(bar, found_.higher_is_better);
     found_.detectable = std::min(detectable, found_.detectable.value_or(detectable));
-    found_.too_noisy =
-        rules_.must_detect &&
-        *found_.detectable > std::max(*rules_.must_detect, rules_.threshold_of(result_)) * 1.001;
+    found_.too_noisy = rules_.is_too_coarse(found_.id, *found_.detectable);
   }
 
-  Result result_;
   const gate::Rules& rules_;
   Tests tests_;
   double threshold_;
@@ -125,9 +120,9 @@ class LimitFinder {
 
 }  // namespace
 
-Distribution limits_of(const NodeFigure& figure, std::span<const double> twins,
+Distribution limits_of(const Quantity& result, std::span<const double> twins,
                        std::span<const double> baseline, const gate::Rules& rules, Tests tests) {
-  LimitFinder finder(figure, twins, rules, tests);
+  LimitFinder finder(result, twins, rules, tests);
   finder.by_twins();
   finder.by_baseline(baseline);
   finder.by_floor();

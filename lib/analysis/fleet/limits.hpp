@@ -18,8 +18,8 @@ struct Tests {
   std::size_t of_groups = 1;
 };
 
-// Fills in all but `values`. `twins` and `baseline` come from quiet machines, and may be empty.
-Distribution limits_of(const NodeFigure& figure, std::span<const double> twins,
+// Fills in all but `values`. `twins` and `baseline` are trusted values, and may be empty.
+Distribution limits_of(const Quantity& result, std::span<const double> twins,
                        std::span<const double> baseline, const gate::Rules& rules, Tests tests);
 
 }  // namespace cubeprobe::fleet

@@ -2,7 +2,6 @@
 // decline, and never call it a regression.
 #pragma once
 
-#include "lib/analysis/gate/matching.hpp"
 #include "lib/analysis/gate/rules.hpp"
 
 namespace cubeprobe::gate {
@@ -16,14 +15,16 @@ inline constexpr std::size_t first_learned_runs = 3;
 inline constexpr std::size_t most_learned_runs = 40;
 
 // The verdict that forbids adding `runs`: a regression against the baseline or against its anchor.
-std::optional<Comparison> objection_to(std::span<const Report> baseline,
-                                       std::span<const Report> runs, const Rules& rules);
+std::optional<Judgement> objection_to(std::span<const Report> baseline,
+                                      std::span<const Report> runs, const Rules& rules);
 
-// The report of `history` that makes room for another, or null if there is room.
-const Report* run_to_forget(const Reports& history);
+// What `check --learn` does with a run that has passed.
+struct Lesson {
+  std::optional<Drift> drift;         // If set, the run must not be added.
+  const Report* forgotten = nullptr;  // The baseline's report that makes room for it, if any.
+  std::size_t runs = 0;               // How many the model then has.
+};
 
-// Why a run that has passed must still not join `history`, the reports that match it.
-std::optional<std::string> drift_from_anchor(const Reports& history, const Report& run,
-                                             const Rules& rules);
+Lesson lesson_from(std::span<const Report> baseline, const Report& run, const Rules& rules);
 
 }  // namespace cubeprobe::gate

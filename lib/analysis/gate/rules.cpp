@@ -9,18 +9,18 @@
 namespace cubeprobe::gate {
 namespace {
 
-bool matches(const std::string& pattern, const std::string& id) {
-  return fnmatch(pattern.c_str(), id.c_str(), FNM_CASEFOLD) == 0;
+bool matches(const std::string& pattern, const ResultId& id) {
+  return fnmatch(pattern.c_str(), id.text().c_str(), FNM_CASEFOLD) == 0;
 }
 
 template <typename Value, typename Filter>
-std::optional<Value> closest_rule(const std::map<std::string, Value>& rules, const std::string& id,
+std::optional<Value> closest_rule(const std::map<std::string, Value>& rules, const ResultId& id,
                                   Filter applies) {
   std::optional<Value> found;
   std::size_t longest = 0;
   for (const auto& [pattern, value] : rules) {
     if (!matches(pattern, id) || !applies(value)) continue;
-    if (lower_case(pattern) == id) return value;
+    if (lower_case(pattern) == id.text()) return value;
     if (pattern.size() > longest) std::tie(found, longest) = std::pair(value, pattern.size());
   }
   return found;
@@ -28,36 +28,40 @@ std::optional<Value> closest_rule(const std::map<std::string, Value>& rules, con
 
 }  // namespace
 
-double Rules::threshold_of(const Result& result) const {
-  return closest_rule(thresholds, result.id, [](double) { return true; }).value_or(0);
+double Rules::threshold_of(const ResultId& id) const {
+  return closest_rule(thresholds, id, [](double) { return true; }).value_or(0);
 }
 
-std::optional<double> Rules::floor_of(const Result& result) const {
+std::optional<double> Rules::floor_of(const Quantity& result) const {
   const auto floor = closest_rule(
       floors, result.id, [&](const Rate& rate) { return rate.unit == lower_case(result.unit); });
   return floor ? std::optional(floor->value) : std::nullopt;
 }
 
-std::vector<std::string> idle_floors(const Rules& rules, const Report& report) {
+bool Rules::is_too_coarse(const ResultId& id, double detectable) const {
+  constexpr double rounding = 1.001;
+  return must_detect && detectable > std::max(*must_detect, threshold_of(id)) * rounding;
+}
+
+std::vector<std::string> idle_floors(const Rules& rules, const Run& run) {
   std::vector<std::string> idle;
   for (const auto& floor : rules.floors) {
-    const auto applies = [&](const Result& each) {
-      return each.figures && matches(floor.first, each.id);
+    const auto applies = [&](const Observation& each) {
+      return !each.no_figure && matches(floor.first, each.id);
     };
-    if (std::ranges::none_of(report.results, applies)) idle.push_back(floor.first);
+    if (std::ranges::none_of(run.results, applies)) idle.push_back(floor.first);
   }
   return idle;
 }
 
-std::vector<std::string> check_patterns(const Rules& rules,
-                                        const std::map<std::string, std::string>& units,
+std::vector<std::string> check_patterns(const Rules& rules, const ResultUnits& units,
                                         std::string_view owner) {
   if (units.empty()) return {};
   const auto unmatched = [&](std::string_view rule, const std::string& pattern) {
     const auto meant = std::ranges::find_if(
-        units, [&](const auto& each) { return each.first.ends_with("/" + pattern); });
+        units, [&](const auto& each) { return each.first.text().ends_with("/" + pattern); });
     return fmt::format("the {} for {:?} matches no result of {}; an id is like {:?}", rule, pattern,
-                       owner, (meant == units.end() ? units.begin() : meant)->first);
+                       owner, (meant == units.end() ? units.begin() : meant)->first.text());
   };
   const auto units_of = [&](const std::string& pattern) {
     std::map<std::string, std::string> found;

@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "lib/analysis/gate/comparison.hpp"
+#include "lib/analysis/gate/verdict.hpp"
 #include "lib/report/report.hpp"
 
 namespace cubeprobe::gate {
@@ -21,19 +21,22 @@ struct Rules {
   std::set<Verdict> allowed;
   bool learns = false;  // What the baseline lacks is recorded, and is no failure.
 
-  [[nodiscard]] double threshold_of(const Result& result) const;
+  [[nodiscard]] double threshold_of(const ResultId& id) const;
   // Ignores floors whose unit differs from the result's.
-  [[nodiscard]] std::optional<double> floor_of(const Result& result) const;
+  [[nodiscard]] std::optional<double> floor_of(const Quantity& result) const;
+  // Whether a test that detects no smaller change than this falls short of `must_detect`.
+  [[nodiscard]] bool is_too_coarse(const ResultId& id, double detectable) const;
 };
 
 // The patterns of the floors that match no result with figures.
-std::vector<std::string> idle_floors(const Rules& rules, const Report& report);
+std::vector<std::string> idle_floors(const Rules& rules, const Run& run);
+
+using ResultUnits = std::map<ResultId, std::string>;
 
 // A mistyped id would silently switch its rule off. So this throws UsageError for a floor that
 // applies to no result, and gives a warning for each such threshold.
-// `units` has the unit of each result, by id.
-std::vector<std::string> check_patterns(const Rules& rules,
-                                        const std::map<std::string, std::string>& units,
+
+std::vector<std::string> check_patterns(const Rules& rules, const ResultUnits& units,
                                         std::string_view owner);
 
 }  // namespace cubeprobe::gate

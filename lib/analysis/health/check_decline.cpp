@@ -80,19 +80,20 @@ struct Fall {
 
 void check_decline(Findings& findings, const Report& report, const DeviceReport& cpu) {
   constexpr double after_a_boost = 0.7;
+  const Trust trust(report);
   Fall lasting;
   Fall passing;
   for (const Result& result : report.results) {
-    if (!result.figures || !result.figures->charts.series ||
-        result.description.kind == ResultKind::sensor) {
+    const Figures* const figures = result.figures();
+    if (figures == nullptr || !figures->charts.series ||
+        result.description.kind == ResultKind::sensor)
       continue;
-    }
-    const Series& series = *result.figures->charts.series;
+    const Series& series = *figures->charts.series;
     const auto levels = series.is_over_time() ? levels_of(series.points) : std::nullopt;
     if (!levels) continue;
     const auto [best, worst, last] = *levels;
-    const double bar = least_share_kept(find_device(report, device_of(result.id)), cpu);
-    const bool disturbed = undisturbed(report, result.id) == nullptr;
+    const double bar = least_share_kept(find_device(report, result.id.device), cpu);
+    const bool disturbed = !trust.doubts_of(result).empty();
     const bool may_be_boost =
         series.points.back().x < 4 * boost_seconds && last > after_a_boost * best;
     if (last < bar * best) {

@@ -56,37 +56,30 @@ std::string degraded_gpu_link(const GpuStatus& status) {
                      generation, most.lanes, most.generation);
 }
 
-// The undisturbed values of one result on the GPUs that are the same model and size as `device`.
-std::vector<double> values_of_twins(const Report& report, const DeviceReport& device,
-                                    const std::string& id) {
-  std::vector<double> values;
-  for (const DeviceReport& other : report.devices) {
-    if (&other == &device || other.fingerprint != device.fingerprint) continue;
-    if (const Figures* const figures = undisturbed(report, other.id + id.substr(id.find('/'))))
-      values.push_back(figures->fastest.value);
-  }
-  return values;
-}
-
 // Transfers are left out, since a node's slots often differ by design.
 void check_slow_gpus(Findings& findings, const Report& report) {
   // Chips of one model differ by up to a tenth under a power cap.
   constexpr double least_share = 0.85;
+  const Trust trust(report);
   std::map<std::string, std::pair<double, std::string>> worst;
   for (const Result& result : report.results) {
-    const DeviceReport* const device = find_device(report, device_of(result.id));
-    const Figures* const figures = undisturbed(report, result.id);
+    const DeviceReport* const device = find_device(report, result.id.device);
+    const Figures* const figures = trust.figures_of(result);
     const ResultKind kind = result.description.kind;
     const bool is_rate_of_chip = kind == ResultKind::memory_sweep || kind == ResultKind::memory ||
                                  kind == ResultKind::compute;
     if (device == nullptr || !device->gpu || figures == nullptr || !is_rate_of_chip) continue;
-    const std::vector<double> others = values_of_twins(report, *device, result.id);
+    std::vector<double> others;
+    for (const Result* const twin : on_twin_devices(report, result)) {
+      if (twin != &result && trust.figures_of(*twin) != nullptr)
+        others.push_back(twin->figures()->value());
+    }
     const double usual = others.empty() ? 0 : stats::quantile(others, 0.5);
-    if (figures->fastest.value >= least_share * usual) continue;
-    const std::pair found(figures->fastest.value / usual,
+    if (figures->value() >= least_share * usual) continue;
+    const std::pair found(figures->value() / usual,
                           fmt::format("{} has {} for {}, against {}", card_name(*device),
-                                      format_rate(figures->fastest.value, result.unit),
-                                      case_of(result.id), format_rate(usual, result.unit)));
+                                      format_rate(figures->value(), result.unit), result.id.name,
+                                      format_rate(usual, result.unit)));
     auto& kept = worst.try_emplace(device->id, found).first->second;
     kept = std::min(kept, found);
   }
@@ -112,14 +105,13 @@ void check_slow_gpus(Findings& findings, const Report& report) {
 void check_gpu_failures(Findings& findings, const Report& report) {
   std::vector<Result> failed;
   std::ranges::copy_if(report.results, std::back_inserter(failed), [&](const Result& each) {
-    const DeviceReport* const device = find_device(report, device_of(each.id));
-    return each.failure == Failure::unavailable && !each.obstructed && device != nullptr &&
-           device->gpu;
+    const DeviceReport* const device = find_device(report, each.id.device);
+    return each.has_cause(Cause::device_error) && device != nullptr && device->gpu;
   });
   if (failed.empty()) return;
   findings.push_back(
       {"gpu-failure",
-       backend_of(device_of(failed.front().id)) == "cuda" ? Severity::fault : Severity::warning,
+       backend_of(failed.front().id.device) == "cuda" ? Severity::fault : Severity::warning,
        "A GPU failed while it was measured.", grouped_failures(failed).front() + ".",
        "Programs may crash on it too.",
        "Look for the driver's messages in the kernel's log, and soak it after a restart.",

@@ -1,5 +1,4 @@
 // Findings about the machine's figures as a whole.
-#include <sstream>
 
 #include "lib/analysis/health/evidence.hpp"
 #include "lib/analysis/health/findings.hpp"
@@ -19,7 +18,7 @@ constexpr double least_usual_share = 0.67;
 double least_demand(const Figures& read, const DeviceReport& cpu) {
   constexpr double slowest_core_rate = 6e9;
   const std::vector<Cpu>& usable = cpu.machine.topology.cpus;
-  const std::size_t workers = std::ranges::max(read.shapes, {}, &Point::workers).workers;
+  const std::size_t workers = std::ranges::max(read.shapes(), {}, &Point::workers).workers;
   const std::span<const Cpu> used = std::span(usable).first(std::min(workers, usable.size()));
   const auto count = [&](unsigned Cpu::* member) {
     return static_cast<double>(group_by(used, member).size());
@@ -30,7 +29,7 @@ double least_demand(const Figures& read, const DeviceReport& cpu) {
 }
 
 void check_share_of_bus(Findings& findings, const Report& report, const DeviceReport& cpu) {
-  const Figures* const read = undisturbed(report, "cpu/bandwidth/read");
+  const Figures* const read = trusted_figures(report, Subject::memory_read);
   const Topology& topology = cpu.machine.topology;
   // A part of the machine has only a part of the bus, even within a package.
   const bool reaches_all =
@@ -56,35 +55,31 @@ void check_share_of_bus(Findings& findings, const Report& report, const DeviceRe
 // A CPU that is told that it is too hot, or that its power has failed, drops to 400 or 800 MHz.
 void check_clock(Findings& findings, const Report& report, const DeviceReport& cpu) {
   constexpr double lowest_healthy_hertz = 0.9e9;
-  for (const char* const id : {"cpu/compute/f32", "cpu/soak/compute"}) {
-    const Figures* const peak = undisturbed(report, id);
-    if (!is_bare_metal(cpu) || peak == nullptr || !peak->cores) continue;
-    const double hertz = peak->cores->clock_hz;
-    if (hertz >= lowest_healthy_hertz) continue;
-    findings.push_back({"low-clock", Severity::fault, "The CPUs have a very low clock under load.",
-                        fmt::format("Their clock measures {}.", format_rate(hertz, "Hz")),
-                        "Most of the machine's speed.",
-                        "Check the power supplies, the cooling and the governor."});
-  }
+  const Figures* const peak = trusted_figures(report, Subject::core_rates);
+  if (!is_bare_metal(cpu) || peak == nullptr || !peak->cores) return;
+  const double hertz = peak->cores->clock_hz;
+  if (hertz >= lowest_healthy_hertz) return;
+  findings.push_back({"low-clock", Severity::fault, "The CPUs have a very low clock under load.",
+                      fmt::format("Their clock measures {}.", format_rate(hertz, "Hz")),
+                      "Most of the machine's speed.",
+                      "Check the power supplies, the cooling and the governor."});
 }
 
 void check_soak_length(Findings& findings, const Report& report) {
-  if (!is_soak(report)) return;
-  const auto* const asked = std::get_if<std::string>(&report.config.at("duration"));
-  double seconds = 0;
-  if (asked != nullptr) std::istringstream(*asked) >> seconds;
-  if (report.duration().count() >= seconds || has_fault(findings)) return;
-  findings.push_back({"soak-cut-short", Severity::warning, "The soak was stopped early.",
-                      fmt::format("It ran for {} of {}.", format_age(report.duration()),
-                                  format_age(Seconds(seconds))),
-                      "A fault that takes longer to show would have been missed.",
-                      "Run it again to its end.", Reach::nothing});
+  const std::optional<Seconds> asked = unfinished_length(report);
+  if (!asked || has_fault(findings)) return;
+  findings.push_back(
+      {"soak-cut-short", Severity::warning, "The soak was stopped early.",
+       fmt::format("It ran for {} of {}.", format_age(report.duration()), format_age(*asked)),
+       "A fault that takes longer to show would have been missed.", "Run it again to its end.",
+       Reach::nothing});
 }
 
 void check_quota(Findings& findings, const Report& report) {
   std::vector<std::string> throttled;
   for (const Result& result : report.results) {
-    if (result.figures && result.figures->throttled) throttled.push_back(short_name(result.id));
+    if (result.figures() != nullptr && result.figures()->doubts.has(Doubt::throttled))
+      throttled.push_back(result.name());
   }
   if (throttled.empty()) return;
   findings.push_back({"quota-throttling", Severity::warning,

@@ -50,7 +50,7 @@ std::size_t first_apart(std::span<const PairTime> pairs, std::size_t cpus, bool 
 }  // namespace
 
 void check_shared_caches(Findings& findings, const Report& report, const DeviceReport& cpu) {
-  const Figures* const figures = undisturbed(report, "cpu/core-to-core/latency");
+  const Figures* const figures = trusted_figures(report, Subject::core_pairs);
   if (!is_guest(cpu) || figures == nullptr || !figures->charts.matrix) return;
   const Matrix& matrix = *figures->charts.matrix;
   const std::vector<PairTime> pairs = pairs_within_clusters(matrix, cpu.machine.topology.cpus);

@@ -157,15 +157,16 @@ void check_slow_parts(Findings& findings, const Report& report, const DeviceRepo
   const double latency_bar = is_guest(cpu) ? 0.7 : bars.fault;
   if (!is_bare_metal(cpu)) bars.fault = guest_bars.fault;
   std::vector<SlowPart> nodes =
-      slow_among(nodes_in(undisturbed(report, "cpu/numa/bandwidth"), topology, true), "B/s", "node",
-                 bars.named);
+      slow_among(nodes_in(trusted_figures(report, Subject::node_rates), topology, true), "B/s",
+                 "node", bars.named);
   // The dies of one package can differ by a tenth in latency, so that needs a wider gap.
-  std::ranges::move(slow_among(nodes_in(undisturbed(report, "cpu/numa/latency"), topology, false),
-                               "s", "node", latency_bar),
-                    std::back_inserter(nodes));
+  std::ranges::move(
+      slow_among(nodes_in(trusted_figures(report, Subject::node_latencies), topology, false), "s",
+                 "node", latency_bar),
+      std::back_inserter(nodes));
   std::vector<SlowPart> clusters =
-      slow_among(clusters_in(undisturbed(report, "cpu/numa/clusters"), topology), "B/s", "cluster",
-                 bars.named);
+      slow_among(clusters_in(trusted_figures(report, Subject::cluster_rates), topology), "B/s",
+                 "cluster", bars.named);
   keep_causes(nodes, clusters, topology.cpus);
   name_slow(
       findings,
@@ -182,15 +183,13 @@ void check_slow_parts(Findings& findings, const Report& report, const DeviceRepo
   if (!is_bare_metal(cpu)) return;
   // Under a power limit, healthy packages settle at clocks a tenth apart.
   constexpr Bars core_bars{0.82, 0.7};
-  for (const char* const id : {"cpu/compute/f32", "cpu/soak/compute"}) {
-    name_slow(
-        findings,
-        {.id = "slow-core",
-         .advice = "Check that CPU's cooling, its cpufreq limit and the interrupts on it."},
-        "CPU",
-        slow_among(cores_in(undisturbed(report, id), topology), "FLOP/s", "CPU", core_bars.named),
-        core_bars);
-  }
+  name_slow(findings,
+            {.id = "slow-core",
+             .advice = "Check that CPU's cooling, its cpufreq limit and the interrupts on it."},
+            "CPU",
+            slow_among(cores_in(trusted_figures(report, Subject::core_rates), topology), "FLOP/s",
+                       "CPU", core_bars.named),
+            core_bars);
 }
 
 }  // namespace cubeprobe::health

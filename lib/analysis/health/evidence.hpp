@@ -3,21 +3,16 @@
 
 #include <algorithm>
 
-#include "lib/report/report.hpp"
+#include "lib/report/trust.hpp"
 
 namespace cubeprobe::health {
 
-// The result's figures, unless other work, a quota, misplaced pages or a brief measurement could
-// explain a low one. Then, or if there is no such result, null.
-inline const Figures* undisturbed(const Report& report, std::string_view id) {
-  constexpr std::size_t fewest_samples = 3;
-  const auto result = std::ranges::find(report.results, id, &Result::id);
-  if (result == report.results.end()) return nullptr;
-  const std::optional<Figures>& figures = result->figures;
-  const bool sound = figures && !figures->busy && !figures->throttled &&
-                     figures->samples >= fewest_samples &&
-                     figures->remote_share.value_or(0) <= most_remote_share;
-  return sound ? &*figures : nullptr;
+// The CPU's figures on this subject, if it has them and they have no doubt. Otherwise null.
+inline const Figures* trusted_figures(const Report& report, Subject subject) {
+  const auto result = std::ranges::find_if(report.results, [&](const Result& each) {
+    return each.description.subject == subject && each.id.is_of_cpu();
+  });
+  return result == report.results.end() ? nullptr : Trust(report).figures_of(*result);
 }
 
 // A guest shares its cores and memory with others that it can't see, so its figures vary widely.

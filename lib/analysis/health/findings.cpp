@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/base/text.hpp"
+#include "lib/report/trust.hpp"
 #include "lib/report/wording.hpp"
 
 namespace cubeprobe::health {
@@ -11,7 +12,7 @@ namespace {
 void check_wrong_results(Findings& findings, const Report& report) {
   std::vector<Result> wrong;
   std::ranges::copy_if(report.results, std::back_inserter(wrong),
-                       [](const Result& each) { return each.failure == Failure::wrong_result; });
+                       [](const Result& each) { return each.has_cause(Cause::wrong_result); });
   if (wrong.empty()) return;
   findings.push_back({"wrong-result", Severity::fault,
                       fmt::format("{} computed a wrong answer.", counted(wrong.size(), "kernel")),
@@ -38,9 +39,10 @@ Findings findings_of(const Report& report) {
   return findings;
 }
 
-std::optional<Finding> counted_fault(std::span<const Finding> findings) {
-  const auto found = std::ranges::find_if(findings, [](const Finding& each) {
-    return each.id == "uncorrected-memory-errors" || each.id == "gpu-uncorrected-errors";
+std::optional<Finding> decisive_fault(std::span<const Finding> findings, bool of_soak) {
+  const auto found = std::ranges::find_if(findings, [&](const Finding& each) {
+    return (of_soak && each.severity == Severity::fault) || each.id == "wrong-result" ||
+           each.id == "uncorrected-memory-errors" || each.id == "gpu-uncorrected-errors";
   });
   return found == findings.end() ? std::nullopt : std::optional(*found);
 }
@@ -49,35 +51,34 @@ bool has_fault(std::span<const Finding> findings) {
   return std::ranges::count(findings, Severity::fault, &Finding::severity) > 0;
 }
 
-std::string findings_summary(std::span<const Finding> findings) {
+std::string findings_summary(std::span<const Finding> findings, Doubts doubts) {
   std::vector<std::string> parts;
   for (const Severity severity : {Severity::fault, Severity::warning, Severity::note}) {
     if (const auto count = std::ranges::count(findings, severity, &Finding::severity); count > 0)
       parts.push_back(counted(static_cast<std::uint64_t>(count), name_of(severity)));
   }
   if (has_fault(findings)) return fmt::format("Not healthy: {}.", joined(parts));
-  return parts.empty() ? "No fault found." : fmt::format("No fault found; {}.", joined(parts));
+  return fmt::format(
+      "No fault found{}{}{}.",
+      doubts.empty() ? "" : ", but one could be hidden, since " + doubts_phrase(doubts),
+      parts.empty() ? "" : "; ", joined(parts));
 }
 
-bool could_slow(const Finding& finding, const std::string& result_id, bool core_bound) {
+bool could_slow(const Finding& finding, const ResultId& id, bool core_bound) {
   if (finding.severity == Severity::note) return false;
-  if (device_of(result_id) != "cpu") return finding.reach == Reach::gpus;
+  if (!id.is_of_cpu() && !id.is_users()) return finding.reach == Reach::gpus;
   return finding.reach == Reach::everything || (finding.reach == Reach::memory && !core_bound);
 }
 
-std::optional<Finding> failed_soak(const Report& report) {
-  if (!is_soak(report)) return std::nullopt;
-  const Findings findings = findings_of(report);
-  return has_fault(findings) ? std::optional(findings.front()) : std::nullopt;
-}
-
-void FindingCounts::add(std::span<const Finding> of_one_report) {
-  ++reports_;
-  for (const Finding& finding : of_one_report) ++by_message_[finding.message];
-}
-
-bool FindingCounts::most_have(const Finding& finding) const {
-  return by_message_.contains(finding.message) && 2 * by_message_.at(finding.message) > reports_;
+ExitCode outcome_of_soak(const Report& report) {
+  if (has_fault(findings_of(report))) return ExitCode::hardware_fault;
+  if (const ExitCode code = exit_code_of(report); code != ExitCode::ok) return code;
+  const auto is_withheld = [](const Result& result) {
+    return result.has_cause(Cause::withheld) && result.description.kind != ResultKind::sensor;
+  };
+  const bool is_proof =
+      doubts_in(report).empty() && std::ranges::none_of(report.results, is_withheld);
+  return is_proof ? ExitCode::ok : ExitCode::inconclusive;
 }
 
 }  // namespace cubeprobe::health

@@ -13,27 +13,21 @@ using Findings = std::vector<Finding>;
 Findings findings_of(const Report& report);
 
 bool has_fault(std::span<const Finding> findings);
-// The first fault that the hardware itself has counted. Unlike an inference from a rate, it fails a
-// check and a fleet's node.
-std::optional<Finding> counted_fault(std::span<const Finding> findings);
-// "1 fault, 2 warnings.", or a sentence that says that nothing was found.
-std::string findings_summary(std::span<const Finding> findings);
+// The first fault that fails a check and a fleet's node whatever their rates: a wrong result, an
+// error that the hardware itself has counted, or any fault of a soak. Other faults are inferred
+// from one short run, and are only mentioned.
+std::optional<Finding> decisive_fault(std::span<const Finding> findings, bool of_soak);
+
+// What a soak's report shows of the machine: `hardware_fault` for any fault, `unavailable` if it
+// could not go on, `inconclusive` if a figure has a doubt or was withheld, and otherwise `ok`.
+ExitCode outcome_of_soak(const Report& report);
+
+// "Not healthy: 1 fault, 2 warnings.", or a sentence that says that no fault was found. Figures
+// with `doubts` could not have shown one, and it says that too.
+std::string findings_summary(std::span<const Finding> findings, Doubts doubts = {});
 
 // Whether the finding is serious enough, and of a kind, to have slowed this result.
-bool could_slow(const Finding& finding, const std::string& result_id, bool core_bound);
-// The fault for which a soak's report fails, if it is one and has any.
-std::optional<Finding> failed_soak(const Report& report);
-
-// Counts the findings of several reports. One that they share can't explain a difference.
-class FindingCounts {
- public:
-  void add(std::span<const Finding> of_one_report);
-  [[nodiscard]] bool most_have(const Finding& finding) const;
-
- private:
-  std::size_t reports_ = 0;
-  std::map<std::string, std::size_t> by_message_;
-};
+bool could_slow(const Finding& finding, const ResultId& id, bool core_bound);
 
 // The parts of `findings_of`. `cpu` is the report's CPU.
 void check_memory_population(Findings& findings, const DeviceReport& cpu);

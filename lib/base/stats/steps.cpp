@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <optional>
-#include <set>
+#include <tuple>
 
 #include "lib/base/stats/student.hpp"
 #include "lib/base/stats/summary.hpp"
@@ -39,6 +39,18 @@ double separation(std::span<const double> before, std::span<const double> after)
          std::sqrt(pairs * static_cast<double>(before.size() + after.size() + 1) / 3);
 }
 
+// A level, or a line, through a stretch of runs.
+struct Trend {
+  double middle = 0;  // The run at which it has the value `centre`.
+  double centre = 0;
+  double slope = 0;
+  double misfit = 0;
+
+  [[nodiscard]] double at(std::size_t run) const {
+    return centre + slope * (static_cast<double>(run) - middle);
+  }
+};
+
 class StepFinder {
  public:
   StepFinder(std::span<const double> values, double least) : least_(least) {
@@ -49,6 +61,7 @@ class StepFinder {
     }
     // Steps and outliers hardly move the median jump, which is 0.954 deviations of normal noise.
     const double deviation = quantile(jumps, 0.5) / 0.954;
+    penalty_ = deviation * std::log(static_cast<double>(values.size()));
     reach_ = normal_above(0.05 / static_cast<double>(values.size())) * deviation *
              std::sqrt(std::numbers::pi / 2);
     for (std::size_t at = 0; at < scores_.size(); ++at)
@@ -56,25 +69,133 @@ class StepFinder {
   }
 
   [[nodiscard]] std::vector<Step> steps() const {
-    // The best split of each stretch divides it into two more.
-    std::set<std::size_t> bounds{0, scores_.size()};
+    Bounds bounds = split_bounds();
+    join_drifts(bounds);
+    move_to_best_runs(bounds);
+    drop_short_stretches(bounds);
+    join_drifts(bounds);
+
+    std::vector<Step> found;
+    std::size_t level_start = 0;
+    for (std::size_t at = 0; at + 1 < bounds.size(); ++at) {
+      const std::size_t begin = bounds[at];
+      const std::size_t end = bounds[at + 1];
+      const Trend trend = trend_of(begin, end);
+      // A split that was made early may no longer be a step between its final neighbours.
+      const auto split = at == 0 ? std::nullopt : split_at(begin, level_start, end);
+      if (split && is_abrupt(trend_of(bounds[at - 1], begin), trend, begin)) {
+        found.push_back(split->step);
+        level_start = begin;
+      }
+      if (trend.slope == 0) continue;
+      const Step drift{begin, end - 1, std::exp(trend.at(begin)), std::exp(trend.at(end - 1))};
+      const bool goes_on = !found.empty() && found.back().is_gradual() &&
+                           (found.back().after > found.back().before) == (trend.slope > 0) &&
+                           found.back().last + 1 == begin;
+      if (goes_on) {
+        found.back() = {found.back().first, drift.last, found.back().before, drift.after};
+      } else {
+        found.push_back(drift);
+      }
+      level_start = begin;
+    }
+    return found;
+  }
+
+ private:
+  // The first run of each stretch, and then the number of runs.
+  using Bounds = std::vector<std::size_t>;
+
+  // The best split of each stretch divides it into two more.
+  [[nodiscard]] Bounds split_bounds() const {
+    Bounds bounds{0, scores_.size()};
     for (auto begin = bounds.begin(); std::next(begin) != bounds.end();) {
       if (const auto split = best_split(*begin, *std::next(begin))) {
-        bounds.insert(split->step.first);
+        begin = std::prev(bounds.insert(std::next(begin), split->step.first));
       } else {
         ++begin;
       }
     }
-    // A split that was made early may no longer be a step between its final neighbours.
-    std::vector<Step> kept;
-    for (auto at = std::next(bounds.begin()); std::next(at) != bounds.end(); ++at) {
-      if (const auto split = split_at(*at, kept.empty() ? 0 : kept.back().first, *std::next(at)))
-        kept.push_back(split->step);
-    }
-    return kept;
+    return bounds;
   }
 
- private:
+  // A line through the medians of the first and last thirds, if the stretch clearly drifts.
+  // Otherwise its median.
+  [[nodiscard]] Trend trend_of(std::size_t begin, std::size_t end) const {
+    const auto scores = std::span(scores_).subspan(begin, end - begin);
+    const Level level = level_of(scores);
+    const Trend flat{.centre = level.median, .misfit = level.misfit};
+    const std::size_t third = scores.size() / 3;
+    if (third < shortest_level - 2) return flat;
+    Trend line{.middle = static_cast<double>(begin + end - 1) / 2};
+    line.slope = (level_of(scores.last(third)).median - level_of(scores.first(third)).median) /
+                 static_cast<double>(scores.size() - third);
+    std::vector<double> residuals;
+    for (std::size_t run = begin; run < end; ++run)
+      residuals.push_back(scores_[run] - line.at(run));
+    const Level rest = level_of(residuals);
+    line.centre = rest.median;
+    line.misfit = rest.misfit;
+    // A machine wanders for a while without having changed, so the line must fit far better.
+    const bool drifts = std::abs(line.at(end - 1) - line.at(begin)) > least_ &&
+                        line.misfit + penalty_ < flat.misfit * 0.85;
+    return drifts ? line : flat;
+  }
+
+  // Removes the bounds within each run of stretches that one line fits as well.
+  void join_drifts(Bounds& bounds) const {
+    for (std::size_t first = 0; first + 2 < bounds.size(); ++first) {
+      std::size_t joined_end = first + 1;
+      double apart = trend_of(bounds[first], bounds[first + 1]).misfit;
+      for (std::size_t end = first + 2; end < bounds.size(); ++end) {
+        apart += trend_of(bounds[end - 1], bounds[end]).misfit + 2 * penalty_;
+        const Trend one = trend_of(bounds[first], bounds[end]);
+        if (one.slope != 0 && one.misfit + penalty_ <= apart) {
+          joined_end = end;
+          apart = one.misfit;
+        } else if (end > joined_end + 2) {
+          break;
+        }
+      }
+      bounds.erase(bounds.begin() + static_cast<std::ptrdiff_t>(first + 1),
+                   bounds.begin() + static_cast<std::ptrdiff_t>(joined_end));
+    }
+  }
+
+  // A split had to leave a whole level on each side, which can put it some runs from the change.
+  void move_to_best_runs(Bounds& bounds) const {
+    for (std::size_t at = 1; at + 1 < bounds.size(); ++at) {
+      const Trend before = trend_of(bounds[at - 1], bounds[at]);
+      const Trend after = trend_of(bounds[at], bounds[at + 1]);
+      const std::size_t reach =
+          before.slope == 0 && after.slope == 0 ? shortest_level : step_window;
+      const std::size_t split = bounds[at];
+      double misfit = 0;  // If the bound were after `run`, beside what it would be at the first.
+      double least = 0;
+      bounds[at] = split - std::min(reach, split - bounds[at - 1] - 1);
+      for (std::size_t run = bounds[at]; run + 1 < std::min(split + reach, bounds[at + 1]); ++run) {
+        misfit += std::abs(scores_[run] - before.at(run)) - std::abs(scores_[run] - after.at(run));
+        if (misfit < least) std::tie(least, bounds[at]) = std::pair(misfit, run + 1);
+      }
+    }
+  }
+
+  static void drop_short_stretches(Bounds& bounds) {
+    for (std::size_t at = 1; at + 1 < bounds.size();) {
+      if (bounds[at] >= shortest_level && bounds[at + 1] - bounds[at] >= shortest_level) {
+        ++at;
+      } else {
+        bounds.erase(bounds.begin() + static_cast<std::ptrdiff_t>(at));
+      }
+    }
+  }
+
+  // Where a drift begins or ends, the medians on either side differ though nothing jumps.
+  [[nodiscard]] bool is_abrupt(const Trend& before, const Trend& after, std::size_t run) const {
+    return (before.slope == 0 && after.slope == 0) ||
+           std::abs(after.at(run) - before.at(run)) > least_;
+  }
+
   struct Split {
     Step step;
     double gain = 0;  // How much better two levels fit than one.
@@ -93,7 +214,7 @@ class StepFinder {
         separation(both.first(left), both.last(right)) < least_separation) {
       return std::nullopt;
     }
-    return Split{{at, std::exp(before.median), std::exp(after.median)},
+    return Split{{at, at, std::exp(before.median), std::exp(after.median)},
                  level_of(both).misfit - before.misfit - after.misfit};
   }
 
@@ -110,6 +231,7 @@ class StepFinder {
   std::vector<double> scores_;  // The logarithms.
   double least_;
   double reach_ = 0;
+  double penalty_ = 0;  // How much better a fit must be to earn one more parameter.
   std::vector<std::optional<Split>> unbounded_;  // The split at each run, with no other step near.
 };
 

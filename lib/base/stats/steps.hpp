@@ -1,4 +1,4 @@
-// Finds the lasting steps in a series of runs.
+// Finds the lasting changes in a series of runs: abrupt steps, and gradual drifts.
 #pragma once
 
 #include <span>
@@ -10,14 +10,18 @@ namespace cubeprobe::stats {
 inline constexpr std::size_t shortest_level = 5;
 
 struct Step {
-  std::size_t first = 0;  // The first run of the new level.
-  double before = 0;      // The medians of the runs on either side.
+  std::size_t first = 0;  // The first run of the new level, or of a drift.
+  std::size_t last = 0;   // The last run of a drift. For an abrupt step it is `first`.
+  double before = 0;
   double after = 0;
+
+  [[nodiscard]] bool is_gradual() const { return last != first; }
 };
 
 // A step is where the medians of up to 30 runs before and after differ by more than both `least`, a
-// difference of logarithms, and the noise, and a rank test tells the two sides apart. `values` are
-// above 0 and in order of time.
+// difference of logarithms, and the noise, and a rank test tells the two sides apart. A drift is a
+// stretch that changes by as much, and that a line fits as well as steps do. `values` are above 0
+// and in order of time.
 std::vector<Step> find_steps(std::span<const double> values, double least);
 
 }  // namespace cubeprobe::stats

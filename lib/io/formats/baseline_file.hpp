@@ -1,6 +1,7 @@
 // A baseline's file, held so that it can be extended without losing what a later release wrote.
 #pragma once
 
+#include "lib/analysis/gate/check.hpp"
 #include "lib/io/formats/saved.hpp"
 
 namespace cubeprobe::formats {
@@ -28,5 +29,16 @@ class BaselineFile {
   std::vector<Report> reports_;
   std::vector<std::string> lines_;  // The JSON of each report, as it was read.
 };
+
+// Appends `runs` and returns all the file's reports. Throws an Error, and leaves the file as it is,
+// if they are a regression against it.
+std::vector<Report> extend(const std::filesystem::path& file, std::span<const Report> runs,
+                           const gate::Rules& rules, bool afresh);
+
+// The reports in the file of `check --learn`, which need not exist yet. Throws an Error unless
+// there is one file, and it can be written.
+std::vector<Report> reports_to_learn_into(std::span<const std::filesystem::path> paths);
+// Adds to the file what a check that has passed can teach it, and records that in its judgement.
+void learn(const std::filesystem::path& file, gate::Checked& checked, const gate::Rules& rules);
 
 }  // namespace cubeprobe::formats

@@ -2,6 +2,7 @@
 
 #include "lib/base/error.hpp"
 #include "lib/io/formats/charts.hpp"
+#include "lib/io/formats/result.hpp"
 
 namespace cubeprobe::formats {
 namespace {
@@ -83,14 +84,17 @@ bool from_newer_version(const Json& document) {
   return version != document.end() && version->is_number() && *version > cache_schema_version;
 }
 
-Calibration calibration_from_json(const Json& document, std::size_t cpus) {
+Calibration calibration_from_json(const Json& document, std::size_t cpus, const std::string& gpu) {
   const JsonField root(document);
   if (root["schema_version"].count() != cache_schema_version) root["schema_version"].reject("1");
   const JsonField entries = root["entries"];
   if (!entries.json().is_object()) entries.reject("an object");
   Calibration calibration;
-  for (const auto& [id, entry] : entries.json().items())
-    calibration[id] = read_entry(JsonField(entry, id), cpus);
+  for (const auto& [key, entry] : entries.json().items()) {
+    const Json id = gpu.empty() ? key : gpu + "/" + key;
+    calibration[read_result_id(JsonField(id, "an entry's key"))] =
+        read_entry(JsonField(entry, key), cpus);
+  }
   return calibration;
 }
 

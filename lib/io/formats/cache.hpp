@@ -16,6 +16,7 @@ Json entry_to_json(const CacheEntry& entry);
 
 bool from_newer_version(const Json& document);
 // Throws UsageError unless `document` is a valid cache file for a device with `cpus` usable CPUs.
-Calibration calibration_from_json(const Json& document, std::size_t cpus);
+Calibration calibration_from_json(const Json& document, std::size_t cpus,
+                                  const std::string& gpu = "");
 
 }  // namespace cubeprobe::formats

@@ -90,11 +90,7 @@ CacheFolder::Contents CacheFolder::read(const DeviceReport& device) const {
     }
     const std::size_t most_workers =
         device.gpu ? gpu_cube_units : device.machine.topology.cpus.size();
-    Calibration calibration;
-    for (auto& [key, entry] : calibration_from_json(document, most_workers)) {
-      calibration[device.gpu ? device.id + "/" + key : key] = std::move(entry);
-    }
-    return {document, calibration};
+    return {document, calibration_from_json(document, most_workers, device.gpu ? device.id : "")};
   } catch (const UsageError& error) {
     empty.damage = error.what();
     return empty;
@@ -132,15 +128,16 @@ bool CacheFolder::store(const Report& report, const DeviceReport& device) const 
     fs::create_directories(folder_);
     const FileLock lock(folder_ / ".lock", lock_wait_);
     Contents contents = read_setting_damage_aside(device);
+    const Trust trust(report);
     std::vector<Result> results = report.results;
     results.insert(results.end(), report.yardsticks.begin(), report.yardsticks.end());
     for (const Result& result : results) {
-      if (device_of(result.id) != device.id) continue;
+      if (result.id.device != device.id) continue;
       // Identical GPUs share a file, and a GPU's index varies by job, so the key omits the device.
-      const std::string key = result.id.substr(device.gpu ? device.id.size() + 1 : 0);
+      const std::string key = result.id.text().substr(device.gpu ? device.id.size() + 1 : 0);
       std::optional<CacheEntry> stored;
       if (contents.calibration.contains(result.id)) stored = contents.calibration.at(result.id);
-      if (const auto entry = updated_entry(stored, result, device, report.created_at)) {
+      if (const auto entry = updated_entry(stored, result, trust, device, report.created_at)) {
         contents.document["entries"][key] = entry_to_json(*entry);
         changed = true;
       }

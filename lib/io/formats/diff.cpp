@@ -1,6 +1,7 @@
 #include "lib/io/formats/diff.hpp"
 
 #include "lib/base/json.hpp"
+#include "lib/io/words/changes.hpp"
 
 namespace cubeprobe::formats {
 
@@ -13,17 +14,17 @@ std::string diff_json(const SideBySide& compared) {
   Json json{{"files", Json::array()},
             {"results", Json::array()},
             {"settings", Json::array()},
-            {"notes", compared.notes}};
+            {"notes", words::notes_on(compared)}};
   for (const Side& side : compared.sides) json["files"].push_back(side.name);
   for (const SharedResult& result : compared.results) {
-    json["results"].push_back({{"id", result.id},
+    json["results"].push_back({{"id", result.id.text()},
                                {"unit", result.unit},
                                {"higher_is_better", result.higher_is_better},
                                {"values", numbers(result.values)},
                                {"ratios", numbers(result.ratios)}});
   }
-  for (const auto& [name, values] : compared.settings)
-    json["settings"].push_back({{"name", name}, {"values", values}});
+  for (const DifferingSetting& setting : compared.settings)
+    json["settings"].push_back({{"name", setting.name}, {"values", words::values_of(setting)}});
   return dump_json(json);
 }
 

@@ -4,6 +4,7 @@
 #include "lib/base/text.hpp"
 #include "lib/io/formats/platform.hpp"
 #include "lib/io/formats/report.hpp"
+#include "lib/io/words/fleet.hpp"
 #include "lib/report/report.hpp"
 
 namespace cubeprobe::formats {
@@ -13,7 +14,7 @@ Json distribution_to_json(const fleet::Distribution& result) {
   Json limits = Json::object();
   for (const fleet::SlowLimit& limit : result.limits)
     limits[std::string(name_of(limit.against))] = limit.bound;
-  return {{"id", result.id},
+  return {{"id", result.id.text()},
           {"unit", result.unit},
           {"higher_is_better", result.higher_is_better},
           {"nodes", result.values.size()},
@@ -27,21 +28,23 @@ Json distribution_to_json(const fleet::Distribution& result) {
 
 Json group_to_json(const fleet::Group& group, std::size_t number) {
   Json json{{"group", number},
-            {"model", group.model},
+            {"model", words::model_of(group)},
             {"hardware", group.facts},
-            {"label", or_null(group.label)},
-            {"method_version", group.method},
-            {"workload", group.workload},
+            {"label", or_null(group.kind.label)},
+            {"method_version", group.kind.method},
+            {"workload", group.kind.workload},
             {"nodes", group.nodes},
             {"too_small", group.too_small},
             {"baseline_reports", group.baseline_reports},
-            {"notes", group.notes},
+            {"notes", words::notes_on(group)},
             {"record_again",
-             {{"results", group.record_again.results},
+             {{"results", Json::array()},
               {"hosts", group.record_again.older_hosts},
               {"baseline", group.record_again.older_baseline}}},
             {"differences", Json::array()},
             {"results", Json::array()}};
+  for (const Quantity& result : group.record_again.results)
+    json["record_again"]["results"].push_back(result.id.text());
   for (const auto& [what, values] : group.differences) {
     Json each = Json::array();
     for (const auto& [value, hosts] : values) each.push_back({{"value", value}, {"hosts", hosts}});
@@ -53,7 +56,7 @@ Json group_to_json(const fleet::Group& group, std::size_t number) {
 }
 
 void add_document(fleet::FleetInventory& inventory, Document document,
-                  const std::filesystem::path& file, const std::string& group_label) {
+                  const std::filesystem::path& file) {
   const Json& json = document.json;
   if (json.contains("outliers")) return;  // It is what `fleet report` wrote.
   if (json.contains("nodes") && !json.contains("results")) {
@@ -61,8 +64,10 @@ void add_document(fleet::FleetInventory& inventory, Document document,
     return;
   }
   const Saved saved = read_saved(std::move(document), file);
-  for (const Report& report : saved.reports) inventory.add(fleet::node_of(report, group_label));
-  if (saved.comparison && saved.reports.empty()) inventory.add(*saved.comparison);
+  for (const Report& report : saved.reports) inventory.add(fleet::node_of(report));
+  if (const auto& check = saved.comparison; check && saved.reports.empty())
+    inventory.add(
+        fleet::BareVerdict{check->host, check->created_at, check->verdict(), check->summary});
 }
 
 }  // namespace
@@ -108,8 +113,7 @@ bool is_fleet_report(const std::filesystem::path& file) {
   return found;
 }
 
-fleet::FleetInventory load_fleet(std::span<const std::filesystem::path> paths,
-                                 const std::string& group_label) {
+fleet::FleetInventory load_fleet(std::span<const std::filesystem::path> paths) {
   for (const std::filesystem::path& path : paths) {
     if (std::error_code error; path != "-" && std::filesystem::status(path, error).type() ==
                                                   std::filesystem::file_type::not_found) {
@@ -127,9 +131,8 @@ fleet::FleetInventory load_fleet(std::span<const std::filesystem::path> paths,
   warn_of_others(listing);
   for (const std::filesystem::path& file : listing.files) {
     try {
-      for_each_document(file, [&](Document document) {
-        add_document(inventory, std::move(document), file, group_label);
-      });
+      for_each_document(
+          file, [&](Document document) { add_document(inventory, std::move(document), file); });
     } catch (const UsageError& error) {
       inventory.add(fleet::DamagedFile{file.string(), error.what()});
     }
@@ -146,17 +149,14 @@ fleet::FleetInventory load_fleet(std::span<const std::filesystem::path> paths,
 }
 
 std::string fleet_json(const fleet::Fleet& fleet) {
-  Json json{{"schema_version", report_schema_version},
-            {"verdict", name_of(fleet.verdict())},
-            {"summary", fleet.summary()},
-            {"created_at", fleet.created_at},
-            {"problem", or_null(fleet.problem)},
-            {"error", or_null(fleet.error)}};
+  Json json{{"schema_version", report_schema_version}, {"verdict", name_of(fleet.verdict())},
+            {"summary", words::summary_of(fleet)},     {"created_at", fleet.created_at},
+            {"problem", or_null(fleet.problem)},       {"error", or_null(fleet.error)}};
   for (const char* const list : {"outliers", "missing", "stale", "damaged", "groups", "nodes"})
     json[list] = Json::array();
   for (const fleet::Outlier& outlier : fleet.outliers) {
     json["outliers"].push_back({{"host", outlier.host},
-                                {"id", outlier.id},
+                                {"id", outlier.id.text()},
                                 {"change", outlier.change()},
                                 {"value", outlier.value},
                                 {"unit", outlier.unit},
@@ -171,11 +171,11 @@ std::string fleet_json(const fleet::Fleet& fleet) {
     json["groups"].push_back(group_to_json(group, number));
   }
   for (const fleet::NodeVerdict& node : fleet.nodes) {
-    if (node.health == fleet::Health::missing) json["missing"].push_back(node.host);
-    if (node.health == fleet::Health::stale) json["stale"].push_back(node.host);
+    if (node.health() == fleet::Health::missing) json["missing"].push_back(node.host);
+    if (node.health() == fleet::Health::stale) json["stale"].push_back(node.host);
     json["nodes"].push_back({{"host", node.host},
-                             {"status", name_of(node.health)},
-                             {"reasons", node.reasons},
+                             {"status", name_of(node.health())},
+                             {"reasons", words::reasons_of(node)},
                              {"findings", findings_to_json(node.findings)},
                              {"group", or_null(node.group)},
                              {"created_at", or_null(node.created_at)}});

@@ -16,8 +16,7 @@ bool is_fleet_report(const std::filesystem::path& file);
 
 // A damaged file is noted in the inventory. Throws UsageError for a path that isn't there, and if
 // no file can be read.
-fleet::FleetInventory load_fleet(std::span<const std::filesystem::path> paths,
-                                 const std::string& group_label);
+fleet::FleetInventory load_fleet(std::span<const std::filesystem::path> paths);
 
 // What `fleet report --json` prints.
 std::string fleet_json(const fleet::Fleet& fleet);

@@ -28,11 +28,9 @@ Description reduction_description(const std::string& name) {
           .row = name.substr(0, dash)};
 }
 
-}  // namespace
-
-Description description_in_format_1(const std::string& id) {
-  const std::string probe = probe_of(id);
-  const std::string name = case_of(id);
+Description presentation_of(const ResultId& id) {
+  const std::string& probe = id.probe;
+  const std::string& name = id.name;
   const std::string stem = name.substr(0, name.rfind('-'));
   const std::string suffix = name.substr(name.rfind('-') + 1);
   if (probe == "bandwidth") {
@@ -59,7 +57,7 @@ Description description_in_format_1(const std::string& id) {
             .roof = name == "f32" || name == "f64" ? name : "",
             .headline = name == "f32" || name == "f64"};
   }
-  if (probe == "launch" && device_of(id) == "cpu")
+  if (probe == "launch" && id.device == "cpu")
     return {.kind = ResultKind::launch, .row = stem, .column = suffix};
   const std::map<std::string, ResultKind> kinds{{"tiled", ResultKind::memory_sweep},
                                                 {"latency", ResultKind::latency},
@@ -69,8 +67,23 @@ Description description_in_format_1(const std::string& id) {
   return {kinds.contains(probe) ? kinds.at(probe) : ResultKind::other};
 }
 
-Failure failure_in_format_1(std::string_view reason) {
-  return reason.starts_with("wrong result: ") ? Failure::wrong_result : Failure::unavailable;
+}  // namespace
+
+Description description_in_format_1(const ResultId& id) {
+  static const std::map<std::string, Subject> subjects{
+      {"bandwidth/read", Subject::memory_read},     {"compute/f32", Subject::core_rates},
+      {"soak/compute", Subject::core_rates},        {"numa/bandwidth", Subject::node_rates},
+      {"numa/latency", Subject::node_latencies},    {"numa/clusters", Subject::cluster_rates},
+      {"core-to-core/latency", Subject::core_pairs}};
+  Description description = presentation_of(id);
+  if (const auto found = subjects.find(id.probe + "/" + id.name); found != subjects.end())
+    description.subject = found->second;
+  description.named_by_case = id.probe == "bandwidth" || id.probe == "reduce";
+  return description;
+}
+
+bool is_wrong_result_in_format_1(std::string_view reason) {
+  return reason.starts_with("wrong result: ");
 }
 
 }  // namespace cubeprobe::formats

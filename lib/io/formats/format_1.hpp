@@ -7,7 +7,7 @@
 namespace cubeprobe::formats {
 
 // Empty for a probe that the first release did not have.
-Description description_in_format_1(const std::string& id);
-Failure failure_in_format_1(std::string_view reason);
+Description description_in_format_1(const ResultId& id);
+bool is_wrong_result_in_format_1(std::string_view reason);
 
 }  // namespace cubeprobe::formats

@@ -12,7 +12,7 @@ namespace {
 
 std::vector<Result> read_results(const std::vector<JsonField>& saved) {
   std::vector<Result> results;
-  std::set<std::string> ids;
+  std::set<ResultId> ids;
   for (const JsonField& each : saved) {
     results.push_back(read_result(each));
     if (!ids.insert(results.back().id).second) each["id"].reject("unique");
@@ -80,6 +80,10 @@ Report read_report(const JsonField& report) {
                              backend["driver_problem"].flag_or(false)});
   }
   if (read.devices.empty()) report["devices"].reject("a list of one device or more");
+  for (Result& result : read.results) {
+    if (Figures* const figures = result.figures(); figures != nullptr && unfinished_length(read))
+      figures->doubts.add(Doubt::cut_short);
+  }
   return read;
 }
 

@@ -8,6 +8,6 @@ namespace cubeprobe::formats {
 
 Json result_to_json(const Result& result);
 Result read_result(const JsonField& saved);
-std::string read_result_id(const JsonField& saved);
+ResultId read_result_id(const JsonField& saved);
 
 }  // namespace cubeprobe::formats

@@ -120,9 +120,10 @@ Saved read_saved(Document document, const fs::path& file) {
     if (!root["reports"].given() || root["tool"].given()) return {{read_report(root)}};
     if (!document.listed_error.empty()) throw UsageError("{}", document.listed_error);
     Saved saved{std::move(document.listed), !root["verdict"].given()};
-    if (!saved.is_baseline) saved.comparison = read_verdict(root);
+
     for (const JsonField& report : root["reports"].items())
       saved.reports.push_back(read_report(report));
+    if (!saved.is_baseline) saved.comparison = read_verdict(root, saved.reports);
     if (saved.is_baseline && saved.reports.empty()) throw UsageError("it holds no report");
     return saved;
   });
@@ -168,7 +169,7 @@ std::string baseline_text(Json head, std::span<const std::string> report_lines) 
 }
 
 std::string saved_text(std::span<const Report> reports,
-                       const std::optional<gate::Comparison>& comparison) {
+                       const std::optional<words::Comparison>& comparison) {
   if (!comparison && reports.size() == 1) return dump_json(report_to_json(reports.front()));
   Json json{{"schema_version", report_schema_version}};
   if (!comparison) {

@@ -7,9 +7,9 @@
 #include <functional>
 #include <span>
 
-#include "lib/analysis/gate/comparison.hpp"
 #include "lib/base/json.hpp"
 #include "lib/io/formats/folders.hpp"
+#include "lib/io/words/verdict.hpp"
 #include "lib/report/report.hpp"
 
 namespace cubeprobe::formats {
@@ -20,7 +20,7 @@ inline constexpr std::size_t most_saved_reports = 200'000;  // In one file.
 struct Saved {
   std::vector<Report> reports;
   bool is_baseline = false;
-  std::optional<gate::Comparison> comparison;
+  std::optional<words::Comparison> comparison;
 };
 
 // A document as it was read. It may be of another kind than Saved, such as a fleet's roll.
@@ -45,6 +45,6 @@ std::vector<Report> load_reports(
 std::string baseline_text(Json head, std::span<const std::string> report_lines);
 // One report is saved as itself, several as a baseline, and with a comparison as a verdict.
 std::string saved_text(std::span<const Report> reports,
-                       const std::optional<gate::Comparison>& comparison);
+                       const std::optional<words::Comparison>& comparison);
 
 }  // namespace cubeprobe::formats

@@ -1,13 +1,13 @@
 // What `check --json` and `compare --json` print.
 #pragma once
 
-#include "lib/analysis/gate/comparison.hpp"
 #include "lib/io/formats/field.hpp"
+#include "lib/io/words/verdict.hpp"
 
 namespace cubeprobe::formats {
 
-gate::Comparison read_verdict(const JsonField& verdict);
+words::Comparison read_verdict(const JsonField& verdict, std::span<const Report> reports);
 
-Json comparison_to_json(const gate::Comparison& comparison);
+Json comparison_to_json(const words::Comparison& comparison);
 
 }  // namespace cubeprobe::formats

@@ -32,18 +32,18 @@ Table csv_table(std::span<const Report> reports) {
   for (const std::string& key : keys) table.columns.push_back({"label_" + key});
   for (const Report& report : reports) {
     for (const Result& result : report.results) {
-      Row& row = table.rows.emplace_back(Row{report.created_at, report.host, result.id,
-                                             std::string(name_of(result.status)), result.unit});
-      if (const auto& figures = result.figures) {
-        row.insert(
-            row.end(),
-            {fmt::to_string(figures->fastest.value), fmt::to_string(figures->peak),
-             figures->spread ? fmt::to_string(*figures->spread) : "",
-             fmt::to_string(figures->fastest.workers), fmt::to_string(figures->saturating.workers),
-             figures->fastest.variant, fmt::to_string(figures->busy)});
+      Row& row = table.rows.emplace_back(Row{report.created_at, report.host, result.id.text(),
+                                             std::string(name_of(result.status())), result.unit});
+      if (const auto& figures = result.figures()) {
+        row.insert(row.end(),
+                   {fmt::to_string(figures->value()), fmt::to_string(figures->peak()),
+                    figures->sampling.spread ? fmt::to_string(*figures->sampling.spread) : "",
+                    fmt::to_string(figures->fastest.workers),
+                    fmt::to_string(figures->saturating().workers), figures->fastest.variant,
+                    fmt::to_string(figures->doubts.has(Doubt::busy))});
       }
       row.resize(table.columns.size() - keys.size() - 2);
-      row.insert(row.end(), {fmt::to_string(result.footprint_bytes), result.reason.value_or("")});
+      row.insert(row.end(), {fmt::to_string(result.footprint_bytes), result.reason()});
       for (const std::string& key : keys)
         row.push_back(report.labels.contains(key) ? report.labels.at(key) : "");
     }
@@ -75,7 +75,7 @@ std::string diff_csv(const SideBySide& compared) {
   Table table{{{"id"}, {"unit"}, {"file"}, {"value"}, {"ratio"}}};
   for (const SharedResult& result : compared.results) {
     for (std::size_t side = 0; side < compared.sides.size(); ++side) {
-      table.rows.push_back({result.id, result.unit, compared.sides[side].name,
+      table.rows.push_back({result.id.text(), result.unit, compared.sides[side].name,
                             number(result.values[side]), number(result.ratios[side])});
     }
   }

@@ -12,7 +12,7 @@ std::vector<std::string> hosts_at_fault(const fleet::Fleet& fleet, bool listable
   std::vector<std::string> hosts;
   for (const fleet::NodeVerdict& node : fleet.nodes) {
     const bool plain = fleet::is_plain_host(node.host) && lower_case(node.host) != "all";
-    if (fleet::verdict_of(node.health) == gate::Verdict::regression && plain == listable)
+    if (fleet::verdict_of(node.health()) == gate::Verdict::regression && plain == listable)
       hosts.push_back(node.host);
   }
   return hosts;

@@ -65,15 +65,15 @@ TestSuite suite_of(const Report& report) {
   for (const Result& result : report.results) {
     constexpr std::array outcomes{Outcome::passed, Outcome::skipped, Outcome::failure};
     std::vector<std::string> lines = result.warnings;
-    if (result.figures)
-      lines.insert(lines.begin(), format_rate(result.figures->fastest.value, result.unit));
-    suite.cases.push_back({result.id, outcomes.at(static_cast<std::size_t>(result.status)),
-                           result.reason.value_or(""), joined(lines, "\n")});
+    if (result.figures())
+      lines.insert(lines.begin(), format_rate(result.figures()->value(), result.unit));
+    suite.cases.push_back({result.id.text(), outcomes.at(static_cast<std::size_t>(result.status())),
+                           result.reason(), joined(lines, "\n")});
   }
   return suite;
 }
 
-TestSuite suite_of(const gate::Comparison& comparison, std::span<const Report> reports) {
+TestSuite suite_of(const words::Comparison& comparison, std::span<const Report> reports) {
   const auto outcome = [&](gate::Verdict verdict) {
     if (verdict == gate::Verdict::pass) return Outcome::passed;
     if (verdict == gate::Verdict::regression) return Outcome::failure;
@@ -83,16 +83,16 @@ TestSuite suite_of(const gate::Comparison& comparison, std::span<const Report> r
   if (!reports.empty()) suite.properties = newest(reports).labels;
   for (const Report& report : reports) suite.seconds += report.duration().count();
   const std::vector<std::string> remarks = comparison.remarks();
-  const gate::Verdict whole = comparison.machine_verdict();
+  const gate::Verdict whole = comparison.machine_verdict;
   suite.cases.push_back({"machine", outcome(whole),
-                         fmt::format("{}: {}", name_of(whole), comparison.summary()),
+                         fmt::format("{}: {}", name_of(whole), comparison.summary),
                          joined(remarks, "\n")});
-  for (const gate::ResultVerdict& judged : comparison.results) {
+  for (const words::ResultVerdict& judged : comparison.results) {
     const Row row = verdict_table({&judged, 1}, RowLabel::id).rows.front();
     const std::string figures = judged.change ? fmt::format("{}, was {}: {} ({}); it detects {}.",
                                                             row[3], row[2], row[4], row[5], row[6])
                                               : row[3];
-    suite.cases.push_back({judged.id, outcome(judged.verdict),
+    suite.cases.push_back({judged.id.text(), outcome(judged.verdict),
                            std::string(trim(fmt::format("{}: {} {}", name_of(judged.verdict),
                                                         judged.reason, figures))),
                            figures});

@@ -8,6 +8,7 @@
 #include "lib/io/views/model/diff.hpp"
 #include "lib/io/views/model/tables.hpp"
 #include "lib/io/views/output_formats.hpp"
+#include "lib/io/words/changes.hpp"
 #include "lib/report/wording.hpp"
 
 namespace cubeprobe::views {
@@ -92,9 +93,8 @@ std::string charts_markdown(const Report& report) {
   for (const Chart& chart : series_charts(report.results, report))
     text += markdown_table(points_table(chart));
   for (const Result& result : report.results) {
-    if (result.figures && result.figures->charts.matrix)
-      text +=
-          markdown_table(cells_table(short_name(result.id), {*result.figures->charts.matrix, 32}));
+    if (result.figures() && result.figures()->charts.matrix)
+      text += markdown_table(cells_table(result.name(), {*result.figures()->charts.matrix, 32}));
   }
   return text;
 }
@@ -137,21 +137,21 @@ std::string report_markdown(const Report& report) {
   return text + markdown_list(remarks) + charts_markdown(report);
 }
 
-std::string verdict_markdown(const gate::Comparison& comparison, std::span<const Report> reports) {
+std::string verdict_markdown(const words::Comparison& comparison, std::span<const Report> reports) {
   constexpr std::array marks{"✅", "⚠️", "⚠️", "❌"};
   const auto marked = [&](gate::Verdict verdict) {
     return fmt::format("{} {}", marks.at(static_cast<std::size_t>(verdict)), name_of(verdict));
   };
   const std::string text = fmt::format(
       "## cubeprobe: {}\n\n{}\n\nJudged: {}, at {}{}\n", marked(comparison.verdict()),
-      markdown_text(comparison.summary()), markdown_text(comparison.basis()), comparison.created_at,
+      markdown_text(comparison.summary), markdown_text(comparison.basis()), comparison.created_at,
       reports.empty() ? "" : markdown_text(labels_line(newest(reports))));
   Table table = verdict_table(comparison.results, RowLabel::id);
   std::vector<std::string> reasons;
-  for (std::size_t at = 0; const gate::ResultVerdict& judged : comparison.results) {
+  for (std::size_t at = 0; const words::ResultVerdict& judged : comparison.results) {
     table.rows[at++][1] = marked(judged.verdict);
     if (!judged.reason.empty())
-      reasons.push_back(fmt::format("Why {}: {}", judged.id, judged.reason));
+      reasons.push_back(fmt::format("Why {}: {}", judged.id.text(), judged.reason));
   }
   std::ranges::copy(comparison.remarks(), std::back_inserter(reasons));
   return text + markdown_table(table) + markdown_list(reasons);
@@ -160,10 +160,10 @@ std::string verdict_markdown(const gate::Comparison& comparison, std::span<const
 }  // namespace
 
 std::string diff_markdown(const SideBySide& compared) {
-  return fmt::format("## cubeprobe: reports side by side\n{}{}\n{}\n{}{}",
-                     markdown_list(side_names(compared)),
-                     markdown_table(ratio_table(compared, 1, compared.sides.size())), diff_legend,
-                     markdown_table(settings_table(compared)), markdown_list(compared.notes));
+  return fmt::format(
+      "## cubeprobe: reports side by side\n{}{}\n{}\n{}{}", markdown_list(side_names(compared)),
+      markdown_table(ratio_table(compared, 1, compared.sides.size())), diff_legend,
+      markdown_table(settings_table(compared)), markdown_list(words::notes_on(compared)));
 }
 
 std::string render_markdown(const ExportInput& input) {
@@ -173,7 +173,7 @@ std::string render_markdown(const ExportInput& input) {
     parts.push_back(report_markdown(*report));
   }
   std::vector<std::string> steps;
-  for (const gate::HistoryStep& step : input.steps) steps.push_back(step.text());
+  for (const HistoryStep& step : input.steps) steps.push_back(words::of(step));
   if (!steps.empty()) parts.insert(parts.begin(), "## cubeprobe: steps\n" + markdown_list(steps));
   return joined(parts, "\n");
 }

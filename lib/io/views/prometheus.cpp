@@ -1,8 +1,8 @@
 // Each host's newest report, and the verdict, as metrics.
 #include <algorithm>
 
-#include "lib/analysis/gate/hardware.hpp"
 #include "lib/analysis/health/findings.hpp"
+#include "lib/analysis/observations/hardware.hpp"
 #include "lib/base/text.hpp"
 #include "lib/base/timestamp.hpp"
 #include "lib/io/views/metrics.hpp"
@@ -14,12 +14,12 @@ namespace {
 
 constexpr std::string_view clock_help = "The cores' mean clock under load.";
 
-MetricLabels labels_of(const std::string& host, const std::string& id) {
+MetricLabels labels_of(const std::string& host, const ResultId& id) {
   return {{"host", host},
-          {"id", id},
-          {"device", device_of(id)},
-          {"probe", probe_of(id)},
-          {"case", case_of(id)}};
+          {"id", id.text()},
+          {"device", id.device},
+          {"probe", id.probe},
+          {"case", id.name}};
 }
 
 void add_value(Metrics& metrics, MetricLabels labels, const std::string& unit, double value) {
@@ -48,7 +48,7 @@ std::string label_name(const std::string& text) {
 
 MetricLabels settings_labels(const Report& report) {
   MetricLabels labels{{"host", report.host}};
-  for (const auto& [what, value] : gate::circumstances_of(report)) labels[label_name(what)] = value;
+  for (const auto& [what, value] : settings_of(report)) labels[label_name(what)] = value;
   return labels;
 }
 
@@ -95,7 +95,7 @@ void add_findings(Metrics& metrics, const Report& report) {
 }
 
 void add_context(Metrics& metrics, const MetricLabels& labels, const Figures& figures) {
-  const double value = figures.fastest.value;
+  const double value = figures.value();
   if (const auto bus = figures.bus_rate)
     metrics.add("bus_share_ratio", "The rate over that of the memory's bus.", labels, value / *bus);
   if (const auto& cores = figures.cores) {
@@ -134,28 +134,28 @@ void add_run(Metrics& metrics, const Report& report) {
   for (const Result& result : report.results) {
     const MetricLabels labels = labels_of(report.host, result.id);
     metrics.add_state("result_status", "1 for the result's status.", labels, "status", status_names,
-                      name_of(result.status));
+                      name_of(result.status()));
     metrics.add("result_version", "Rises when the result's meaning changes.", labels,
                 result.version);
-    if (!result.figures) continue;
-    const Figures& figures = *result.figures;
-    add_value(metrics, labels, result.unit, figures.fastest.value);
+    if (!result.figures()) continue;
+    const Figures& figures = *result.figures();
+    add_value(metrics, labels, result.unit, figures.value());
     add_context(metrics, labels, figures);
     metrics.add("result_busy", "1 if other work disturbed the measurement.", labels,
-                figures.busy ? 1 : 0);
+                figures.doubts.has(Doubt::busy) ? 1 : 0);
     if (figures.load) add_load(metrics, labels, *figures.load);
-    if (const auto& plain = figures.plain_loop) {
+    if (const auto& plain = figures.plain_loop()) {
       metrics.add("plain_loop_workers", "The workers that an ordinary program should use.", labels,
                   static_cast<double>(plain->workers));
     }
     metrics.add("workers", "The workers of the fastest configuration.", labels,
                 static_cast<double>(figures.fastest.workers));
     metrics.add("saturating_workers", "The fewest workers within 5% of the best rate.", labels,
-                static_cast<double>(figures.saturating.workers));
+                static_cast<double>(figures.saturating().workers));
   }
 }
 
-void add_verdict(Metrics& metrics, const gate::Comparison& comparison) {
+void add_verdict(Metrics& metrics, const words::Comparison& comparison) {
   const MetricLabels host{{"host", comparison.host}};
   metrics.add_state("check_verdict", "1 for the verdict of the check.", host, "verdict",
                     gate::verdict_names, name_of(comparison.verdict()));
@@ -163,16 +163,16 @@ void add_verdict(Metrics& metrics, const gate::Comparison& comparison) {
               static_cast<double>(parse_timestamp(comparison.created_at)));
   metrics.add("check_error", "1 if the check could not run.", host,
               comparison.error.empty() ? 0 : 1);
-  const auto& blame = comparison.blame;
+  const auto& culprit = comparison.culprit;
   metrics.add_state("check_cause", "1 for why the user's own benchmark got slower.", host, "cause",
-                    gate::cause_names,
-                    blame ? gate::cause_names.at(static_cast<std::size_t>(blame->cause)) : "");
+                    gate::culprit_names,
+                    culprit ? gate::culprit_names.at(static_cast<std::size_t>(*culprit)) : "");
   metrics.add("check_lost_hardware", "1 if the baseline had hardware that is gone.", host,
               comparison.lost_hardware.empty() ? 0 : 1);
   metrics.add("check_results_to_record_again",
               "The results that were not judged, since the baseline has another version of them.",
               host, static_cast<double>(comparison.record_again.size()));
-  for (const gate::ResultVerdict& judged : comparison.results) {
+  for (const words::ResultVerdict& judged : comparison.results) {
     const MetricLabels labels = labels_of(comparison.host, judged.id);
     metrics.add_state("check_result_verdict", "1 for the result's verdict.", labels, "verdict",
                       gate::verdict_names, name_of(judged.verdict));

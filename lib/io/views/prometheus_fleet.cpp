@@ -1,18 +1,21 @@
 #include "lib/base/timestamp.hpp"
 #include "lib/io/views/metrics.hpp"
 #include "lib/io/views/output_formats.hpp"
+#include "lib/io/words/fleet.hpp"
 
 namespace cubeprobe::views {
 namespace {
 
 void add_group(Metrics& metrics, const fleet::Group& group, std::size_t number) {
   const std::string name = std::to_string(number);
-  metrics.add(
-      "fleet_group_nodes", "The nodes in a group of identical hardware.",
-      {{"group", name}, {"model", group.model}, {"hardware", group.facts}, {"label", group.label}},
-      static_cast<double>(group.nodes));
+  metrics.add("fleet_group_nodes", "The nodes in a group of identical hardware.",
+              {{"group", name},
+               {"model", words::model_of(group)},
+               {"hardware", group.facts},
+               {"label", group.kind.label}},
+              static_cast<double>(group.nodes));
   for (const fleet::Distribution& result : group.results) {
-    MetricLabels labels{{"group", name}, {"id", result.id}};
+    MetricLabels labels{{"group", name}, {"id", result.id.text()}};
     if (result.spread)
       metrics.add("fleet_spread_ratio", "The spread between nodes.", labels, *result.spread);
     if (result.detectable) {
@@ -44,7 +47,7 @@ std::string fleet_prometheus(const fleet::Fleet& fleet) {
   }
   for (const fleet::NodeVerdict& node : fleet.nodes) {
     metrics.add_state("fleet_node_status", "1 for the node's status.", {{"host", node.host}},
-                      "status", fleet::health_names, name_of(node.health));
+                      "status", fleet::health_names, name_of(node.health()));
     for (const Finding& finding : node.findings) {
       metrics.add("fleet_node_finding", "1 for each finding that would explain a node's status.",
                   {{"host", node.host},
@@ -56,7 +59,7 @@ std::string fleet_prometheus(const fleet::Fleet& fleet) {
   for (const fleet::Outlier& outlier : fleet.outliers) {
     metrics.add("fleet_outlier_change_ratio",
                 "A slow value's change from its reference, as a fraction.",
-                {{"host", outlier.host}, {"id", outlier.id}}, outlier.change());
+                {{"host", outlier.host}, {"id", outlier.id.text()}}, outlier.change());
   }
   for (std::size_t at = 0; at < fleet.groups.size(); ++at)
     add_group(metrics, fleet.groups[at], at + 1);

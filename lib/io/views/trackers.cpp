@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "lib/analysis/gate/history.hpp"
+#include "lib/analysis/observations/table.hpp"
 #include "lib/base/json.hpp"
 #include "lib/base/text.hpp"
+#include "lib/report/trust.hpp"
 #include "lib/report/wording.hpp"
 
 namespace cubeprobe::views {
@@ -17,7 +18,7 @@ struct Tracked {
 
 // A tracker has no way to mark a figure as doubtful, and would take it for a change.
 bool is_trackable(const Report& report, const Result& result) {
-  return gate::is_quiet({&report, &result}) && result.description.kind != ResultKind::sensor;
+  return Trust(report).doubts_of(result).empty() && result.description.kind != ResultKind::sensor;
 }
 
 std::vector<Tracked> tracked_results(const ExportInput& input) {
@@ -25,7 +26,8 @@ std::vector<Tracked> tracked_results(const ExportInput& input) {
   if (input.reports.empty()) return found;
   const Report& report = newest(input.reports);
   for (const Result& result : report.results) {
-    if (result.figures && is_trackable(report, result)) found.push_back({result, *result.figures});
+    if (result.figures() && is_trackable(report, result))
+      found.push_back({result, *result.figures()});
   }
   return found;
 }
@@ -44,8 +46,8 @@ std::string render_bencher(const ExportInput& input) {
   Json json = Json::object();
   for (const auto& [result, figures] : tracked_results(input)) {
     const auto [measure, factor] = bencher_measure(result.unit);
-    const Json measures{{measure, {{"value", figures.fastest.value * factor}}}};
-    json[result.id] = Version == 0 ? measures : Json::array({{{"measures", measures}}});
+    const Json measures{{measure, {{"value", figures.value() * factor}}}};
+    json[result.id.text()] = Version == 0 ? measures : Json::array({{{"measures", measures}}});
   }
   return dump_json(json);
 }
@@ -59,11 +61,11 @@ std::vector<std::string> tracker_omissions(const ExportInput& input) {
   const Report& report = newest(input.reports);
   std::vector<std::string> disturbed;
   for (const Result& result : report.results) {
-    if (result.figures && !gate::is_quiet({&report, &result}))
-      disturbed.push_back(short_name(result.id));
+    if (result.figures() && !Trust(report).doubts_of(result).empty())
+      disturbed.push_back(result.name());
   }
   if (!disturbed.empty()) {
-    omissions.push_back("left out, since the machine was busy or pages lay on the wrong node: " +
+    omissions.push_back("left out, since " + doubts_phrase(doubts_in(report)) + ": " +
                         some_of(disturbed, 6));
   }
   return omissions;
@@ -74,9 +76,9 @@ std::string render_github_benchmark(const ExportInput& input) {
   Json json = Json::array();
   for (const auto& [result, figures] : tracked_results(input)) {
     if (result.higher_is_better != HigherIsBetter) continue;
-    json.push_back({{"name", result.id},
+    json.push_back({{"name", result.id.text()},
                     {"unit", result.unit},
-                    {"value", figures.fastest.value},
+                    {"value", figures.value()},
                     {"extra", fmt::format("{}, {}", counted(figures.fastest.workers, "worker"),
                                           figures.fastest.variant)}});
   }

@@ -36,14 +36,14 @@ CpuCounters HostContext::counters(const Limits& limits) const {
   return read_cpu_counters(limits);
 }
 
-std::optional<Doubt> HostContext::inspect() {
+std::optional<Caution> HostContext::inspect() {
   Pool& pool = pools_.pool();
   pool.require_pins();
   if (pool.pin_failures().empty()) return std::nullopt;
   std::vector<CpuId> failed;
   for (const PinFailure& failure : pool.pin_failures()) failed.push_back(failure.cpu);
-  return Doubt{fmt::format("Pinning to CPU {} failed ({}), so workers may have run elsewhere.",
-                           format_number_list(failed), pool.pin_failures().front().reason)};
+  return Caution{fmt::format("Pinning to CPU {} failed ({}), so workers may have run elsewhere.",
+                             format_number_list(failed), pool.pin_failures().front().reason)};
 }
 
 void HostContext::plan_for(std::vector<Layout> layouts) {

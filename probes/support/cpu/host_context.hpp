@@ -22,8 +22,8 @@ class HostContext final : public CpuContext {
 
   [[nodiscard]] std::span<const Cpu> cpus() const override { return device_.cpus(); }
   [[nodiscard]] CpuCounters counters(const Limits& limits) const override;
-  // Doubts the results if pinning failed. Throws Unavailable if a worker has since lost its CPU.
-  std::optional<Doubt> inspect() override;
+  // Gives a caution if pinning failed. Throws Unavailable if a worker has since lost its CPU.
+  std::optional<Caution> inspect() override;
   void plan_for(std::vector<Layout> layouts) override;
   void release() override;
   [[nodiscard]] Residency residency() const override;

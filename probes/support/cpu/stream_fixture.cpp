@@ -8,6 +8,7 @@
 #include "lib/runtime/pool/pool.hpp"
 #include "probes/engine/even_counts.hpp"
 #include "probes/support/cpu/stopwatch.hpp"
+#include "probes/support/result_ids.hpp"
 
 namespace cubeprobe::probes {
 namespace {
@@ -28,8 +29,8 @@ double evenness_of(std::span<const Tally> tallies, std::span<const std::size_t> 
 
 // The configurations that a result has, as far as these variants include them.
 std::vector<Choice> choices_of(const Figures& figures, std::span<const Variant> variants) {
-  std::vector<Point> points = figures.shapes;
-  if (figures.ordinary_stores) points.push_back(*figures.ordinary_stores);
+  std::vector<Point> points(figures.shapes().begin(), figures.shapes().end());
+  if (const Point* const ordinary = figures.ordinary_stores()) points.push_back(*ordinary);
   std::vector<Choice> choices;
   for (const Point& point : points) {
     const auto variant = std::ranges::find(variants, point.variant, &Variant::name);
@@ -175,7 +176,7 @@ Case streaming_case(const Access& access, const Scope& scope) {
       if (finds_plain && is_plain(loop)) benchmark.plain_variant = benchmark.variants.size();
       benchmark.variants.push_back(describe(access, loop));
     }
-    if (const Figures* const like = earlier.find("cpu/bandwidth/" + access.like))
+    if (const Figures* const like = earlier.find(bandwidth_id(access.like)))
       benchmark.likely = choices_of(*like, benchmark.variants);
     benchmark.candidate = [fixture, loops](Choice choice) {
       return fixture->candidate(choice.workers, loops.at(choice.variant));

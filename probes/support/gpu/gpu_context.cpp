@@ -16,17 +16,17 @@ bool is_timed_by_host(const Case& what) {
   return kind == ResultKind::launch || kind == ResultKind::transfer;
 }
 
-std::optional<Doubt> other_work_on(const Gpu& gpu, GpuMonitor& monitor, const std::string& name) {
+std::optional<Caution> other_work_on(const Gpu& gpu, GpuMonitor& monitor, const std::string& name) {
   monitor.look();
   if (monitor.has_other_processes())
-    return Doubt{name + " was busy: another process was using it. The hardware may do better.",
-                 true};
+    return Caution{name + " was busy: another process was using it. The hardware may do better.",
+                   {Doubt::busy}};
   // Other jobs may be hidden, so infer one from more memory in use than a desktop takes.
   if (gpu.memory_taken() <= std::max(2 * gib, gpu.facts().memory / 5)) return std::nullopt;
-  return Doubt{
+  return Caution{
       fmt::format("{} may have been busy: {} of its memory was in use. The hardware may do better.",
                   name, format_size(gpu.memory_taken())),
-      true};
+      {Doubt::busy}};
 }
 
 }  // namespace
@@ -58,12 +58,12 @@ void GpuContext::admit(const Plan& plan, const Case& what) {
   }
 }
 
-std::optional<Doubt> GpuContext::inspect() {
-  std::optional<Doubt> doubt = other_work_on(*gpu_, monitor_, "The GPU");
+std::optional<Caution> GpuContext::inspect() {
+  std::optional<Caution> caution = other_work_on(*gpu_, monitor_, "The GPU");
   for (auto& [gpu, monitor] : others_) {
-    if (!doubt) doubt = other_work_on(*gpu, monitor, gpu->facts().id());
+    if (!caution) caution = other_work_on(*gpu, monitor, gpu->facts().id());
   }
-  return doubt;
+  return caution;
 }
 
 const std::optional<GpuStatus>& GpuContext::status() {

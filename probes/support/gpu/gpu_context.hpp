@@ -28,7 +28,7 @@ class GpuContext final : public Target {
   // If the GPU is missing or won't open, `admit` fails every case.
   Plan start(const Plan& plan, DeviceReport& device) override;
   void admit(const Plan& plan, const Case& what) override;
-  std::optional<Doubt> inspect() override;
+  std::optional<Caution> inspect() override;
   [[nodiscard]] Seconds compile_time() const override { return gpu_->compile_time(); }
   [[nodiscard]] Activity activity(const Plan& plan, const Step& step) const override;
 

@@ -18,7 +18,7 @@ std::vector<const Result*> main_results(const Report& report) {
     const std::size_t before = chosen.size();
     for (const bool headline : {true, false}) {
       for (const Result& result : report.results) {
-        if (result.figures && device_of(result.id) == device.id &&
+        if (result.figures() && result.id.device == device.id &&
             result.description.headline == headline &&
             on_twin_devices(result, report).front() == &result &&
             chosen.size() - before < (headline ? most : fewest))
@@ -45,18 +45,17 @@ Markup findings_card(std::span<const Finding> findings) {
 
 Markup answer_sentence(const Result& result, const Figures& figures) {
   if (result.description.kind != ResultKind::memory_sweep) return {};
-  const std::string rate = format_rate(figures.fastest.value, result.unit);
-  const std::string workers = device_of(result.id) == "cpu"
-                                  ? counted(figures.fastest.workers, "worker")
-                                  : device_of(result.id);
+  const std::string rate = format_rate(figures.value(), result.unit);
+  const std::string workers =
+      result.id.is_of_cpu() ? counted(figures.fastest.workers, "worker") : result.id.device;
   Markup sentence =
       markup("{} <b>{}</b> for {} on {}.",
              result.exceeds_cache ? "Memory sustains" : "Arrays that may fit in cache give", rate,
              result.description.title, workers);
-  if (figures.saturation_reached) {
+  if (figures.saturation_reached()) {
     sentence += markup(" It takes <b>{}</b> to saturate it.",
-                       counted(figures.saturating.workers, "worker"));
-  } else if (figures.shapes.size() > 1) {
+                       counted(figures.saturating().workers, "worker"));
+  } else if (figures.shapes().size() > 1) {
     sentence += markup(" The rate was still rising.");
   }
   return sentence;
@@ -71,11 +70,11 @@ Markup answer_section(const Report& report) {
   Markup tiles;
   bool busy = false;
   for (const Result* const result : main_results(report)) {
-    if (!result->figures) continue;
-    const Figures& figures = *result->figures;
+    if (!result->figures()) continue;
+    const Figures& figures = *result->figures();
     if (tiles.empty()) sentence = answer_sentence(*result, figures);
-    busy = busy || figures.busy;
-    const std::string rate = format_rate(figures.fastest.value, result->unit);
+    busy = busy || figures.doubts.has(Doubt::busy);
+    const std::string rate = format_rate(figures.value(), result->unit);
     const std::size_t blank = rate.find(' ');
     tiles += html_card(full_title(*result), "",
                        markup("<b>{}</b><span>{}</span><p>{}</p>", rate.substr(0, blank),

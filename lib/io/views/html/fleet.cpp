@@ -1,5 +1,7 @@
 // The fleet's HTML page: the nodes to look at, and then each group's distributions and all its
 // nodes.
+#include "lib/io/words/fleet.hpp"
+
 #include <algorithm>
 
 #include "lib/base/text.hpp"
@@ -16,11 +18,11 @@ Markup nodes_section(const fleet::Fleet& fleet) {
   Table table{{{"host"}, {"status", Role::status}, {"group", Role::number, true}, {"why"}}};
   std::vector<Markup> reasons;
   for (const fleet::NodeVerdict& node : fleet.nodes) {
-    if (node.health == fleet::Health::ok) continue;
-    table.rows.push_back({node.host, std::string(name_of(node.health)),
+    if (node.health() == fleet::Health::ok) continue;
+    table.rows.push_back({node.host, std::string(name_of(node.health())),
                           node.group ? std::to_string(node.group.value_or(0)) : "", ""});
     reasons.emplace_back();
-    for (const std::string& reason : node.first_reasons(6))
+    for (const std::string& reason : words::first_reasons(node, 6))
       reasons.back() += markup("<div>{}</div>", reason);
   }
   return html_section("Nodes to look at", "The worst come first.",
@@ -58,7 +60,7 @@ Markup histogram(const fleet::Distribution& result,
                      fmt::format("{} · {}", outlier->host, format_change(outlier->change()))});
   }
   plot.add(marks, 4, "", Stroke::dots);
-  return plot.card(short_name(result.id), "median " + format_rate(middle, result.unit));
+  return plot.card(result.name, "median " + format_rate(middle, result.unit));
 }
 
 Table all_nodes_table(const fleet::Fleet& fleet, std::size_t number) {
@@ -66,11 +68,11 @@ Table all_nodes_table(const fleet::Fleet& fleet, std::size_t number) {
       fleet.groups.at(number - 1).leading_results();
   Table table{{{"host"}, {"status", Role::status}}};
   for (const fleet::Distribution& result : results)
-    table.columns.push_back({short_name(result.id), Role::number, table.columns.size() > 2});
+    table.columns.push_back({result.name, Role::number, table.columns.size() > 2});
   table.columns.push_back({"measured", Role::number, true});
   for (const fleet::NodeVerdict& node : fleet.nodes) {
     if (node.group != number) continue;
-    Row& row = table.rows.emplace_back(Row{node.host, std::string(name_of(node.health))});
+    Row& row = table.rows.emplace_back(Row{node.host, std::string(name_of(node.health()))});
     for (std::size_t at = 0; const std::optional<double>& value : node.values) {
       const std::string& unit = results[at++].unit;
       row.push_back(value ? format_rate(*value, unit) : "");
@@ -93,15 +95,16 @@ Markup group_section(const fleet::Fleet& fleet, std::size_t number) {
   for (const fleet::Distribution& result : group.results) {
     if (!result.values.empty()) cards += histogram(result, outliers);
   }
-  Markup content = html_list("remarks notes", group.remarks());
+  Markup content = html_list("remarks notes", words::remarks_on(group));
   content += html_cards(cards);
   content += html_table(distribution_table(group));
   content += markup("<details{}><summary>All {}</summary>\n{}</details>\n",
                     group.nodes <= 100 ? " open" : "", counted(group.nodes, "node"),
                     html_table(all_nodes_table(fleet, number)));
-  return html_section(fleet.title(number),
-                      fmt::format("{}. Method {}, {}", group.facts, group.method, group.workload),
-                      content);
+  return html_section(
+      words::title_of(fleet, number),
+      fmt::format("{}. Method {}, {}", group.facts, group.kind.method, group.kind.workload),
+      content);
 }
 
 }  // namespace
@@ -110,7 +113,7 @@ std::string fleet_html(const fleet::Fleet& fleet) {
   const std::string title = "A fleet of " + counted(fleet.nodes.size(), "node");
   Markup body = html_masthead(title, fleet.created_at, {});
   body += markup("<div class=\"card verdict {0}\"><strong>{0}</strong><p>{1}</p></div>\n",
-                 name_of(fleet.verdict()), fleet.summary());
+                 name_of(fleet.verdict()), words::summary_of(fleet));
   std::vector<std::string> errors;
   for (const fleet::DamagedFile& damaged : fleet.damaged) errors.push_back(damaged.error);
   body += nodes_section(fleet);

@@ -1,8 +1,8 @@
 // Charts each result over time, with the band that its baseline allows and its lasting steps.
-#include "lib/analysis/gate/history.hpp"
-
 #include <algorithm>
 
+#include "lib/analysis/observations/matching.hpp"
+#include "lib/analysis/observations/table.hpp"
 #include "lib/base/text.hpp"
 #include "lib/base/timestamp.hpp"
 #include "lib/io/views/html/plot.hpp"
@@ -16,24 +16,23 @@ double moment_of(const Report& report) {
   return static_cast<double>(parse_timestamp(report.created_at));
 }
 
-Markup history_card(std::span<const gate::Observation> runs, const Scale& times,
-                    const gate::Sensitivity* band, std::span<const gate::HistoryStep> steps,
+Markup history_card(const Observation& latest, const cubeprobe::Column& column, const Scale& times,
+                    const gate::Sensitivity* band, std::span<const HistoryStep> steps,
                     const std::map<std::string, std::size_t>& colours) {
-  const Result& latest = *runs.back().result;
   std::map<std::string, std::vector<Mark>> hosts;
   double most = 0;
   double now = 0;
-  for (const auto& [report, result] : runs) {
-    const std::optional<Figures>& figures = result->figures;
-    if (!figures || result->unit != latest.unit) continue;
-    now = figures->fastest.value;
+  for (const Entry& entry : column.entries) {
+    if (!entry.has_figure() || entry.seen->unit != latest.unit) continue;
+    const Report* const report = entry.run->report;
+    now = entry.seen->value;
     most = std::max(most, now);
     const std::string when =
         report->created_at.substr(5, 5) + " " + report->created_at.substr(11, 5);
     hosts[report->host].push_back({moment_of(*report), now,
                                    fmt::format("{} · {}{}{}", format_rate(now, latest.unit), when,
                                                colours.size() > 1 ? " · " + report->host : "",
-                                               figures->busy ? " · busy" : "")});
+                                               entry.doubts.has(Doubt::busy) ? " · busy" : "")});
   }
   // A wide band must not flatten the runs.
   if (band != nullptr) most = std::max(most, std::min(band->high, band->mean * 1.5));
@@ -43,8 +42,8 @@ Markup history_card(std::span<const gate::Observation> runs, const Scale& times,
               fmt::format("baseline, {} to {}", format_rate(band->low, band->unit),
                           format_rate(band->high, band->unit)));
   }
-  for (std::size_t number = 1; const gate::HistoryStep& step : steps) {
-    const auto own = std::ranges::find(step.results, latest.id, &gate::ResultStep::id);
+  for (std::size_t number = 1; const HistoryStep& step : steps) {
+    const auto own = std::ranges::find(step.results, latest.id, &ResultStep::id);
     if (own != step.results.end()) {
       plot.boundary(moment_of(*step.first_run),
                     fmt::format("{}: {} {}", number, format_change(own->after / own->before - 1),
@@ -57,38 +56,36 @@ Markup history_card(std::span<const gate::Observation> runs, const Scale& times,
     plot.add(marks, told_apart ? colours.at(host) : 0, told_apart && colours.size() > 1 ? host : "",
              told_apart && marks.size() <= 100 ? Stroke::dots_and_line : Stroke::dots);
   }
-  return plot.card(short_name(latest.id), "latest " + format_rate(now, latest.unit));
+  return plot.card(latest.name, "latest " + format_rate(now, latest.unit));
 }
 
 }  // namespace
 
 Markup history_section(const ExportInput& input) {
   if (input.reports.size() < 2) return {};
-  gate::Reports reports;
+  const std::vector<Run> all = runs_of(input.reports);
   std::map<std::string, std::size_t> colours;
-  const Report& latest = newest(input.reports);
-  for (const Report& report : input.reports) {
-    if (!gate::mismatches(report, latest).empty()) continue;
-    reports.push_back(&report);
-    colours.try_emplace(report.host, colours.size());
-  }
-  std::ranges::stable_sort(reports, {}, &Report::created_at);
-  const Scale times = time_scale(moment_of(*reports.front()), moment_of(*reports.back()));
-  const gate::History history(reports, gate::latest_versions({&latest}));
-  std::vector<gate::HistoryStep> steps;
+  const Run& latest = newest<Run>(all);
+  Runs reports = comparable_runs(addresses_of(all), latest);
+  for (const Run* const run : reports) colours.try_emplace(run->host, colours.size());
+  std::ranges::stable_sort(reports, {}, &Run::created_at);
+  const Scale times =
+      time_scale(moment_of(*reports.front()->report), moment_of(*reports.back()->report));
+  const ObservationTable history(reports);
+  std::vector<HistoryStep> steps;
   std::vector<std::string> step_texts;
-  for (const gate::HistoryStep& step : input.steps) {
-    if (!gate::mismatches(*step.first_run, latest).empty()) continue;
+  for (const HistoryStep& step : input.steps) {
+    if (!mismatches(run_of(*step.first_run), latest).empty()) continue;
     steps.push_back(step);
-    step_texts.push_back(fmt::format("Step {}, {}", steps.size(), step.text()));
+    step_texts.push_back(fmt::format("Step {}, {}", steps.size(), words::of(step)));
   }
   Markup cards;
-  for (const std::string& id : history.ids()) {
-    const std::vector<gate::Observation> runs = history.measured(id);
+  for (const ResultId& id : history.ids()) {
+    const Observation& result = *history.latest(id);
     const auto band = std::ranges::find(input.bands, id, &gate::Sensitivity::id);
-    if (runs.empty()) continue;
-    cards +=
-        history_card(runs, times, band == input.bands.end() ? nullptr : &*band, steps, colours);
+    if (result.no_figure) continue;
+    cards += history_card(result, history.column(result), times,
+                          band == input.bands.end() ? nullptr : &*band, steps, colours);
   }
   std::string lead = fmt::format("{} of {}. The other sections are of the newest.",
                                  counted(reports.size(), "run"), counted(colours.size(), "host"));

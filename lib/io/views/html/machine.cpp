@@ -1,6 +1,6 @@
 // The page's section on the machine: its topology, and the conditions that affect the figures.
 
-#include "lib/analysis/gate/hardware.hpp"
+#include "lib/analysis/observations/hardware.hpp"
 #include "lib/base/number_list.hpp"
 #include "lib/base/text.hpp"
 #include "lib/io/views/html/plot.hpp"
@@ -62,7 +62,7 @@ Markup machine_section(const Report& report) {
       cards += html_card("What the system says", "", markup("<dl>{}</dl>", facts));
     conditions += definition("SIMD targets", joined(device.simd_targets));
   }
-  for (const auto& [what, value] : gate::circumstances_of(report)) {
+  for (const auto& [what, value] : settings_of(report)) {
     if (value != "unknown") conditions += definition(what, value);
   }
   cards += html_card("Conditions", "", markup("<dl>{}</dl>", conditions));

@@ -62,9 +62,9 @@ Markup matrix_card(const std::string& title, const HeatMap& map) {
 Markup matrices_section(const Report& report) {
   Markup cards;
   for (const Result& result : report.results) {
-    if (!result.figures) continue;
-    if (const auto& matrix = result.figures->charts.matrix)
-      cards += matrix_card(short_name(result.id), {*matrix, 64});
+    if (!result.figures()) continue;
+    if (const auto& matrix = result.figures()->charts.matrix)
+      cards += matrix_card(result.name(), {*matrix, 64});
   }
   return html_section("From place to place",
                       "A stronger colour is a larger figure. A blank was not measured.",

@@ -13,9 +13,9 @@ namespace {
 std::vector<Roof> roofs_of(const Report& report, const std::string& device, std::string_view unit) {
   std::vector<Roof> roofs;
   for (const Result& result : report.results) {
-    if (result.figures && !result.description.roof.empty() && result.unit == unit &&
-        device_of(result.id) == device)
-      roofs.push_back({result.description.roof, result.figures->fastest.value});
+    if (result.figures() && !result.description.roof.empty() && result.unit == unit &&
+        result.id.device == device)
+      roofs.push_back({result.description.roof, result.figures()->value()});
   }
   std::ranges::sort(roofs, {}, &Roof::rate);
   return roofs;

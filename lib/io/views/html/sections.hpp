@@ -17,7 +17,7 @@ std::string diff_html(const SideBySide& compared);
 Markup chart_cards(const Chart& chart, std::size_t curves_on_each);
 
 // Each section is empty if the report has nothing for it.
-Markup verdict_section(const gate::Comparison& comparison);
+Markup verdict_section(const words::Comparison& comparison);
 Markup answer_section(const Report& report);
 Markup history_section(const ExportInput& input);
 Markup workers_section(const Report& report);

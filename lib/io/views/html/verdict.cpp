@@ -9,7 +9,7 @@ namespace cubeprobe::views {
 namespace {
 
 // Draws a change and its interval, on an axis from -`reach` to +`reach`.
-Markup interval_picture(const gate::ResultVerdict& judged, double reach) {
+Markup interval_picture(const words::ResultVerdict& judged, double reach) {
   if (!judged.change) return {};
   const auto across = [&](double change) {
     return 70 + 66 * std::clamp(change / reach, -1.0, 1.0);
@@ -23,13 +23,13 @@ Markup interval_picture(const gate::ResultVerdict& judged, double reach) {
 
 }  // namespace
 
-Markup verdict_section(const gate::Comparison& comparison) {
+Markup verdict_section(const words::Comparison& comparison) {
   double reach = 0.01;
-  for (const gate::ResultVerdict& judged : comparison.results) {
+  for (const words::ResultVerdict& judged : comparison.results) {
     if (judged.change) reach = std::max({reach, -judged.change->low, judged.change->high});
   }
-  std::vector<gate::ResultVerdict> verdicts = comparison.results;
-  std::ranges::stable_sort(verdicts, std::greater{}, &gate::ResultVerdict::verdict);
+  std::vector<words::ResultVerdict> verdicts = comparison.results;
+  std::ranges::stable_sort(verdicts, std::greater{}, &words::ResultVerdict::verdict);
   Table table = verdict_table(verdicts, RowLabel::short_name);
   table.columns.push_back({.detail = true});
   for (Row& row : table.rows) row.emplace_back();
@@ -42,16 +42,16 @@ Markup verdict_section(const gate::Comparison& comparison) {
                : Markup{};
   };
   Markup reasons;
-  for (const gate::ResultVerdict& judged : verdicts) {
+  for (const words::ResultVerdict& judged : verdicts) {
     if (judged.reason.empty()) continue;
-    reasons += markup(R"(<li class="{}"><b>{}</b>: {}</li>)", name_of(judged.verdict), judged.id,
-                      judged.reason);
+    reasons += markup(R"(<li class="{}"><b>{}</b>: {}</li>)", name_of(judged.verdict),
+                      judged.id.text(), judged.reason);
   }
   return markup(
       "<div class=\"card verdict {0}\"><strong>{0}</strong><p>{1}</p><p "
       "class=\"about\">{2}</p></div>\n"
       "{3}<ul class=\"remarks\">{4}</ul>\n{5}",
-      name_of(comparison.verdict()), comparison.summary(), comparison.basis(),
+      name_of(comparison.verdict()), comparison.summary, comparison.basis(),
       html_table(table, addition), reasons, html_list("remarks notes", comparison.remarks()));
 }
 

@@ -28,18 +28,18 @@ Curve worker_curve(const Result& result, const Figures& figures) {
     return Mark{static_cast<double>(point.workers), point.value, std::move(note), role};
   };
   Curve curve{result.description.title, result.description.row};
-  for (const Point& shape : figures.shapes) {
-    const bool knee = figures.saturation_reached && shape.workers == figures.saturating.workers;
+  for (const Point& shape : figures.shapes()) {
+    const bool knee = figures.saturation_reached() && shape.workers == figures.saturating().workers;
     std::string note = knee ? "saturates" : "";
     if (figures.read_ceiling && shape.workers == figures.fastest.workers)
-      note = fmt::format("{:.0f}% of read", figures.fastest.value / *figures.read_ceiling * 100);
+      note = fmt::format("{:.0f}% of read", figures.value() / *figures.read_ceiling * 100);
     curve.marks.push_back(mark(shape, note, knee ? Mark::Role::knee : Mark::Role::point));
   }
   std::ranges::sort(curve.marks, {}, &Mark::x);
-  if (const auto& ordinary = figures.ordinary_stores;
-      ordinary && ordinary->value != figures.fastest.value)
+  if (const auto& ordinary = figures.ordinary_stores();
+      ordinary && ordinary->value != figures.value())
     curve.marks.push_back(mark(*ordinary, "with ordinary stores", Mark::Role::aside));
-  if (const auto& plain = figures.plain_loop)
+  if (const auto& plain = figures.plain_loop())
     curve.marks.push_back(mark(*plain, "for a plain loop", Mark::Role::aside));
   return curve;
 }
@@ -88,16 +88,16 @@ std::string range_text(const Chart& chart) {
 std::vector<Chart> series_charts(std::span<const Result> results, const Report& report) {
   std::vector<Chart> charts;
   for (const Result& result : results) {
-    if (!result.figures || !result.figures->charts.series) continue;
-    const Series& series = *result.figures->charts.series;
-    const std::string device = device_of(result.id);
+    if (!result.figures() || !result.figures()->charts.series) continue;
+    const Series& series = *result.figures()->charts.series;
+    const std::string device = result.id.device;
     const std::string title = (device == "cpu" ? "" : device + " ") + result.description.chart;
     if (charts.empty() || charts.back().title != title || charts.back().x != series.x ||
         charts.back().y != series.y) {
       charts.push_back({title, series.x, series.y});
       if (series.x.unit == "B")
         charts.back().boundaries =
-            cache_boundaries(find_device(report, device), result.figures->fastest);
+            cache_boundaries(find_device(report, device), result.figures()->fastest);
     }
     Curve& curve = charts.back().curves.emplace_back(Curve{series.label, result.description.row});
     for (const auto& [x, y] : series.points) curve.marks.push_back({x, y});
@@ -108,12 +108,12 @@ std::vector<Chart> series_charts(std::span<const Result> results, const Report& 
 std::vector<Chart> worker_charts(std::span<const Result> results) {
   std::vector<Chart> charts;
   for (const Result& result : results) {
-    if (!result.figures || result.description.kind != ResultKind::memory_sweep ||
-        device_of(result.id) != "cpu")
+    if (!result.figures() || result.description.kind != ResultKind::memory_sweep ||
+        !result.id.is_of_cpu())
       continue;
     if (charts.empty() || charts.back().y.unit != result.unit)
       charts.push_back({"Rate against workers", {"workers"}, {"rate", result.unit}});
-    charts.back().curves.push_back(worker_curve(result, *result.figures));
+    charts.back().curves.push_back(worker_curve(result, *result.figures()));
   }
   return charts;
 }

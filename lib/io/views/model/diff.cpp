@@ -1,5 +1,6 @@
 #include "lib/io/views/model/diff.hpp"
 
+#include "lib/io/words/changes.hpp"
 #include "lib/report/wording.hpp"
 
 namespace cubeprobe::views {
@@ -29,8 +30,8 @@ Table ratio_table(const SideBySide& compared, std::size_t first, std::size_t cou
       const std::optional<double>& value = result.values[side];
       return value ? format_rate(*value, result.unit) : "";
     };
-    Row& row = table.rows.emplace_back(
-        Row{short_name(result.id) + (result.higher_is_better ? "" : " ↓"), rate(0)});
+    Row& row =
+        table.rows.emplace_back(Row{result.name + (result.higher_is_better ? "" : " ↓"), rate(0)});
     for (std::size_t side = first; side < end; ++side) {
       const std::optional<double>& ratio = result.ratios[side];
       row.insert(row.end(), {rate(side), ratio ? fmt::format("{:#.3g}", *ratio) : ""});
@@ -44,8 +45,9 @@ Table settings_table(const SideBySide& compared) {
   Table table{{{"setting"}}};
   for (std::size_t side = 0; side < compared.sides.size(); ++side)
     table.columns.push_back({letter_of(side)});
-  for (const auto& [name, values] : compared.settings)
-    std::ranges::copy(values, std::back_inserter(table.rows.emplace_back(1, name)));
+  for (const DifferingSetting& setting : compared.settings)
+    if (const auto& [name, values] = std::pair(setting.name, words::values_of(setting)); true)
+      std::ranges::copy(values, std::back_inserter(table.rows.emplace_back(1, name)));
   return table;
 }
 
@@ -64,7 +66,7 @@ std::vector<Chart> overlaid_charts(const SideBySide& compared) {
       curve.label = letter_of(side);
       curve.colour = side;
       Chart& chart =
-          by_id.try_emplace(shared.id, Chart{short_name(shared.id), own.front().x, own.front().y})
+          by_id.try_emplace(shared.id.text(), Chart{shared.name, own.front().x, own.front().y})
               .first->second;
       if (chart.x == own.front().x && chart.y == own.front().y) chart.curves.push_back(curve);
     }

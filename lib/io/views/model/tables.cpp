@@ -19,15 +19,15 @@ const Column& column_of(ResultField field) {
 }
 
 std::string cell_of(const Result& result, ResultField field) {
-  if (!result.figures)
-    return field == ResultField::value ? std::string(name_of(result.status)) : "";
-  const Figures& figures = *result.figures;
+  if (!result.figures())
+    return field == ResultField::value ? std::string(name_of(result.status())) : "";
+  const Figures& figures = *result.figures();
   const Point& fastest = figures.fastest;
   switch (field) {
     case ResultField::value:
       return format_rate(fastest.value, result.unit);
     case ResultField::spread:
-      return figures.spread ? fmt::format("±{:.1f}%", *figures.spread * 100) : "";
+      return figures.sampling.spread ? fmt::format("±{:.1f}%", *figures.sampling.spread * 100) : "";
     case ResultField::workers:
       return std::to_string(fastest.workers);
     case ResultField::cpus: {
@@ -49,8 +49,8 @@ std::string cell_of(const Result& result, ResultField field) {
     case ResultField::variant:
       return fastest.variant;
     case ResultField::saturates:
-      if (figures.saturation_reached) return fmt::format("at {}", figures.saturating.workers);
-      return figures.shapes.size() > 1 ? "not yet" : "";
+      if (figures.saturation_reached()) return fmt::format("at {}", figures.saturating().workers);
+      return figures.shapes().size() > 1 ? "not yet" : "";
     case ResultField::footprint:
       break;
   }
@@ -63,7 +63,7 @@ Table grid_table(std::span<const Result> group) {
   std::set<std::size_t> workers;
   for (const Result& result : group) {
     const Description& place = result.description;
-    if (place.column.empty() && (!result.figures || result.figures->charts.series)) continue;
+    if (place.column.empty() && (!result.figures() || result.figures()->charts.series)) continue;
     const std::string heading = place.column.empty() ? "value" : place.column;
     const auto column = static_cast<std::size_t>(
         std::ranges::find(table.columns, heading, &Column::heading) - table.columns.begin());
@@ -78,8 +78,8 @@ Table grid_table(std::span<const Result> group) {
     row.resize(table.columns.size());
     row[column] = cell_of(result, ResultField::value);
     row[column + 1] = cell_of(result, ResultField::spread);
-    if (result.figures && !result.figures->fastest.cpus.empty())
-      workers.insert(result.figures->fastest.workers);
+    if (result.figures() && !result.figures()->fastest.cpus.empty())
+      workers.insert(result.figures()->fastest.workers);
   }
   if (workers.size() == 1) table.title += ", on " + counted(*workers.begin(), "worker");
   return table;
@@ -104,7 +104,7 @@ Table results_table(std::span<const Result> results, RowLabel label,
     const bool described = label == RowLabel::described;
     if (described && std::exchange(caption, place.group) != place.group)
       table.rows.push_back({caption + ":"});
-    Row& row = table.rows.emplace_back(1, described ? place.row : result.id);
+    Row& row = table.rows.emplace_back(1, described ? place.row : result.id.text());
     for (const ResultField field : shown) row.push_back(cell_of(result, field));
   }
   return table;
@@ -127,49 +127,43 @@ std::vector<std::span<const Result>> table_groups(std::span<const Result> result
 Table group_table(std::span<const Result> group) {
   using enum ResultField;
   const auto any = [&](auto holds) { return std::ranges::any_of(group, holds); };
-  if (!any([](const Result& each) { return each.figures.has_value(); })) return {};
+  if (!any([](const Result& each) { return each.figures() != nullptr; })) return {};
   if (any([](const Result& each) { return !each.description.column.empty(); }))
     return grid_table(group);
   std::vector fields{value, spread, workers, of_bus, clock, per_cycle, variant, footprint};
   if (group.front().description.kind == ResultKind::memory_sweep) {
     // A terminal has room for only one of the columns "of read", "of bus" and "CPUs".
     ResultField fourth = cpus;
-    if (any([](const Result& each) { return each.figures && each.figures->bus_rate; })) {
+    if (any([](const Result& each) { return each.figures() && each.figures()->bus_rate; })) {
       fourth = of_bus;
-    } else if (device_of(group.front().id) != "cpu") {
+    } else if (!group.front().id.is_of_cpu()) {
       fourth = of_read;
     }
-    if (!any([](const Result& each) { return each.figures && !each.figures->read_ceiling; }))
+    if (!any([](const Result& each) { return each.figures() && !each.figures()->read_ceiling; }))
       fourth = of_read;
     fields = {value, spread, workers, fourth, variant, saturates};
   }
-  if (device_of(group.front().id) != "cpu") std::erase(fields, workers);
+  if (!group.front().id.is_of_cpu()) std::erase(fields, workers);
   Table table = results_table(group, RowLabel::described, fields);
   table.columns.front().heading = group.front().description.table;
   return table;
 }
 
 std::vector<const Result*> on_twin_devices(const Result& result, const Report& report) {
-  const DeviceReport* const own = find_device(report, device_of(result.id));
-  if (own == nullptr || !own->gpu || !result.figures) return {&result};
-  std::vector<const Result*> found;
-  for (const DeviceReport& device : report.devices) {
-    const auto twin = std::ranges::find(report.results,
-                                        device.id + result.id.substr(own->id.size()), &Result::id);
-    if (device.fingerprint == own->fingerprint && twin != report.results.end() && twin->figures)
-      found.push_back(&*twin);
-  }
+  if (result.figures() == nullptr) return {&result};
+  std::vector<const Result*> found = cubeprobe::on_twin_devices(report, result);
+  std::erase_if(found, [](const Result* twin) { return twin->figures() == nullptr; });
   std::ranges::stable_sort(found, {}, [](const Result* each) {
-    const double value = each->figures ? each->figures->fastest.value : 0;
+    const double value = each->figures() ? each->figures()->value() : 0;
     return each->higher_is_better ? value : -value;
   });
   return found;
 }
 
 std::string headline_note(const Result& result, const Figures& figures, const Report& report) {
-  const double value = figures.fastest.value;
+  const double value = figures.value();
   std::vector<std::string> parts;
-  if (device_of(result.id) == "cpu") parts.push_back(counted(figures.fastest.workers, "worker"));
+  if (result.id.is_of_cpu()) parts.push_back(counted(figures.fastest.workers, "worker"));
   if (figures.bus_rate) parts.push_back(format_percent(value / *figures.bus_rate) + " of the bus");
   if (const auto& cores = figures.cores) {
     parts.push_back(fmt::format("{}, {:.1f} per cycle", format_rate(cores->clock_hz, "Hz"),
@@ -185,9 +179,9 @@ std::string headline_note(const Result& result, const Figures& figures, const Re
 Table headline_table(std::span<const Result> results, const Report& report) {
   Table table{{{}, {"", Role::value}, {"", Role::note}}};
   for (const Result& result : results) {
-    if (!result.figures) continue;
+    if (!result.figures()) continue;
     table.rows.push_back({full_title(result), cell_of(result, ResultField::value),
-                          headline_note(result, *result.figures, report)});
+                          headline_note(result, *result.figures(), report)});
   }
   return table;
 }
@@ -195,11 +189,11 @@ Table headline_table(std::span<const Result> results, const Report& report) {
 Table bus_table(std::span<const Result> results, std::string (*draw_bar)(double share)) {
   Table table{{{}, {"", Role::value}, {"", Role::bar}, {"", Role::status}}};
   for (const Result& result : results) {
-    if (!result.figures || !result.figures->bus_rate) continue;
-    const double share = result.figures->fastest.value / *result.figures->bus_rate;
-    table.title = "Share of the bus rate, " + format_rate(*result.figures->bus_rate, "B/s");
+    if (!result.figures() || !result.figures()->bus_rate) continue;
+    const double share = result.figures()->value() / *result.figures()->bus_rate;
+    table.title = "Share of the bus rate, " + format_rate(*result.figures()->bus_rate, "B/s");
     table.rows.push_back({result.description.title, fmt::format("{:.0f}%", share * 100),
-                          draw_bar(share), result.figures->above_bus ? "suspect" : ""});
+                          draw_bar(share), result.figures()->above_bus ? "suspect" : ""});
   }
   return table;
 }
@@ -213,7 +207,7 @@ Table cache_size_table(std::span<const CacheSize> sizes) {
   return table;
 }
 
-Table verdict_table(std::span<const gate::ResultVerdict> verdicts, RowLabel label) {
+Table verdict_table(std::span<const words::ResultVerdict> verdicts, RowLabel label) {
   Table table{{{"result"},
                {"verdict", Role::status},
                {"baseline", Role::number, true},
@@ -221,10 +215,9 @@ Table verdict_table(std::span<const gate::ResultVerdict> verdicts, RowLabel labe
                {"change", Role::value},
                {"interval", Role::number, true},
                {"detects", Role::number}}};
-  for (const gate::ResultVerdict& judged : verdicts) {
-    Row& row =
-        table.rows.emplace_back(Row{label == RowLabel::id ? judged.id : short_name(judged.id),
-                                    std::string(name_of(judged.verdict))});
+  for (const words::ResultVerdict& judged : verdicts) {
+    Row& row = table.rows.emplace_back(Row{label == RowLabel::id ? judged.id.text() : judged.name,
+                                           std::string(name_of(judged.verdict))});
     if (const auto& change = judged.change) {
       row.insert(row.end(),
                  {format_rate(change->baseline, judged.unit),
@@ -257,9 +250,8 @@ Table distribution_table(const fleet::Group& group) {
     for (const double value : result.values) {
       if (!worst || result.is_worse(value, *worst)) worst = value;
     }
-    table.rows.push_back({short_name(result.id), worst ? rate(result.median) : "busy",
-                          percent(result.spread), rate(worst), percent(result.detectable),
-                          rate(result.baseline)});
+    table.rows.push_back({result.name, worst ? rate(result.median) : "busy", percent(result.spread),
+                          rate(worst), percent(result.detectable), rate(result.baseline)});
     table.rows.back().resize(table.columns.size());
   }
   return table;

@@ -3,6 +3,7 @@
 
 #include "lib/analysis/fleet/fleet.hpp"
 #include "lib/io/views/model/table.hpp"
+#include "lib/io/words/verdict.hpp"
 #include "lib/report/report.hpp"
 
 namespace cubeprobe::views {
@@ -49,7 +50,7 @@ std::vector<const Result*> on_twin_devices(const Result& result, const Report& r
 Table bus_table(std::span<const Result> results, std::string (*draw_bar)(double share));
 Table cache_size_table(std::span<const CacheSize> sizes);
 // The columns are the result, verdict, baseline, now, change, interval and detects.
-Table verdict_table(std::span<const gate::ResultVerdict> verdicts, RowLabel label);
+Table verdict_table(std::span<const words::ResultVerdict> verdicts, RowLabel label);
 Table distribution_table(const fleet::Group& group);
 
 }  // namespace cubeprobe::views

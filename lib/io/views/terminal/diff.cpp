@@ -2,6 +2,7 @@
 
 #include "lib/base/text.hpp"
 #include "lib/io/views/model/diff.hpp"
+#include "lib/io/words/changes.hpp"
 
 namespace cubeprobe::views {
 
@@ -17,7 +18,9 @@ std::string render_diff(const SideBySide& compared, const Style& style) {
   }
   text += compared.settings.empty() ? "\nThe settings and hardware are the same.\n"
                                     : "\n" + style.paint(Ink::bold, "What differs") + "\n";
-  for (const auto& [name, values] : compared.settings) {
+  for (const DifferingSetting& setting : compared.settings) {
+    const std::string& name = setting.name;
+    const std::vector<std::string> values = words::values_of(setting);
     constexpr std::size_t name_width = 23;
     std::string lead = printable(name);
     if (lead.size() >= name_width) text += paragraph("", std::exchange(lead, {}));
@@ -27,7 +30,7 @@ std::string render_diff(const SideBySide& compared, const Style& style) {
     }
   }
   text += "\n";
-  for (const std::string& note : compared.notes) text += paragraph("", note);
+  for (const std::string& note : words::notes_on(compared)) text += paragraph("", note);
   return text + style.paint(Ink::faint, paragraph("", diff_legend));
 }
 

@@ -5,6 +5,7 @@
 #include "lib/base/text.hpp"
 #include "lib/io/views/model/tables.hpp"
 #include "lib/io/views/terminal/gate.hpp"
+#include "lib/io/words/fleet.hpp"
 
 namespace cubeprobe::views {
 namespace {
@@ -51,14 +52,14 @@ std::string node_table(const std::vector<NodeLine>& lines, const Style& style) {
 
 std::string group_text(const fleet::Fleet& fleet, std::size_t number, const Style& style) {
   const fleet::Group& group = fleet.groups.at(number - 1);
-  std::string text = "\n" + style.paint(Ink::bold, paragraph("", fleet.title(number))) +
+  std::string text = "\n" + style.paint(Ink::bold, paragraph("", words::title_of(fleet, number))) +
                      style.paint(Ink::faint, paragraph("", group.facts));
   if (fleet.groups.size() > 1) {
-    text += style.paint(Ink::faint,
-                        paragraph("", fmt::format("Method {}, {}", group.method, group.workload)));
+    text += style.paint(Ink::faint, paragraph("", fmt::format("Method {}, {}", group.kind.method,
+                                                              group.kind.workload)));
   }
   text += render_table(distribution_table(group), style);
-  for (const std::string& remark : group.remarks()) text += paragraph("", remark);
+  for (const std::string& remark : words::remarks_on(group)) text += paragraph("", remark);
   return text;
 }
 
@@ -92,12 +93,13 @@ std::string render_fleet(const fleet::Fleet& fleet, const Style& style) {
   constexpr std::size_t most_reasons = 4;
   std::vector<NodeLine> lines;
   for (const fleet::NodeVerdict& node : fleet.nodes) {
-    if (node.health != fleet::Health::ok)
-      lines.push_back(
-          {node.host, std::string(name_of(node.health)), node.first_reasons(most_reasons)});
+    if (node.health() != fleet::Health::ok)
+      lines.push_back({node.host, std::string(name_of(node.health())),
+                       words::first_reasons(node, most_reasons)});
   }
-  std::string text = verdict_line(fleet.verdict(), fleet.exit_code(), fleet.summary(), style) +
-                     node_table(lines, style);
+  std::string text =
+      verdict_line(fleet.verdict(), fleet.exit_code(), words::summary_of(fleet), style) +
+      node_table(lines, style);
   if (!fleet.damaged.empty()) text += "\n";
   // Don't wrap these lines, so that a file's name can be copied.
   for (const fleet::DamagedFile& damaged : fleet.damaged)

@@ -16,11 +16,10 @@ Ink ink_of(gate::Verdict verdict) {
 }
 
 // Each reason once, after the names of the results that have it.
-std::string reasons(std::span<const gate::ResultVerdict> verdicts, const Style& style) {
+std::string reasons(std::span<const words::ResultVerdict> verdicts, const Style& style) {
   std::map<std::pair<gate::Verdict, std::string>, std::vector<std::string>, std::greater<>> holders;
-  for (const gate::ResultVerdict& judged : verdicts) {
-    if (!judged.reason.empty())
-      holders[{judged.verdict, judged.reason}].push_back(short_name(judged.id));
+  for (const words::ResultVerdict& judged : verdicts) {
+    if (!judged.reason.empty()) holders[{judged.verdict, judged.reason}].push_back(judged.name);
   }
   std::string text;
   for (const auto& [why, names] : holders) {
@@ -40,18 +39,18 @@ std::string verdict_line(gate::Verdict verdict, ExitCode code, const std::string
                                                allowed ? " (allowed)" : "", summary)));
 }
 
-std::string render_verdict(const gate::Comparison& comparison, const Style& style) {
+std::string render_verdict(const words::Comparison& comparison, const Style& style) {
   std::string text =
-      verdict_line(comparison.verdict(), comparison.exit_code(), comparison.summary(), style) +
+      verdict_line(comparison.verdict(), comparison.exit_code(), comparison.summary, style) +
       style.paint(Ink::faint, paragraph("", comparison.basis()));
   Table table = verdict_table(comparison.results, RowLabel::short_name);
   // In a terminal, the verdict reads best as the last column.
   std::ranges::rotate(table.columns.begin() + 1, table.columns.begin() + 2, table.columns.end());
   for (Row& row : table.rows) std::ranges::rotate(row.begin() + 1, row.begin() + 2, row.end());
   const bool any_change = std::ranges::any_of(
-      comparison.results, [](const gate::ResultVerdict& each) { return each.change.has_value(); });
+      comparison.results, [](const words::ResultVerdict& each) { return each.change.has_value(); });
   const bool any_value = std::ranges::any_of(
-      comparison.results, [](const gate::ResultVerdict& each) { return each.value.has_value(); });
+      comparison.results, [](const words::ResultVerdict& each) { return each.value.has_value(); });
   if (any_change || any_value) text += "\n" + render_table(table, style);
 
   std::string below = reasons(comparison.results, style);
@@ -64,25 +63,20 @@ std::string render_verdict(const gate::Comparison& comparison, const Style& styl
   return below.empty() ? text : text + "\n" + below;
 }
 
-std::string render_steps(std::span<const gate::HistoryStep> steps, std::size_t runs,
-                         const Style& style) {
+std::string render_steps(std::span<const HistoryStep> steps, std::size_t runs, const Style& style) {
   std::string text =
-      style.paint(Ink::bold,
-                  fmt::format("{} in {}{}",
-                              steps.empty() ? "No lasting step" : counted(steps.size(), "step"),
-                              counted(runs, "run"), steps.empty() ? "." : ":")) +
-      "\n";
-  for (const gate::HistoryStep& step : steps) text += paragraph("- ", step.text());
+      style.paint(Ink::bold, words::summary_of(steps, runs) + (steps.empty() ? "." : ":")) + "\n";
+  for (const HistoryStep& step : steps) text += paragraph("- ", words::of(step));
   return text;
 }
 
-std::string render_baseline(const BaselineSummary& summary, const gate::Rules& rules,
-                            const Style& style) {
-  std::string head = fmt::format("Recorded {} in {}.", counted(summary.added, "run"), summary.file);
-  if (summary.total > summary.added) {
+std::string render_baseline(const gate::BaselineSummary& summary, const std::string& file,
+                            std::size_t added, const Style& style) {
+  std::string head = fmt::format("Recorded {} in {}.", counted(added, "run"), file);
+  if (summary.total > added) {
     head =
         fmt::format("Added {} to {}, which now has {}{}. --replace starts afresh.",
-                    counted(summary.added, "run"), summary.file, summary.total,
+                    counted(added, "run"), file, summary.total,
                     summary.matching < summary.total
                         ? fmt::format(", {} of them of this machine and workload", summary.matching)
                         : "");
@@ -95,17 +89,15 @@ std::string render_baseline(const BaselineSummary& summary, const gate::Rules& r
   std::vector<std::string> too_noisy;
   bool assumed = false;
   for (const gate::Sensitivity& each : summary.results) {
-    table.rows.push_back({short_name(each.id), format_rate(each.mean, each.unit),
+    table.rows.push_back({each.name, format_rate(each.mean, each.unit),
                           each.outliers > 0
                               ? fmt::format("{} of {}", each.runs - each.outliers, each.runs)
                               : std::to_string(each.runs),
                           format_percent(each.noise) + (each.noise_assumed ? "*" : ""),
                           format_percent(each.detectable)});
     assumed = assumed || each.noise_assumed;
-    if (rules.must_detect &&
-        each.detectable >
-            std::max(*rules.must_detect, rules.threshold_of({.id = each.id})) * 1.001) {
-      too_noisy.push_back(short_name(each.id));
+    if (each.too_noisy) {
+      too_noisy.push_back(each.name);
     }
   }
   std::string text = style.paint(Ink::bold, paragraph("", head)) + "\n";
@@ -117,9 +109,11 @@ std::string render_baseline(const BaselineSummary& summary, const gate::Rules& r
   };
   warn(too_noisy,
        "Too noisy for --must-detect, so checks will be inconclusive. More runs help a little.");
-  warn(summary.busy,
-       "In every run the machine was busy, or pages lay on the wrong node, so checks will be "
-       "inconclusive. Run this with --replace when it is quiet.");
+  std::vector<std::string> doubted;
+  for (const Quantity& result : summary.doubted) doubted.push_back(result.name);
+  warn(doubted, fmt::format("No run is usable, since {}, so checks will be inconclusive. Remove "
+                            "the cause, and run this with --replace.",
+                            doubts_phrase(summary.doubts)));
   if (table.rows.empty()) return text;
   return text +
          style.paint(

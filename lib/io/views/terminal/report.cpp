@@ -43,10 +43,10 @@ std::string render_load(std::span<const Result> results, const Style& style) {
   constexpr std::size_t most_names = 6;
   std::map<Interference, DisturbedResults> disturbed;
   for (const Result& result : results) {
-    const std::optional<Load> load = result.figures ? result.figures->load : std::nullopt;
+    const std::optional<Load> load = result.figures() ? result.figures()->load : std::nullopt;
     if (!load || !load->through) continue;
     DisturbedResults& group = disturbed[*load->through];
-    group.names.push_back(short_name(result.id));
+    group.names.push_back(result.name());
     for (const auto amount :
          {&Load::other_cpus, &Load::on_worker_cores, &Load::stolen_share, &Load::preempted_share}) {
       group.most.*amount = std::max(group.most.*amount, (*load).*amount);
@@ -67,14 +67,14 @@ std::string legend(std::span<const Result> results) {
     if (!line.empty() && std::ranges::count(lines, line) == 0) lines.push_back(line);
   };
   for (const Result& result : results) {
-    if (!result.figures) continue;
+    if (!result.figures()) continue;
     add(result.description.legend);
-    if (result.figures->cores)
+    if (result.figures()->cores)
       add("The clock is measured under that load. \"per cycle\" is of one core.");
-    if (result.figures->plain_loop)
+    if (result.figures()->plain_loop())
       add("Plain loop: one stream, ordinary stores, no prefetch. `run` uses its workers.");
     if (result.description.kind == ResultKind::memory_sweep &&
-        !result.figures->saturation_reached && result.figures->shapes.size() > 1)
+        !result.figures()->saturation_reached() && result.figures()->shapes().size() > 1)
       add(R"("not yet": the rate had not levelled off at the most workers tried.)");
   }
   std::string text;
@@ -86,9 +86,9 @@ std::string legend(std::span<const Result> results) {
 std::string long_cpu_lists(std::span<const Result> group) {
   std::map<std::size_t, std::string> lists;
   for (const Result& result : group) {
-    if (!result.figures) continue;
-    const std::string cpus = format_number_list(result.figures->fastest.cpus);
-    if (cpus.size() > longest_cpu_list) lists[result.figures->fastest.workers] = cpus;
+    if (!result.figures()) continue;
+    const std::string cpus = format_number_list(result.figures()->fastest.cpus);
+    if (cpus.size() > longest_cpu_list) lists[result.figures()->fastest.workers] = cpus;
   }
   std::string text;
   for (const auto& [workers, cpus] : lists)
@@ -113,8 +113,8 @@ std::string render_results(std::span<const Result> results, const Report& report
     }
     rest += render_charts(series_charts(group, report), style);
     for (const Result& result : group) {
-      if (!result.figures) continue;
-      const Charts& charts = result.figures->charts;
+      if (!result.figures()) continue;
+      const Charts& charts = result.figures()->charts;
       if (charts.matrix) rest += render_matrix(result.description.title, *charts.matrix, style);
       rest += spaced(cache_size_table(charts.cache_sizes));
     }
@@ -126,7 +126,7 @@ std::string render_results(std::span<const Result> results, const Report& report
 std::string timing(const Report& report) {
   if (is_soak(report)) return fmt::format("Soaked for {}.\n", format_age(report.duration()));
   const auto cached = std::ranges::count_if(report.results, [](const Result& result) {
-    return result.figures && result.figures->source == Source::cache;
+    return result.figures() && result.figures()->source == Source::cache;
   });
   std::string text = fmt::format("Took {}: {} to set up, {} to search, {} to measure.",
                                  format_time(report.duration()), format_time(report.setup_time),
@@ -152,7 +152,8 @@ std::vector<std::string> doubt_paragraphs(std::span<const Result> results, const
     paragraphs.push_back(style.paint(Ink::failure, paragraph("Failed: ", reason)));
   // A result that was asked for and left out matters more than one that the machine can't have.
   std::vector<Result> left_out;
-  std::ranges::copy_if(results, std::back_inserter(left_out), &Result::obstructed);
+  std::ranges::copy_if(results, std::back_inserter(left_out),
+                       [](const Result& each) { return each.has_cause(Cause::withheld); });
   for (const std::string& reason : brief ? grouped_skips(left_out, 3) : std::vector<std::string>{})
     paragraphs.push_back(style.paint(Ink::warning, paragraph("Skipped: ", reason)));
   if (const std::string load = render_load(results, style); !load.empty())
@@ -176,7 +177,7 @@ std::string render_report(const Report& report, const Style& style) {
   for (const DeviceReport& device : report.devices) {
     std::vector<Result> own;
     std::ranges::copy_if(report.results, std::back_inserter(own),
-                         [&](const Result& each) { return device_of(each.id) == device.id; });
+                         [&](const Result& each) { return each.id.device == device.id; });
     if (own.empty()) continue;
     text += text.empty() ? report_heading(device, style) + health_line(findings, style)
                          : "\n" + report_heading(device, style);
@@ -185,7 +186,7 @@ std::string render_report(const Report& report, const Style& style) {
   }
   std::vector<Result> users;
   std::ranges::copy_if(report.results, std::back_inserter(users),
-                       [](const Result& each) { return is_users(each.id); });
+                       [](const Result& each) { return each.id.is_users(); });
   if (!users.empty()) {
     text += "\n" + render_table(results_table(users, RowLabel::id, {ResultField::value}), style);
   }

@@ -43,7 +43,7 @@ MainFigures main_figures(const Report& report, const Style& style) {
   std::vector<Result> others;
   for (const bool headline : {true, false}) {
     for (const Result& result : std::span(report.results).subspan(first.size())) {
-      if (result.figures && result.description.headline == headline &&
+      if (result.figures() && result.description.headline == headline &&
           on_twin_devices(result, report).front() == &result &&
           first.size() + others.size() < (headline ? most_rows : fewest_rows)) {
         others.push_back(result);

@@ -192,7 +192,7 @@ TEST_CASE("a node whose memory is busy is still judged by its core-bound results
     pod.results[0].core_bound = true;
     figures_of(pod).fastest.value /= 2;
     for (const std::size_t at : {1U, 2U, 3U}) {
-      figures_of(pod, at).busy = true;
+      figures_of(pod, at).doubts.add(Doubt::busy);
       figures_of(pod, at).load = Load{.through = through};
     }
     std::vector<Node> nodes = simulated_nodes(20);

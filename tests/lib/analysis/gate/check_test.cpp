@@ -38,9 +38,9 @@ TEST_CASE("a check measures again only if that can bring it to detect enough") {
 
 TEST_CASE("a busy run is repeated, and a wrong result is not") {
   std::vector<Report> runs = reports_of({100, 100, 100});
-  figures_of(runs[0]).busy = true;
+  figures_of(runs[0]).doubts.add(Doubt::busy);
   CHECK(ending(runs, {2}) == Ending{Verdict::pass, 3});
-  for (Report& run : runs) figures_of(run).busy = true;
+  for (Report& run : runs) figures_of(run).doubts.add(Doubt::busy);
   CHECK(ending(runs, {2}) == Ending{Verdict::inconclusive, 3});
   CHECK(ending(runs, {2, Seconds(1.9)}) == Ending{Verdict::inconclusive, 1});
   runs[0].results[0] = {.id = runs[0].results[0].id, .status = Status::failed};

@@ -1,15 +1,15 @@
 // The gate on the noise of real cloud guests, and on baselines that could mislead it.
 #include <random>
 
-#include "lib/analysis/gate/history.hpp"
 #include "lib/analysis/gate/judge.hpp"
 #include "lib/analysis/gate/learning.hpp"
-#include "lib/analysis/gate/steps.hpp"
+#include "lib/analysis/observations/table.hpp"
 #include "lib/base/files.hpp"
 #include "lib/base/stats/steps.hpp"
 #include "lib/base/stats/summary.hpp"
 #include "lib/base/text.hpp"
 #include "lib/base/timestamp.hpp"
+#include "lib/io/words/changes.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 #include "support/reports.hpp"
@@ -241,7 +241,7 @@ TEST_CASE("the first runs of a result that was added later are kept too") {
 
 TEST_CASE("slow runs don't get into a baseline among busy ones") {
   std::vector<Report> runs = reports_of({50, 50, 50, 50, 50});
-  for (Report& run : std::span(runs).first(3)) figures_of(run).busy = true;
+  for (Report& run : std::span(runs).first(3)) figures_of(run).doubts.add(Doubt::busy);
   CHECK(objection_to(quiet_runs(6, 86400), runs, {}));
   for (Report& run : std::span(runs).last(2)) figures_of(run).fastest.value = 100;
   CHECK_FALSE(objection_to(quiet_runs(6, 86400), runs, {}));

@@ -2,8 +2,8 @@
 #include <array>
 #include <functional>
 
-#include "lib/analysis/gate/history.hpp"
 #include "lib/analysis/gate/judge.hpp"
+#include "lib/analysis/observations/table.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 #include "support/reports.hpp"
@@ -38,7 +38,7 @@ TEST_CASE("a result of another version is named and not judged, and the rest sti
   REQUIRE(comparison.remarks().size() == 1);
   CHECK_THAT(comparison.remarks().front(), mentions("r0") && mentions("cubeprobe baseline"));
 
-  now[0].results[0].figures.reset();
+  now[0].results[0].figures().reset();
   now[0].results[0].status = Status::skipped;
   CHECK(judge(old, now, {}).verdict() == Verdict::pass);
   now[0].results[0].status = Status::failed;
@@ -92,7 +92,7 @@ TEST_CASE("a skip that says nothing of the hardware is inconclusive, and hides n
 
 TEST_CASE("a figure with pages on the wrong node is never a regression, nor part of a baseline") {
   const auto remote = [](double share) {
-    return [share](Report& report) { figures_of(report).remote_share = share; };
+    return [share](Report& report) { figures_of(report).pages.remote = share; };
   };
   const std::vector<Report> baseline = runs_of_two(6, 100);
   const Comparison comparison = judge(baseline, runs_of_two(3, 50, remote(0.45)), {});
@@ -110,8 +110,8 @@ TEST_CASE("a figure with pages on the wrong node is never a regression, nor part
 TEST_CASE("a figure without the huge pages that the baseline had is never a regression") {
   const auto huge = [](std::optional<double> own, double on_device) {
     return [=](Report& report) {
-      figures_of(report).huge_page_share = own;
-      figures_of(report, 1).huge_page_share = own ? std::optional(0.0) : std::nullopt;
+      figures_of(report).pages.huge = own;
+      figures_of(report, 1).pages.huge = own ? std::optional(0.0) : std::nullopt;
       report.devices.front().huge_page_share = on_device;
     };
   };
@@ -131,7 +131,7 @@ TEST_CASE("a core-bound result is judged while others are busy only through memo
   const auto verdict = [](bool core_bound, std::optional<Load> load) {
     const auto edit = [&](Report& report) {
       report.results[0].core_bound = core_bound;
-      figures_of(report, 1).busy = true;
+      figures_of(report, 1).doubts.add(Doubt::busy);
       figures_of(report, 1).load = load;
     };
     return judge(runs_of_two(6, 100), runs_of_two(3, 50, edit), {}).verdict();

@@ -3,7 +3,7 @@
 #include <array>
 #include <functional>
 
-#include "lib/analysis/gate/history.hpp"
+#include "lib/analysis/observations/table.hpp"
 #include "lib/base/text.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
@@ -139,7 +139,7 @@ TEST_CASE("lost hardware is a regression, and is named, busy or not") {
   const auto lost = [](void (*edit)(DeviceReport&)) {
     const Comparison comparison = judged_after([&](Report& report) {
       edit(report.devices.front());
-      figures_of(report).busy = true;
+      figures_of(report).doubts.add(Doubt::busy);
     });
     CHECK(comparison.verdict() == regression);
     return comparison.summary();
@@ -256,7 +256,7 @@ TEST_CASE("a mixed baseline is judged by its reports of the same model and size"
 TEST_CASE("busy runs are left out if they are few, and otherwise no figure decides") {
   const auto verdict = [](std::initializer_list<double> values, std::size_t busy) {
     std::vector<Report> runs = reports_of(values);
-    for (Report& run : std::span(runs).first(busy)) figures_of(run).busy = true;
+    for (Report& run : std::span(runs).first(busy)) figures_of(run).doubts.add(Doubt::busy);
     return judge(steady_baseline(), runs, {}).verdict();
   };
   CHECK(verdict({50, 100, 100}, 1) == pass);
@@ -265,19 +265,19 @@ TEST_CASE("busy runs are left out if they are few, and otherwise no figure decid
   CHECK(verdict({50, 50, 50, 50}, 1) == regression);
 
   std::vector<Report> busy = reports_of({100});
-  figures_of(busy[0]).busy = true;
+  figures_of(busy[0]).doubts.add(Doubt::busy);
   CHECK(judge(busy, reports_of({100}), {}).verdict() == inconclusive);
   CHECK(judge(busy, reports_of({100}), {.floors = {{"*", {101, "b/s"}}}}).verdict() == regression);
 
   std::array half_busy{report_of(std::array{10.0, 100.0})};
-  figures_of(half_busy[0], 1).busy = true;
+  figures_of(half_busy[0], 1).doubts.add(Doubt::busy);
   CHECK(judge(std::array{report_of(std::array{100.0, 100.0})}, half_busy, {}).verdict() ==
         inconclusive);
 }
 
 TEST_CASE("a busy check is told of a busy baseline, and of --allow unless it has that") {
   std::vector<Report> busy = reports_of({100});
-  figures_of(busy[0]).busy = true;
+  figures_of(busy[0]).doubts.add(Doubt::busy);
   CHECK_THAT(judge(busy, busy, {}).results.at(0).reason, mentions("record a new one"));
   const Comparison plain = judge(steady_baseline(), busy, {});
   CHECK_THAT(plain.results.at(0).reason, mentions("was busy") && !mentions("baseline"));

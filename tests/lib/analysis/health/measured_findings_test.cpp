@@ -23,7 +23,7 @@ Report report_with(const std::string& id, const std::string& machine, Charts cha
   cpu.platform = {.hypervisor = guest ? std::optional("KVM") : std::nullopt};
   report.results.front().id = id;
   figures_of(report).charts = std::move(charts);
-  figures_of(report).samples = 10;
+  figures_of(report).sampling.count = 10;
   return report;
 }
 
@@ -82,7 +82,7 @@ TEST_CASE("a slow node is held against the hardware only if it is like the other
   figures_of(report).fastest.cpus = {0, 1, 2, 3, 4, 5};
   CHECK(verdict_on(report).empty());
   report = report_with(id, "numa:2 core:4 pu:1", matrix);
-  figures_of(report).busy = true;
+  figures_of(report).doubts.add(Doubt::busy);
   CHECK(verdict_on(report).empty());
   CHECK(verdict_on(report_with(id, "numa:2 core:4 pu:1", matrix, true)).empty());
 }
@@ -155,7 +155,7 @@ TEST_CASE("a soak fails for a decline that lasts, and not for a dip, noise or an
             3600, 0, [](double time) { return time > 900 && time < 3000 ? 0.4 : 1; }, 0)) ==
         "warning temporary-decline");
   Report busy = soak_of(3600, 0, [](double time) { return time > 2400 ? 0.5 : 1; }, 0);
-  figures_of(busy).busy = true;
+  figures_of(busy).doubts.add(Doubt::busy);
   CHECK(verdict_on(busy) == "warning sustained-decline");
 }
 

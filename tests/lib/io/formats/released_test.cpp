@@ -56,8 +56,8 @@ TEST_CASE("what was added to a result since the first release is saved and read 
   Figures& figures = figures_of(report);
   figures.plain_loop = Point{{1, 0}, "plain", 3e9};
   figures.load = Load{4, 3, 0.2, 0.1, Interference::cores};
-  figures.huge_page_share = 0.75;
-  figures.remote_share = 0.25;
+  figures.pages.huge = 0.75;
+  figures.pages.remote = 0.25;
 
   const ScratchFolder folder;
   const std::string written = views::render_json({{report}});
@@ -68,11 +68,11 @@ TEST_CASE("what was added to a result since the first release is saved and read 
   CHECK(read.results.front().core_bound);
   CHECK(read.results.back().obstructed);
   CHECK(read.results.back().description == report.results.back().description);
-  CHECK(present(figures_of(read).plain_loop).cpus == std::vector<CpuId>{1, 0});
+  CHECK(present(figures_of(read).plain_loop()).cpus == std::vector<CpuId>{1, 0});
   CHECK(present(figures_of(read).load).on_worker_cores == 3);
   CHECK(present(figures_of(read).load).through == Interference::cores);
-  CHECK(figures_of(read).huge_page_share == 0.75);
-  CHECK(figures_of(read).remote_share == 0.25);
+  CHECK(figures_of(read).pages.huge == 0.75);
+  CHECK(figures_of(read).pages.remote == 0.25);
 }
 
 TEST_CASE("a result of format 1 is described as its probe describes it now") {
@@ -134,7 +134,7 @@ TEST_CASE("each release's baseline still judges") {
 }
 
 TEST_CASE("a released baseline of the user's own figures still tells code from hardware") {
-  const gate::Comparison comparison =
+  const words::Comparison comparison =
       gate::judge(load_saved(released("2/baseline.json")).front().reports,
                   load_saved(released("2/verdict.json")).front().reports, {});
   CHECK(present(comparison.blame).cause == gate::Cause::code);

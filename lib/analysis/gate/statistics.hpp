@@ -1,0 +1,53 @@
+// The gate's statistics: whether one result's values, one from each run, differ from the
+// baseline's.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "lib/analysis/gate/judgement.hpp"
+#include "lib/analysis/gate/rules.hpp"
+
+namespace cubeprobe::gate {
+
+// The settings shared by the statistical tests of all results in a comparison.
+struct TestSetup {
+  const Rules& rules;
+  std::size_t results = 1;              // The false-alarm chance is divided among these.
+  std::size_t runs_left = 0;            // How many more runs the candidate may get.
+  std::optional<double> typical_noise;  // Across the baseline's results, if it has several.
+};
+
+// `baseline` has a column for each result.
+TestSetup test_setup(std::span<const Column> baseline, const Rules& rules, std::size_t runs_left);
+
+// One result's value in each run, and how many sittings those runs came in.
+struct RunValues {
+  std::vector<double> values;
+  std::size_t sittings = values.size();
+};
+
+RunValues trusted_runs(const Column& column);
+
+// Judges by the floor, and then by the baseline unless it is empty. `now` needs a value.
+JudgedResult judge_values(const Quantity& result, const RunValues& baseline, const RunValues& now,
+                          const TestSetup& setup);
+
+// How small a change in one result a baseline can detect.
+struct Sensitivity : Quantity {
+  std::size_t runs = 0;
+  double mean = 0;
+  double noise = 0;
+  bool noise_assumed = false;
+  double detectable = 0;  // The least drop that `setup.runs_left` runs would detect.
+  double low = 0;         // A single run between `low` and `high` is neither regression nor gain.
+  double high = 0;
+  std::size_t outliers = 0;  // Those of the runs that the mean and the noise leave out.
+  bool too_noisy = false;    // For --must-detect.
+};
+
+Sensitivity sensitivity_of(const Quantity& result, const RunValues& baseline,
+                           const TestSetup& setup);
+
+}  // namespace cubeprobe::gate

@@ -1,0 +1,91 @@
+// The four verdicts, and every reason for which a result can get one.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <variant>
+
+#include "lib/analysis/observations/run.hpp"
+#include "lib/base/error.hpp"
+
+namespace cubeprobe::gate {
+
+// In order of increasing severity, so that allowing `inconclusive` never hides a regression.
+enum class Verdict { pass, inconclusive, not_comparable, regression };
+inline constexpr std::array<std::string_view, 4> verdict_names{"pass", "inconclusive",
+                                                               "not-comparable", "regression"};
+inline std::string_view name_of(Verdict verdict) {
+  return verdict_names.at(static_cast<std::size_t>(verdict));
+}
+// The exit code of the most severe verdict that is not in `allowed`.
+ExitCode exit_code_of(const std::set<Verdict>& verdicts, const std::set<Verdict>& allowed);
+
+// Half of the runs or more gave no trusted value, and the last of those had a doubt.
+struct Doubted {
+  Doubts doubts;
+  Observation example;
+  Doubts of_baseline;  // Set if the baseline has no trusted value either.
+};
+// Likewise, but the system kept that run from measuring.
+struct Obstructed {
+  NoFigure why;
+};
+// Every one of the baseline's values has a doubt.
+struct BaselineDoubted {
+  Doubts doubts;
+};
+// The trusted values show a regression, but they are only two, and another run had a doubt.
+struct Unconfirmed {
+  Doubts doubts;
+};
+// Some runs are a regression by themselves, or far from the others, and some are not.
+struct RunsDisagree {
+  double least = 0;
+  double most = 0;
+};
+// The speed has halved, yet the noise is so large that this proves nothing.
+struct Halved {};
+// The change that --must-detect asks for would not show.
+struct TooNoisy {
+  double asked = 0;
+  double detectable = 0;
+};
+// That change would show, and the runs lie too near it to rule it out.
+struct NotRuledOut {
+  double asked = 0;
+};
+using WhyInconclusive = std::variant<Doubted, Obstructed, BaselineDoubted, Unconfirmed,
+                                     RunsDisagree, Halved, TooNoisy, NotRuledOut>;
+
+// The baseline, or another of the runs, did other work.
+struct OtherWork {
+  Observation now;
+  Observation other;
+  bool of_baseline = true;
+};
+// The user's own benchmark has neither a baseline nor a floor. A pass would be a false comfort.
+struct NothingToJudgeBy {};
+using WhyNotComparable = std::variant<OtherWork, NothingToJudgeBy>;
+
+struct Failed {
+  NoFigure why;
+};
+// The baseline usually has it, and a run skipped it or doesn't list it.
+struct Lost {
+  std::optional<NoFigure> why;
+};
+struct BeyondFloor {};
+struct BeyondThresholdAndNoise {};
+using WhyRegression = std::variant<Failed, Lost, BeyondFloor, BeyondThresholdAndNoise>;
+
+struct Passed {};
+
+// In the order of Verdict.
+using Reason = std::variant<Passed, WhyInconclusive, WhyNotComparable, WhyRegression>;
+inline Verdict verdict_of(const Reason& reason) {
+  return static_cast<Verdict>(reason.index());
+}
+
+}  // namespace cubeprobe::gate

@@ -1,0 +1,58 @@
+#include "lib/report/trust.hpp"
+
+namespace cubeprobe {
+
+Doubts evident_doubts(const Figures& figures) {
+  Doubts doubts;
+  if (figures.pages.remote.value_or(0) > most_remote_share) doubts.add(Doubt::wrong_pages);
+  if (figures.sampling.count > 0 && figures.sampling.count < fewest_samples)
+    doubts.add(Doubt::brief);
+  return doubts;
+}
+
+bool lacks_huge_pages(double share, double usual_share) {
+  constexpr double most_lost_share = 0.1;  // The share wavers by a few percent from run to run.
+  return usual_share - share > most_lost_share;
+}
+
+Trust::Trust(const Report& report) {
+  for (const Result& result : report.results) {
+    const Figures* const figures = result.figures();
+    if (figures == nullptr || result.id.is_users() || result.description.kind == ResultKind::sensor)
+      continue;
+    const bool busy = figures->doubts.has(Doubt::busy);
+    const bool only_memory = figures->load && figures->load->through == Interference::memory;
+    for (Counts* const counts : {&by_device_[result.id.device], &of_all_devices_}) {
+      ++counts->figures;
+      if (busy) ++counts->busy;
+      if (busy && !only_memory) ++counts->busy_on_cores;
+      if (figures->doubts.has(Doubt::throttled)) ++counts->throttled;
+    }
+  }
+}
+
+Doubts Trust::doubts_of(const Result& result) const {
+  if (result.figures() == nullptr) return {};
+  const auto device = by_device_.find(result.id.device);
+  const Counts& counts = device == by_device_.end() ? of_all_devices_ : device->second;
+  const auto lasted = [&](std::size_t affected) { return 4 * affected > counts.figures; };
+  Doubts doubts = result.figures()->doubts;
+  if (lasted(result.core_bound ? counts.busy_on_cores : counts.busy)) doubts.add(Doubt::busy);
+  if (lasted(counts.throttled)) doubts.add(Doubt::throttled);
+  return doubts;
+}
+
+const Figures* Trust::figures_of(const Result& result) const {
+  return doubts_of(result).empty() ? result.figures() : nullptr;
+}
+
+Doubts doubts_in(const Report& report) {
+  Doubts all;
+  for (const Result& result : report.results) {
+    if (result.figures() != nullptr && result.description.kind != ResultKind::sensor)
+      all.add(result.figures()->doubts);
+  }
+  return all;
+}
+
+}  // namespace cubeprobe
