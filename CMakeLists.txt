@@ -5,12 +5,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)  # An unoptimized kernel gives a plausible wrong number.
-endif()
-# Most of the code only plans and prints, and -O1 compiles it in two thirds of the time of -O2.
-# cmake/units.cmake names the folders that get more.
-set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+
+include(cmake/optimization.cmake)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -35,9 +31,6 @@ set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -W
              -Wno-missing-field-initializers -Wno-psabi)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
-# GCC collects its garbage less often, which saves a twentieth of its time.
-add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=600000>)
-
 include(cmake/units.cmake)
 
 # Adds the sources in a top-level folder as a library. Its include path is a folder that holds
@@ -60,7 +53,7 @@ function(add_layer folder)
 endfunction()
 
 # Builds files into a target, as a function that gives their texts by name.
-function(embed target header scope function name_part)
+function(embed target scope function name_part)
   foreach(file ${ARGN})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
     cmake_path(GET file ${name_part} name)
@@ -69,6 +62,8 @@ function(embed target header scope function name_part)
   endforeach()
   configure_file(cmake/texts.cpp.in ${function}.cpp @ONLY)
   target_sources(${target} PRIVATE ${PROJECT_BINARY_DIR}/${function}.cpp)
+  # It needs so few headers that the precompiled ones would only slow it.
+  set_source_files_properties(${PROJECT_BINARY_DIR}/${function}.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 add_layer(lib PUBLIC fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog Threads::Threads
@@ -85,18 +80,18 @@ target_precompile_headers(cubeprobe_probes REUSE_FROM cubeprobe_lib)
 target_precompile_headers(cubeprobe_app REUSE_FROM cubeprobe_lib)
 
 # -fno-builtin keeps a loop of ordinary stores from being turned into a call of memcpy or memset.
-target_compile_options(cubeprobe_kernels PRIVATE -fno-builtin $<$<CONFIG:Release>:-O3>)
+target_compile_options(cubeprobe_kernels PRIVATE -fno-builtin ${kernel_level})
 # With this pass, GCC keeps each integer vector that a loop carries in two registers, and copies
 # between them at every step. That costs the int8 peak a fifth.
 target_compile_options(cubeprobe_kernels PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
 target_compile_definitions(cubeprobe_app PUBLIC CUBEPROBE_VERSION="${PROJECT_VERSION}"
   CUBEPROBE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
-embed(cubeprobe_app app/config/config_file.hpp cubeprobe::app presets STEM
+embed(cubeprobe_app cubeprobe::app presets STEM
       configs/quick.json configs/default.json configs/full.json configs/stream.json configs/fleet.json)
 
 file(GLOB gpu_sources CONFIGURE_DEPENDS kernels/gpu/*.cl)
-embed(cubeprobe_kernels kernels/gpu/call.hpp cubeprobe gpu_sources FILENAME
+embed(cubeprobe_kernels cubeprobe gpu_sources FILENAME
       lib/runtime/launch/table.h ${gpu_sources})
 foreach(backend cuda opencl)
   if(has_${backend})
@@ -119,6 +114,7 @@ endif()
 
 # The tests link it a second time, to a stand-in for CUDA.
 add_library(cubeprobe_main OBJECT app/main.cpp)
+optimize_unit(app/main.cpp app)
 target_link_libraries(cubeprobe_main PUBLIC cubeprobe_app PRIVATE CLI11::CLI11)
 target_precompile_headers(cubeprobe_main REUSE_FROM cubeprobe_lib)
 add_executable(cubeprobe)
@@ -138,6 +134,9 @@ if(has_cuda)
   target_link_libraries(cuda_peer PRIVATE CUDA::cudart_static)
   # CUB tunes itself to the architecture that it is compiled for.
   set_target_properties(cuda_peer PROPERTIES CUDA_ARCHITECTURES all-major LINKER_LANGUAGE CXX)
+  if(CUBEPROBE_CUDA_PTX_ONLY)
+    set_target_properties(cuda_peer PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+  endif()
   add_dependencies(gpu_bench cuda_peer)
 endif()
 

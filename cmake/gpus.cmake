@@ -10,7 +10,8 @@ endif()
 option(CUBEPROBE_CUDA "Build the CUDA back end, if nvcc is found" ON)
 if(CUBEPROBE_CUDA)
   # What scripts/setup installs comes first: a build with CUDA 12 runs on more drivers than with 13.
-  set(own_cuda ${PROJECT_SOURCE_DIR}/build/cuda12/bin)
+  # It may be a link to a plainer path, since nvcc can't run from one with a blank.
+  get_filename_component(own_cuda ${PROJECT_SOURCE_DIR}/build/cuda12/bin REALPATH)
   find_program(CUBEPROBE_NVCC nvcc HINTS ${own_cuda} PATHS /usr/local/cuda/bin)
 endif()
 if(CUBEPROBE_CUDA AND CUBEPROBE_NVCC)

@@ -13,7 +13,8 @@ install(FILES configs/completions/cubeprobe.fish DESTINATION ${data}/fish/vendor
 # The program writes its own manual page, so a cross-build has one only if it has an emulator.
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   add_custom_command(TARGET cubeprobe POST_BUILD BYPRODUCTS cubeprobe.1
-    COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:cubeprobe> man-page > cubeprobe.1)
+    COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:cubeprobe> man-page > cubeprobe.1
+    VERBATIM)
   install(FILES ${PROJECT_BINARY_DIR}/cubeprobe.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 

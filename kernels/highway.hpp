@@ -1,19 +1,26 @@
 // Highway's set-up, and all that differs between its versions 1.0.3 and 1.4. Kernel sources include
 // this before any other Highway header.
+//
+// Highway includes HWY_TARGET_INCLUDE again for each SIMD target. A source names itself there,
+// unless it is part of a unit (cmake/units.cmake) that has already done so.
 #pragma once
 
-// These targets add no instruction that a kernel here uses, so each would only repeat another.
-// The bits below AVX3 are its extensions, of which each version of Highway names more. They have
-// the narrow multiplications, for the one source that asks.
 #include <hwy/base.h>
-#ifdef CUBEPROBE_NARROW_TARGETS
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE2 | HWY_SVE2_128 | HWY_SVE_256)
-#elif defined(CUBEPROBE_STREAMING_TARGETS) && defined(HWY_MINOR)
-// The streaming loops use nothing of SSE4, and so run SSE2's code. Older versions have no SSE2.
-#define HWY_DISABLED_TARGETS \
-  ((HWY_AVX3 - 1) | HWY_SSE4 | HWY_SSSE3 | HWY_SVE2 | HWY_SVE2_128 | HWY_SVE_256)
+
+// Targets that would repeat another's loops with nearly the same instructions. A CPU with SSE4 runs
+// the code for SSE2, unless Highway is too old to have that target.
+#ifdef HWY_MINOR
+#define CUBEPROBE_REPEATED_TARGETS (HWY_SSE4 | HWY_SSSE3 | HWY_SVE2 | HWY_SVE2_128 | HWY_SVE_256)
 #else
-#define HWY_DISABLED_TARGETS ((HWY_AVX3 - 1) | HWY_SSSE3 | HWY_SVE2 | HWY_SVE2_128 | HWY_SVE_256)
+#define CUBEPROBE_REPEATED_TARGETS (HWY_SSSE3 | HWY_SVE2 | HWY_SVE2_128 | HWY_SVE_256)
+#endif
+
+// The bits below AVX3 are AVX-512's extensions. Only the compute peaks use their multiplications of
+// f16, bf16 and i8, and ask for them by defining CUBEPROBE_NARROW_TARGETS.
+#ifdef CUBEPROBE_NARROW_TARGETS
+#define HWY_DISABLED_TARGETS CUBEPROBE_REPEATED_TARGETS
+#else
+#define HWY_DISABLED_TARGETS ((HWY_AVX3 - 1) | CUBEPROBE_REPEATED_TARGETS)
 #endif
 
 #include <hwy/cache_control.h>
@@ -35,7 +42,8 @@ namespace cubeprobe {
 // target for the whole process, and variants of several are raced against each other.
 HWY_INLINE std::size_t dispatch_index(const Isa& isa) {
   hwy::ChosenTarget chosen;
-  chosen.Update(-isa.target);  // Its bit and those of all lesser targets, in case it is disabled.
+  // Negating the bit also allows every weaker target, in case this one wasn't compiled.
+  chosen.Update(-isa.target);
   return chosen.GetIndex();
 }
 

@@ -24,6 +24,7 @@ Isa isa_of(std::int64_t target);
 std::vector<Isa> supported_isas();
 // The canonical spelling of an ISA's name. Throws UsageError for an unknown name.
 std::string isa_name(std::string_view text);
+// The code that runs when this ISA is asked for, which for "sse4" may be SSE2's.
 // Throws UsageError for an unknown name, and Unavailable for an ISA that can't run here.
 Isa find_isa(std::string_view name);
 

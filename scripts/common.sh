@@ -3,8 +3,13 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-conda_env=$root/build/env
-export pocl_env=$root/build/pocl
+# conda's compilers don't work from a path with a blank or the like, so such a checkout keeps them
+# in the user's cache, and has links to them in build/.
+plain_path='^[A-Za-z0-9_./+-]*$'
+tools=$root/build
+[[ $root =~ $plain_path ]] || tools=${XDG_CACHE_HOME:-${HOME:-}/.cache}/cubeprobe-tools
+conda_env=$tools/env
+export pocl_env=$tools/pocl
 export unpacked=$root/build/debian
 conda_tool=$(command -v micromamba || command -v mamba || command -v conda || true)
 
@@ -12,6 +17,9 @@ fail() {
   echo "$(basename "$0"): $*" >&2
   exit 5
 }
+
+[[ $root != *[$'\n"#$,:;[]\\`|']* ]] ||
+  fail "CMake can't build in a path with any of \"#\$,:;[]\\\`| or a line end; move the folder $root"
 
 stack=${CUBEPROBE_DEPS:-$([[ -n $conda_tool ]] && echo conda || echo system)}
 [[ $stack == conda || $stack == system ]] || fail "CUBEPROBE_DEPS is '$stack'; use conda or system"
@@ -45,7 +53,10 @@ quietly() {
 
 # configure PRESET [CMAKE-ARGUMENT]...
 configure() {
-  exclusively quietly in_stack cmake -S "$root" --preset "$@"
+  local first=()
+  # With no NVIDIA driver here, a new build skips the machine code for each generation of GPU.
+  [[ -e $root/build/$1/build.ninja || -e /dev/nvidiactl ]] || first=(-DCUBEPROBE_CUDA_PTX_ONLY=ON)
+  exclusively quietly in_stack cmake -S "$root" "${first[@]}" --preset "$@"
 }
 
 # build PRESET TARGET...

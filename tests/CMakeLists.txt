@@ -1,15 +1,29 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-add_library(test_support STATIC support/fixtures.cpp support/reports.cpp support/simulated_machine.cpp)
+# Most tests take far longer to optimize than to run, unless they run under an emulator.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CMAKE_CROSSCOMPILING)
+  set(test_level -O0)
+endif()
+
+add_library(test_support STATIC support/fixtures.cpp support/reports.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC cubeprobe_lib Catch2::Catch2WithMain)
 target_compile_definitions(test_support PUBLIC PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
+target_compile_options(test_support PRIVATE ${test_level})
 target_precompile_headers(test_support PRIVATE ${common_headers} support/catch.hpp)
 
-add_library(reduction_support STATIC support/plain_reduction.cpp support/reductions.cpp)
-target_link_libraries(reduction_support PUBLIC test_support cubeprobe_kernels)
-target_precompile_headers(reduction_support REUSE_FROM test_support)
+function(compile_quickly target)
+  target_compile_options(${target} PRIVATE ${test_level})
+  target_precompile_headers(${target} REUSE_FROM test_support)
+endfunction()
+
+# These compute what the tests compare with, which takes long enough to be worth optimizing.
+add_library(reference_support STATIC)
+add_units(reference_support ${CMAKE_CURRENT_SOURCE_DIR}/support/plain_reduction.cpp
+  ${CMAKE_CURRENT_SOURCE_DIR}/support/reductions.cpp
+  ${CMAKE_CURRENT_SOURCE_DIR}/support/simulated_machine.cpp)
+target_link_libraries(reference_support PUBLIC test_support cubeprobe_kernels)
 
 function(add_tests name layer)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
@@ -20,7 +34,9 @@ function(add_tests name layer)
   add_executable(${name})
   add_units(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${layer} test_support)
-  target_precompile_headers(${name} REUSE_FROM test_support)
+  # The linker keeps the first copy of an inline function, which should be the optimized one.
+  target_link_options(${name} PRIVATE
+    "SHELL:-Wl,--whole-archive \"$<TARGET_FILE:cubeprobe_lib>\" -Wl,--no-whole-archive")
   # Listing the tests runs the program, which a cross-build or a sanitizer's may be unable to do.
   if(CMAKE_CROSSCOMPILING OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
     return()
@@ -38,22 +54,26 @@ endfunction()
 
 # All that shares memory between threads, apart, so that it builds quickly under ThreadSanitizer.
 add_tests(thread_tests cubeprobe_lib lib/runtime/pool/*.cpp lib/runtime/launch/*.cpp)
+compile_quickly(thread_tests)
 add_tests(unit_tests cubeprobe_app lib/*.cpp kernels/*.cpp probes/*.cpp app/*.cpp fuzz/*_test.cpp)
-target_link_libraries(unit_tests PRIVATE reduction_support fuzz_targets)
+target_link_libraries(unit_tests PRIVATE reference_support fuzz_targets)
+compile_quickly(unit_tests)
 
 add_library(fuzz_targets STATIC fuzz/targets.cpp)
 target_link_libraries(fuzz_targets PUBLIC cubeprobe_app test_support)
-target_precompile_headers(fuzz_targets REUSE_FROM test_support)
+compile_quickly(fuzz_targets)
 # It links only with Clang, as the fuzz presets have it.
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/libfuzzer.cpp)
 target_link_libraries(fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
 
 # They run on every GPU and OpenCL device that is found.
 add_tests(gpu_tests cubeprobe_probes gpu/*.cpp)
-target_link_libraries(gpu_tests PRIVATE reduction_support)
+target_link_libraries(gpu_tests PRIVATE reference_support)
+compile_quickly(gpu_tests)
 
-# Whole sweeps of modelled machines.
+# Whole sweeps of modelled machines, which run for longer than they take to optimize.
 add_tests(model_tests cubeprobe_app model/*.cpp)
+target_link_libraries(model_tests PRIVATE reference_support)
 
 # The end-to-end tests preload this to make the machine misbehave.
 add_library(faults MODULE end_to_end/faults.cpp)

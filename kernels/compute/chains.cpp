@@ -1,8 +1,9 @@
 // clang-format off
 #define CUBEPROBE_NARROW_TARGETS
 #include "kernels/highway.hpp"
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/compute/chains.cpp"
+#endif
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 // clang-format on

@@ -15,7 +15,7 @@
 #include "kernels/stream/walk-inl.hpp"
 #include "lib/base/units.hpp"
 
-HWY_BEFORE_NAMESPACE();
+CUBEPROBE_BEFORE_LOOPS();
 namespace cubeprobe::HWY_NAMESPACE {
 
 // On targets with no f16 conversion, Highway 1.0.3 turns infinities and NaNs into finite numbers.

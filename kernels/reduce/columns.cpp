@@ -1,13 +1,14 @@
 // Perpendicular vectorization: each lane is another column. This is made for wide matrices.
 // clang-format off
 #include "kernels/highway.hpp"
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/reduce/columns.cpp"
+#endif
 #include <hwy/foreach_target.h>
 #include "kernels/reduce/algebra-inl.hpp"
 // clang-format on
 
-HWY_BEFORE_NAMESPACE();
+CUBEPROBE_BEFORE_LOOPS();
 namespace cubeprobe::HWY_NAMESPACE {
 namespace {
 
@@ -89,7 +90,8 @@ struct Columns {
                 hn::IfThenElse(unchanged, before, hn::Add(row_in_band, A::position(band.first))));
   }
 
-  // Returns the next column. Unrolling gives each row its own load, whose stride the core learns.
+  // Folds a band's whole vectors, and returns the first column that is left. With a fixed `Depth`
+  // each row has a load instruction of its own, whose stride the core's prefetcher learns.
   template <std::size_t Depth>
   HWY_INLINE static std::size_t sweep(const Block& block, const Band& band) {
     const std::size_t lanes = hn::Lanes(typename A::D());
@@ -99,8 +101,11 @@ struct Columns {
   }
 
   HWY_INLINE static std::size_t sweep_whole_vectors(const Block& block, const Band& band) {
+#if !CUBEPROBE_FALLBACK_TARGET
     if (band.depth == 4) return sweep<4>(block, band);
-    return band.depth == 8 ? sweep<8>(block, band) : sweep<0>(block, band);
+    if (band.depth == 8) return sweep<8>(block, band);
+#endif
+    return sweep<0>(block, band);
   }
 
   static void run(const Block& given) {

@@ -16,12 +16,13 @@ namespace cubeprobe {
 inline constexpr std::size_t longest_row = 16384;
 inline constexpr std::size_t longest_column = 1024;
 
-// A fold writes whole vectors of values and indices, so up to the next multiple of this.
+// A fold writes whole vectors, so its values and indices need room up to a multiple of this.
 inline constexpr std::size_t fold_padding = 16;
 
 struct FoldVariant {
   Isa isa;
-  unsigned streams = 4;               // The rows read side by side. Along rows, 2 or a stack's 4.
+  // How many rows are read side by side. Along rows it is 2, or 4 to fold them as a Stack.
+  unsigned streams = 4;
   Prefetch prefetch = Prefetch::off;  // Or l1 or l2.
 };
 
@@ -69,7 +70,7 @@ inline constexpr std::size_t stack_streams = 4;
 inline constexpr std::size_t most_stack_results = 4096;
 inline constexpr std::size_t stack_results = most_stack_results + 9 * fold_padding;
 inline constexpr std::size_t widest_stack = 2048;
-// Running results follow the final ones, and start on whole vectors.
+// Room for every stream's final results, followed by as much for its unfinished ones.
 inline constexpr std::size_t stack_room = 2 * stack_streams * stack_results;
 
 // The rows of a stacked matrix that are folded in one go. With a longer band, the lines would be

@@ -1,8 +1,9 @@
 // Stores a fold's results as outputs.
 // clang-format off
 #include "kernels/highway.hpp"
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/reduce/outputs.cpp"
+#endif
 #include <hwy/foreach_target.h>
 #include "kernels/stream/walk-inl.hpp"
 // clang-format on

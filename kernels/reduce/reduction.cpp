@@ -103,7 +103,7 @@ class Reducer {
     }
   }
 
-  // Where each tile is a whole matrix, reduces the first of them together. Returns how many.
+  // If each tile is a whole matrix, reduces tiles from `first` on as a stack. Returns how many.
   std::uint64_t reduce_stacked_tiles(std::uint64_t first, std::uint64_t end) {
     const std::uint64_t width = space_.output.record.shape(space_.across);
     if (spec_.vectorization != Vectorization::perpendicular || space_.across == 0 ||

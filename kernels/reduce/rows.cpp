@@ -1,13 +1,14 @@
 // Parallel vectorization: the lanes lie along a row. This is made for long rows.
 // clang-format off
 #include "kernels/highway.hpp"
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/reduce/rows.cpp"
+#endif
 #include <hwy/foreach_target.h>
 #include "kernels/reduce/algebra-inl.hpp"
 // clang-format on
 
-HWY_BEFORE_NAMESPACE();
+CUBEPROBE_BEFORE_LOOPS();
 namespace cubeprobe::HWY_NAMESPACE {
 namespace {
 
@@ -92,7 +93,8 @@ struct Rows {
     results.put_one(at, value, index);
   }
 
-  // Also folds the row `apart` rows on, if not 0: on some CPUs one stream can't keep memory busy.
+  // Folds `row`, and unless `apart` is 0 also a twin that lies `apart` rows further on. On some
+  // CPUs one stream can't keep memory busy.
   HWY_INLINE static void fold_row(const Block& block, const In* row, std::size_t apart,
                                   const A::Results& results) {
     const std::size_t lanes = hn::Lanes(typename A::D());

@@ -3,13 +3,14 @@
 // arithmetic's latency.
 // clang-format off
 #include "kernels/highway.hpp"
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/reduce/stack.cpp"
+#endif
 #include <hwy/foreach_target.h>
 #include "kernels/reduce/algebra-inl.hpp"
 // clang-format on
 
-HWY_BEFORE_NAMESPACE();
+CUBEPROBE_BEFORE_LOOPS();
 namespace cubeprobe::HWY_NAMESPACE {
 namespace {
 

@@ -11,7 +11,7 @@ class Stacker {
  public:
   explicit Stacker(Workspace<Lane>& space) : space_(space) {}
 
-  // Long rows are stacked only in the variant that has as many streams.
+  // Short rows are always stacked. Long ones are only if the variant asks for a stack's streams.
   [[nodiscard]] bool stacks_rows() const {
     return space_.spec.vectorization == Vectorization::parallel &&
            (space_.length <= longest_column || space_.spec.variant.streams >= stack_streams);
@@ -25,7 +25,8 @@ class Stacker {
            rows >= 64 * stack_streams;
   }
 
-  // Reduces the first of `count` matrices whose outputs follow each other, and returns how many.
+  // Of `count` matrices whose outputs follow each other, reduces as many as fill whole stacks, and
+  // returns that number.
   std::uint64_t reduce(const Tile& first, std::uint64_t count, std::uint64_t stride,
                        std::size_t columns) {
     const std::uint64_t rows = space_.length;
@@ -76,14 +77,15 @@ class Stacker {
   }
 
  private:
-  // The most rows that go into one value. A sum or product loses precision with each step, which
-  // takes a whole band, or at least four lanes of a contiguous run.
+  // The most rows that go into one value. A sum or product loses precision with each step, so it
+  // gets `longest_column` steps. One step takes a band of rows, or four or more of a single column.
   [[nodiscard]] std::uint64_t tallest(std::size_t columns) const {
     if (picks(space_.spec.op)) return std::uint64_t{1} << 20U;
     return longest_column * (columns == 1 ? 4 : band_depth(columns * space_.element_size));
   }
 
-  // How many of `count` stretches of `extent` elements, `stride` apart, a fold may read past.
+  // A fold reads a little past its data. Of `count` stretches of `extent` elements, `stride` apart,
+  // returns how many end far enough from the buffer's end for that.
   [[nodiscard]] std::uint64_t readable(std::uint64_t first, std::uint64_t count,
                                        std::uint64_t stride, std::uint64_t extent) const {
     const std::uint64_t needed = first + extent + fold_padding;

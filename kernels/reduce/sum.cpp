@@ -1,8 +1,8 @@
 // clang-format off
-#define CUBEPROBE_STREAMING_TARGETS
 #include "kernels/highway.hpp"
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/reduce/sum.cpp"
+#endif
 #include <hwy/foreach_target.h>
 #include "kernels/stream/walk-inl.hpp"
 // clang-format on
@@ -11,7 +11,7 @@
 
 #include <algorithm>
 
-HWY_BEFORE_NAMESPACE();
+CUBEPROBE_BEFORE_LOOPS();
 namespace cubeprobe::HWY_NAMESPACE {
 namespace {
 
@@ -30,7 +30,7 @@ struct Sum {
     const std::size_t count = operands.count;
     constexpr std::size_t block = sum_block_floats / Streams;  // Elements per stream.
     double sum = 0;
-    // Short passes share a block.
+    // Adding up the lanes is slow, so `sums` carries on across short passes until it holds a block.
     auto sums = hn::Zero(d);
     std::size_t held = 0;
     for (std::size_t left = operands.passes; another_pass(left);) {
@@ -47,6 +47,7 @@ struct Sum {
       std::size_t at = Streams * length;
       if (at == count) continue;
       sum += total(add_vectors(d, terms, at, count));
+#pragma GCC unroll 1  // Unrolling the last few elements would only slow the build.
       for (; at < count; ++at) sum += terms.first[at] * (Products ? terms.second[at] : 1);
     }
     sum += total(sums);

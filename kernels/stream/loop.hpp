@@ -40,7 +40,7 @@ inline bool another_pass(std::size_t& left) {
 // A loop that stores nothing returns the sum of its input over all its passes.
 using Loop = double (*)(const Operands&);
 
-// What a loop that stores computes, by rising number of sources.
+// What a storing loop computes. They are in order of how many arrays they read.
 enum class Formula { write, copy, scale, add, triad };
 enum class Stores { ordinary, nontemporal, libc };
 // The cache to prefetch into. `once` is L1 with a hint that the line is used only once.

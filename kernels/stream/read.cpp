@@ -1,14 +1,14 @@
 // Reads memory, doing just enough work to prove that every byte arrived.
 // clang-format off
-#define CUBEPROBE_STREAMING_TARGETS
 #include "kernels/highway.hpp"
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/stream/read.cpp"
+#endif
 #include <hwy/foreach_target.h>
 #include "kernels/stream/walk-inl.hpp"
 // clang-format on
 
-HWY_BEFORE_NAMESPACE();
+CUBEPROBE_BEFORE_LOOPS();
 namespace cubeprobe::HWY_NAMESPACE {
 namespace {
 
@@ -26,6 +26,7 @@ struct Read {
       std::size_t at = Streams * length;
       if (at == count) continue;
       sums = hn::Add(sums, add_vectors(words, terms, at, count));
+#pragma GCC unroll 1  // Unrolling the last few elements would only slow the build.
       for (; at < count; ++at) sum += std::bit_cast<std::uint32_t>(terms.first[at]);
     }
     sum += hn::GetLane(hn::SumOfLanes(words, sums));

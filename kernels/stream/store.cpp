@@ -1,16 +1,16 @@
 // The loops that store: write, copy, scale, add, triad and the mixes of reads and writes.
 // clang-format off
-#define CUBEPROBE_STREAMING_TARGETS
 #include "kernels/highway.hpp"
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/stream/store.cpp"
+#endif
 #include <hwy/foreach_target.h>
 #include "kernels/stream/walk-inl.hpp"
 // clang-format on
 
 #include <cstring>
 
-HWY_BEFORE_NAMESPACE();
+CUBEPROBE_BEFORE_LOOPS();
 namespace cubeprobe::HWY_NAMESPACE {
 namespace {
 
@@ -65,11 +65,15 @@ struct Store {
         if constexpr (What >= Formula::add) prefetch_ahead<Hint>(operands.second + step);
         // An ordinary store must first fetch its line.
         if constexpr (Kind == Stores::ordinary) prefetch_ahead<Hint>(operands.out + step);
+#if CUBEPROBE_FALLBACK_TARGET
+#pragma GCC unroll 4  // One line at a time. For the other targets, -O3 unrolls the whole step.
+#endif
         for (std::size_t at = 0; at < step_floats; at += lanes) store_vector(operands, step + at);
       }
     }
     std::size_t at = Streams * length;
     for (; at + lanes <= operands.count; at += lanes) store_vector(operands, at);
+#pragma GCC unroll 1  // Unrolling the last few elements would only slow the build.
     for (; at < operands.count; ++at) {
       operands.out[at] = hn::GetLane(value(OneFloat(), operands, at));
     }

@@ -14,7 +14,21 @@
 
 #include "kernels/stream/loop.hpp"
 
-HWY_BEFORE_NAMESPACE();
+// CUBEPROBE_BEFORE_LOOPS is HWY_BEFORE_NAMESPACE for a source with hundreds of instances of a loop.
+// SSE2 is only the fallback for a CPU without AVX2, so GCC optimizes it less, for a shorter build.
+#undef CUBEPROBE_FALLBACK_TARGET
+#undef CUBEPROBE_BEFORE_LOOPS
+#if HWY_COMPILER_GCC_ACTUAL && defined(__OPTIMIZE__) && defined(HWY_MINOR) && HWY_TARGET == HWY_SSE2
+#define CUBEPROBE_FALLBACK_TARGET true
+#define CUBEPROBE_BEFORE_LOOPS() \
+  HWY_BEFORE_NAMESPACE();        \
+  _Pragma("GCC optimize(\"O1\")") static_assert(true)
+#else
+#define CUBEPROBE_FALLBACK_TARGET false
+#define CUBEPROBE_BEFORE_LOOPS() HWY_BEFORE_NAMESPACE()
+#endif
+
+CUBEPROBE_BEFORE_LOOPS();
 namespace cubeprobe::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;

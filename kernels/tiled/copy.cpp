@@ -1,12 +1,46 @@
+// clang-format off
+#include "kernels/highway.hpp"
+#ifndef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/tiled/copy.cpp"
+#endif
+#include <hwy/foreach_target.h>
+#include "kernels/stream/walk-inl.hpp"
+// clang-format on
+
 #include "kernels/tiled/copy.hpp"
 
 #include <algorithm>
 
-#include "kernels/tiled/tile.hpp"
 #include "lib/runtime/devices/cpu/cpu_kernel.hpp"
 
-namespace cubeprobe {
+HWY_BEFORE_NAMESPACE();
+namespace cubeprobe::HWY_NAMESPACE {
 namespace {
+
+// Tiles that lie side by side, each copied whole before the next. Rows are whole, aligned lines.
+struct TileRun {
+  float* out = nullptr;
+  const float* in = nullptr;
+  std::uint64_t out_stride = 0;
+  std::uint64_t in_stride = 0;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::size_t tiles = 0;
+};
+
+template <Stores Kind>
+HWY_NOINLINE void copy_tiles(const TileRun& run) {
+  const auto [out, in, out_stride, in_stride, rows, columns, tiles] = run;
+  const Floats d;
+  for (std::size_t left = 0; left < tiles * columns; left += columns) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (std::size_t at = left; at < left + columns; at += hn::Lanes(d)) {
+        store_as<Kind>(hn::Load(d, in + row * in_stride + at), out + row * out_stride + at);
+      }
+    }
+  }
+  if constexpr (Kind == Stores::nontemporal) hwy::FlushStream();
+}
 
 template <typename Float>
 struct StridedRows {
@@ -28,6 +62,7 @@ StridedRows<Float> strided_rows_of(const TensorView<Byte>& view) {
           record.stride(0), *binding.tiling};
 }
 
+// Copies what the input has of these rows and columns, and fills the rest.
 void copy_edge(const StridedRows<float>& out, const StridedRows<const float>& in, IndexRange rows,
                IndexRange columns) {
   const std::uint64_t end = std::min(columns.end, out.columns);
@@ -40,7 +75,7 @@ void copy_edge(const StridedRows<float>& out, const StridedRows<const float>& in
   }
 }
 
-void copy_by_tiles(const Unit& unit, TileLoop loop) {
+void copy_by_tiles(const Unit& unit, void (*loop)(const TileRun&)) {
   const auto in = strided_rows_of<const float>(unit.input_tensor(0));
   const auto out = strided_rows_of<float>(unit.output_tensor(0));
   if (in.tiling.tile != out.tiling.tile) throw LaunchError("the tensor maps' tiles differ");
@@ -72,12 +107,28 @@ void copy_by_tiles(const Unit& unit, TileLoop loop) {
   }
 }
 
+void copy_with(const Unit& unit, Stores stores) {
+  if constexpr (streams_past_cache(HWY_TARGET)) {
+    if (stores == Stores::nontemporal) return copy_by_tiles(unit, copy_tiles<Stores::nontemporal>);
+  }
+  if (stores != Stores::ordinary) throw LaunchError("this ISA can't copy tiles with those stores");
+  copy_by_tiles(unit, copy_tiles<Stores::ordinary>);
+}
+
 }  // namespace
+}  // namespace cubeprobe::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cubeprobe {
+
+HWY_EXPORT(copy_with);
 
 std::unique_ptr<Kernel> tiled_copy_kernel(const Isa& isa, Stores stores) {
-  return std::make_unique<CpuKernel>(
-      Placement::pinned,
-      [loop = tile_loop(isa, stores)](const Unit& unit) { copy_by_tiles(unit, loop); });
+  const auto copy = HWY_DISPATCH_TABLE(copy_with)[dispatch_index(isa)];
+  return std::make_unique<CpuKernel>(Placement::pinned,
+                                     [copy, stores](const Unit& unit) { copy(unit, stores); });
 }
 
 }  // namespace cubeprobe
+#endif

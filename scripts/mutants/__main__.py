@@ -33,7 +33,7 @@ def build(edits: Sequence[Edit], *targets: str) -> None:
         (COPY / "build" / "env").symlink_to(ROOT / "build" / "env")
         # Unoptimized, since nearly all the time goes into compiling.
         options = ["-DCUBEPROBE_TESTS=ON", "-DCUBEPROBE_CUDA=OFF", "-DCMAKE_CXX_FLAGS=-w",
-                   "-DCMAKE_BUILD_TYPE=None"]
+                   "-DCMAKE_BUILD_TYPE=None", "-DCUBEPROBE_OPTIMIZE=OFF"]
         subprocess.check_output(["cmake", "-S", str(COPY), "--preset", STACK, *options])
     subprocess.run(["ninja", "--quiet", "-C", BUILD, f"-j{os.cpu_count()}", *targets], check=True)
 

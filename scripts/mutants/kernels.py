@@ -11,8 +11,7 @@ COLUMNS = "kernels/reduce/columns.cpp"
 STACK = "kernels/reduce/stack.cpp"
 OUTPUTS = "kernels/reduce/outputs.cpp"
 REDUCTION = "kernels/reduce/reduction.cpp"
-EDGE = "kernels/tiled/copy.cpp"
-TILE = "kernels/tiled/tile.cpp"
+TILE = "kernels/tiled/copy.cpp"
 CHAINS = "kernels/compute/chains.cpp"
 CHASE = "kernels/latency/chase.cpp"
 RANDOM = "kernels/random/access.cpp"
@@ -104,7 +103,7 @@ LATER_FAULTS: dict[str, list[Edit]] = {
         Edit(OUTPUTS, "for (; at < count; ++at)", "for (; at + 1 < count; ++at)"),
         Edit(REDUCTION, "{at, std::min(at + block_length(), along.end)}",
              "{at, std::min(at + block_length(), along.end) - 1}"),
-        Edit(EDGE, "at < inside; ++at", "at + 1 < inside; ++at"),
+        Edit(TILE, "at < inside; ++at", "at + 1 < inside; ++at"),
         Edit(STORE, "byte, operands.count *", "byte, (operands.count - 1) *"),
         Edit(STORE, "first, operands.count *", "first, (operands.count - 1) *"),
         Edit(GPU_WORDS, "if (unit_index() == 0) ARRAY", "if (unit_index() == 9999) ARRAY"),
@@ -114,7 +113,7 @@ LATER_FAULTS: dict[str, list[Edit]] = {
         Edit(OUTPUTS, "at += hn::Lanes(d)", "at += 2 * hn::Lanes(d)"),
         Edit(REDUCTION, "unit = 0; unit < unit_.cube_units()",
              "unit = unit_.cube_units(); unit < unit_.cube_units()"),
-        Edit(EDGE, "std::fill(to + inside, to + end,", "std::fill(to + end, to + end,"),
+        Edit(TILE, "std::fill(to + inside, to + end,", "std::fill(to + end, to + end,"),
         Edit(STORE, "byte, operands.count *", "byte, operands.count / 2 *"),
         Edit(STORE, "first, operands.count *", "first, operands.count / 2 *"),
         Edit(GPU_WORDS, "third, 2)[0] += 1;", "third, 2)[0] += 0;"),
@@ -123,7 +122,7 @@ LATER_FAULTS: dict[str, list[Edit]] = {
     "give a wrong value": [
         Edit(OUTPUTS, "vector = load(d, words + at,", "vector = load(d, words,"),
         Edit(REDUCTION, "clear(spec_.op, own, part.size());", ""),
-        Edit(EDGE, "to[at] = in.data", "to[at] = -in.data"),
+        Edit(TILE, "to[at] = in.data", "to[at] = -in.data"),
         Edit(STORE, "(operands.out, byte,", "(operands.out, byte + 1,"),
         Edit(STORE, "(operands.out, operands.first,", "(operands.out, operands.first + 1,"),
         Edit(GPU_WORDS, "third, 2)[0] += 1;", "third, 2)[0] += 2;"),

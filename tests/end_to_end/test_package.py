@@ -16,7 +16,9 @@ pytestmark = pytest.mark.skipif(
 
 
 def package(*arguments: str | Path) -> str:
-    return subprocess.check_output([ROOT / "scripts" / "package", *arguments], text=True).strip()
+    command = [ROOT / "scripts" / "package", *arguments]
+    environment = os.environ | {"CUBEPROBE_PACKAGE_AS_BUILT": "1"}
+    return subprocess.check_output(command, env=environment, text=True).strip()
 
 
 def unpacked(folder: Path, *flags: str) -> Path:

@@ -147,8 +147,7 @@ TEST_CASE("each ISA runs code of its own, and only real non-temporal stores are 
   for (const Isa& isa : supported_isas()) {
     CHECK(find_isa(isa.name).target == isa.target);
     CHECK(std::ranges::count(loops, read_loop({isa})) == 0);
-    // SSE4 adds nothing that these loops use, so it may share the code of SSE2.
-    if (isa.name != "sse4") loops.push_back(read_loop({isa}));
+    loops.push_back(read_loop({isa}));
     const bool offered = write_loop({.isa = isa, .stores = Stores::nontemporal}) != nullptr;
     CHECK(offered == (isa.name != "neon" && isa.name != "scalar"));
     CHECK(isa.has_nontemporal_stores == offered);
@@ -158,6 +157,16 @@ TEST_CASE("each ISA runs code of its own, and only real non-temporal stores are 
   CHECK_FALSE(loops.empty());
   CHECK_THROWS_AS(find_isa("mmx"), UsageError);
 }
+
+#ifdef __x86_64__
+TEST_CASE("asking for SSE4 gives 128-bit code, under the name of the target that was compiled") {
+  if (!__builtin_cpu_supports("avx2")) SKIP("an older CPU may lack a part of SSE4");
+  const Isa isa = find_isa("sse4");
+  CHECK_THAT(isa.name, mentions("sse"));
+  CHECK(std::ranges::count(supported_isas(), isa.target, &Isa::target) == 1);
+  CHECK(isa_of(isa.target).name == isa.name);
+}
+#endif
 
 }  // namespace
 }  // namespace cubeprobe
