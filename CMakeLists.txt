@@ -15,6 +15,13 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
+# build/env may be a link to a plainer path, since conda's pkg-config can't run from one with a blank.
+foreach(prefix ${CMAKE_PREFIX_PATH})
+  get_filename_component(prefix ${prefix} REALPATH)
+  list(APPEND real_prefixes ${prefix})
+endforeach()
+set(CMAKE_PREFIX_PATH ${real_prefixes})
+
 find_package(CLI11 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -34,6 +34,10 @@ def build(edits: Sequence[Edit], *targets: str) -> None:
         # Unoptimized, since nearly all the time goes into compiling.
         options = ["-DCUBEPROBE_TESTS=ON", "-DCUBEPROBE_CUDA=OFF", "-DCMAKE_CXX_FLAGS=-w",
                    "-DCMAKE_BUILD_TYPE=None", "-DCUBEPROBE_OPTIMIZE=OFF"]
+        # With each file that gets a fault outside its unit, a fault recompiles only that file.
+        faults = [edit for batch, _ in BATCHES for kind in batch.values() for edit in kind]
+        edited = {edit.file for edit in faults + [guard.removal for guard in GUARDS]}
+        options.append("-DCUBEPROBE_APART=" + ";".join(edited))
         subprocess.check_output(["cmake", "-S", str(COPY), "--preset", STACK, *options])
     subprocess.run(["ninja", "--quiet", "-C", BUILD, f"-j{os.cpu_count()}", *targets], check=True)
 
@@ -78,8 +82,8 @@ def passes(guard: Guard, edits: Sequence[Edit]) -> bool:
 
 
 def guards() -> Iterator[tuple[str, bool]]:
-    # A folder is compiled as one, so this spares builds.
-    ordered = sorted(GUARDS, key=lambda guard: (ROOT / guard.removal.file).parent)
+    # The build that removes a guard also restores the one before, if they are in the same file.
+    ordered = sorted(GUARDS, key=lambda guard: guard.removal.file)
     sound = [passes(guard, []) for guard in ordered]
     for guard, passed in zip(ordered, sound):
         yield guard.trap, passed and not passes(guard, [guard.removal])
