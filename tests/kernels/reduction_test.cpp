@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 
+#include "lib/machine/affinity.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 #include "support/plain_reduction.hpp"
@@ -15,7 +16,8 @@ namespace cubeprobe {
 namespace {
 
 struct Reducing : TestCpu {
-  Reducing() : TestCpu(3) {}
+  // If the pool listed a CPU twice, barriers would spin in wait for a worker on their own CPU.
+  Reducing() : TestCpu(std::min<std::size_t>(3, thread_affinity().size())) {}
 
   std::vector<long double> reduce(const Problem& problem, Buffer& input, const Strategy& strategy,
                                   const FoldVariant& variant, std::size_t workers = 3) {
