@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(
 
 def package(*arguments: str | Path) -> str:
     command = [ROOT / "scripts" / "package", *arguments]
-    environment = os.environ | {"CUBEPROBE_PACKAGE_AS_BUILT": "1"}
+    environment = os.environ | {"CUBEPROBE_QUICK_PACKAGE": "1"}
     return subprocess.check_output(command, env=environment, text=True).strip()
 
 
