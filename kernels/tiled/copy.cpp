@@ -109,7 +109,10 @@ void copy_by_tiles(const Unit& unit, void (*loop)(const TileRun&)) {
 
 void copy_with(const Unit& unit, Stores stores) {
   if constexpr (streams_past_cache(HWY_TARGET)) {
-    if (stores == Stores::nontemporal) return copy_by_tiles(unit, copy_tiles<Stores::nontemporal>);
+    if (stores == Stores::nontemporal) {
+      copy_by_tiles(unit, copy_tiles<Stores::nontemporal>);
+      return;
+    }
   }
   if (stores != Stores::ordinary) throw LaunchError("this ISA can't copy tiles with those stores");
   copy_by_tiles(unit, copy_tiles<Stores::ordinary>);
