@@ -44,15 +44,15 @@ std::string isa_name(std::string_view text) {
 
 Isa find_isa(std::string_view name) {
   const std::string wanted = isa_name(name);
-#ifdef HWY_MINOR
-  // No loop is compiled for SSE4, so it stands for the code that such a CPU runs.
-  if (wanted == "sse4" && (hwy::SupportedTargets() & HWY_SSE4) != 0) return isa_of(HWY_SSE2);
-#endif
   std::vector<std::string> offered;
   for (const Isa& isa : supported_isas()) {
     if (isa.name == wanted) return isa;
     offered.push_back(isa.name);
   }
+#ifdef HWY_SSE2
+  // Where no loop was compiled for SSE4, it stands for the code that such a CPU runs.
+  if (wanted == "sse4" && (hwy::SupportedTargets() & HWY_SSE4) != 0) return isa_of(HWY_SSE2);
+#endif
   throw Unavailable("this CPU and build have no {}; they have {}", wanted,
                     fmt::join(offered, ", "));
 }
