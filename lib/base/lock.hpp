@@ -2,27 +2,45 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 
 #include "lib/base/system.hpp"
 
 namespace cubeprobe {
 
+// A lock is held for seconds at most, so the holder of a marker over two minutes old was killed.
+bool is_abandoned(const std::filesystem::path& marker);
+
+// One try at a lock that consists of a file's existence. It takes over a marker that is abandoned.
+// Throws std::system_error.
+class MarkerLock : Immovable {
+ public:
+  using AbandonedTest = std::function<bool(const std::filesystem::path&)>;
+
+  explicit MarkerLock(std::filesystem::path marker, const AbandonedTest& abandoned = is_abandoned);
+  ~MarkerLock();
+
+  [[nodiscard]] bool is_held() const { return file_.is_open(); }
+
+ private:
+  StopSignalsHeld signals_;  // Ctrl-C must not leave the marker behind.
+  std::filesystem::path marker_;
+  FileDescriptor file_;
+};
+
 // Locks a file, creating it if need be. The holder may replace the file by rename. The kernel drops
 // the lock if the holder is killed. A file system with no locks, such as some Lustre mounts, gets a
-// marker file instead. Throws std::system_error, or Unavailable once `wait` is over.
+// MarkerLock instead. Throws std::system_error, or Unavailable once `wait` is over.
 class FileLock : Immovable {
  public:
   FileLock(const std::filesystem::path& path, Seconds wait);
-  ~FileLock();
 
  private:
   bool try_lock(const std::filesystem::path& path);
-  bool try_marker(const std::filesystem::path& marker);
 
   std::optional<FileDescriptor> file_;
-  std::optional<StopSignalsHeld> signals_;  // Ctrl-C must not leave the marker behind.
-  std::filesystem::path marker_;            // Empty unless the lock is a marker file.
+  std::optional<MarkerLock> marker_;
 };
 
 }  // namespace cubeprobe
