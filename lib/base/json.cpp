@@ -13,7 +13,9 @@ namespace {
 // callback could do this, but takes quadratic time over a list of objects.
 class JsonBuilder final : public nlohmann::json_sax<Json> {
  public:
-  explicit JsonBuilder(const ItemTaker& take) : take_(take) {}
+  explicit JsonBuilder(
+      ItemTaker take = {}, std::function<void()> on_token = [] {})
+      : take_(std::move(take)), on_token_(std::move(on_token)) {}
 
   Json result() { return std::move(result_); }
 
@@ -29,7 +31,10 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
     members.reserve(level.keys.size());
     for (std::size_t at = 0; at < level.keys.size(); ++at)
       members.emplace_back(std::move(level.keys[at]), std::move(level.items[at]));
-    return is_taken(object) || add(std::move(object));
+    if (!is_taken(object)) return add(std::move(object));
+    values_ = level.values_before;
+    on_token_();
+    return true;
   }
   bool key(std::string& key) override {
     // ordered_json looks keys up linearly, so a huge object would take quadratic time.
@@ -37,6 +42,7 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
     if (levels_.back().keys.size() == most_keys)
       throw UsageError("an object has more than the limit of {} keys", most_keys);
     levels_.back().keys.push_back(key);
+    on_token_();
     return true;
   }
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
@@ -60,6 +66,7 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
  private:
   struct Level {
     bool is_list = false;
+    std::size_t values_before = 0;
     std::vector<std::string> keys;
     Json::array_t items;
   };
@@ -75,7 +82,8 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
     constexpr std::size_t deepest = 32;
     if (levels_.size() == deepest)
       throw UsageError("it is nested more than {} levels deep", deepest);
-    levels_.push_back({is_list});
+    levels_.push_back({is_list, values_});
+    on_token_();
     return true;
   }
   Level close() {
@@ -84,6 +92,11 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
     return level;
   }
   bool add(Json value) {
+    // Two bytes of text can be a value, which takes up to 100 bytes of memory.
+    constexpr std::size_t most_values = 4'000'000;
+    if (++values_ > most_values)
+      throw UsageError("it has more than the limit of {} values", most_values);
+    on_token_();
     (levels_.empty() ? result_ : levels_.back().items.emplace_back()) = std::move(value);
     return true;
   }
@@ -96,7 +109,9 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
     return take_(path, object);
   }
 
-  const ItemTaker& take_;
+  ItemTaker take_;
+  std::function<void()> on_token_;
+  std::size_t values_ = 0;
   std::vector<Level> levels_;
   Json result_;
 };
@@ -104,15 +119,18 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
 }  // namespace
 
 Json parse_json(std::string_view text) {
-  const ItemTaker none;
-  JsonBuilder builder(none);
+  // The parser would take a NUL for the end of the text, and drop the rest.
+  if (const std::size_t at = text.find('\0'); at != std::string_view::npos)
+    throw UsageError("not valid JSON in UTF-8: byte {} is a NUL", at + 1);
+  JsonBuilder builder;
   Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
                   /*ignore_comments=*/true);
   return builder.result();
 }
 
-Json parse_next_json(std::istream& stream, const ItemTaker& take) {
-  JsonBuilder builder(take);
+Json parse_next_json(std::istream& stream, const ItemTaker& take,
+                     const std::function<void()>& on_token) {
+  JsonBuilder builder(take, on_token);
   Json::sax_parse(stream, &builder, Json::input_format_t::json, /*strict=*/false,
                   /*ignore_comments=*/true);
   return builder.result();

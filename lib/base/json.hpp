@@ -15,15 +15,18 @@ namespace cubeprobe {
 
 using Json = nlohmann::ordered_json;
 
-// Comments and a byte-order mark are allowed. Throws UsageError for bad syntax, for nesting more
-// than 32 deep, for more than 1000 keys in an object and for a key given twice in one.
+// Comments and a byte-order mark are allowed. Throws UsageError for bad syntax, for a key given
+// twice in an object, and past these limits: 32 levels of nesting, 1000 keys in an object, 4
+// million values.
 Json parse_json(std::string_view text);
 
 // Gets each object of a list near the top of a document as soon as it is complete, with its path,
 // such as "[]" or ".reports[]". If it returns true, the object is left out of the document.
 using ItemTaker = std::function<bool(std::string_view path, Json& object)>;
-// Like parse_json, for the next of the values in a stream.
-Json parse_next_json(std::istream& stream, const ItemTaker& take);
+// Like parse_json, for the next of the values in a stream. Calls `on_token` after each key, value
+// and bracket.
+Json parse_next_json(std::istream& stream, const ItemTaker& take,
+                     const std::function<void()>& on_token);
 
 // Indented, with a final newline.
 std::string dump_json(const Json& json);

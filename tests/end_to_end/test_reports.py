@@ -117,7 +117,7 @@ def test_a_bad_file_is_named_with_the_cause(cubeprobe: Cubeprobe, tiny_report: J
             assert "bad.json" in errors and any(each in errors for each in cause.split("|"))
     with bad.open("w") as file:
         file.truncate(1 << 40)
-    assert "limit of 64 MiB" in cubeprobe.refusal("check", "--baseline", "bad.json")
+    assert "limit of 16 GiB" in cubeprobe.refusal("check", "--baseline", "bad.json")
 
 
 def places(node: object, path: tuple[str | int, ...] = ()) -> Iterator[tuple[str | int, ...]]:

@@ -17,7 +17,7 @@ namespace {
 bool seems_to_hold_runs(const std::filesystem::path& file) {
   std::string start(mib, '\0');
   try {
-    InputFile(file, 2 * mib).sgetn(start.data(), std::ssize(start));
+    InputFile(file).sgetn(start.data(), std::ssize(start));
   } catch (const UsageError&) {
     // What came before the damage is enough to tell.
   }

@@ -1,6 +1,7 @@
 #include "lib/io/formats/saved.hpp"
 
 #include <istream>
+#include <utility>
 
 #include "lib/base/input_file.hpp"
 #include "lib/base/text.hpp"
@@ -29,11 +30,29 @@ auto naming(const fs::path& file, Action action) {
   }
 }
 
+// A limit on the unpacked size of one part of a file.
+struct SizeLimit {
+  std::string_view part;
+  Bytes most = 0;
+  Bytes used = 0;
+
+  void check(Bytes size) const {
+    if (size > most) throw UsageError("{} is larger than the limit of {}", part, format_size(most));
+  }
+  // What came earlier has been parsed. Of the new block, only a little may belong to this part.
+  void add_block(Bytes size) { check(std::exchange(used, used + size)); }
+};
+
 // Converts each report as it is parsed, since JSON takes several times a report's memory.
 class DocumentReader {
  public:
   DocumentReader(const fs::path& file, const std::function<void(Document)>& take, bool keep_lines)
-      : input_(file, largest_saved_report), take_(take), keep_lines_(keep_lines) {}
+      : input_(file, [this](Bytes size) { add_block(size); }),
+        take_(take),
+        keep_lines_(keep_lines) {
+    std::error_code unknown;
+    if (const Bytes size = fs::file_size(file, unknown); !unknown) file_limit_.check(size);
+  }
 
   void read() {
     std::istream stream(&input_);
@@ -44,17 +63,26 @@ class DocumentReader {
         std::string_view::npos)
       throw UsageError("it is neither JSON in UTF-8 nor gzipped");
     do {
+      const std::size_t count_before = count_;
       Json top = parse_next_json(
-          stream, [this](std::string_view path, Json& object) { return take_item(path, object); });
+          stream, [this](std::string_view path, Json& object) { return take_item(path, object); },
+          [this] { token_limit_.used = 0; });
       if (!top.is_array()) {
         finish(std::move(top));
       } else if (!top.empty() || count_ == 0) {
         throw UsageError("it is a list of something other than reports");
+      } else if (count_ == count_before) {
+        count_one();  // Or else empty lists could come without end.
       }
     } while (skip_blanks());
   }
 
  private:
+  void add_block(Bytes size) {
+    for (SizeLimit* const limit : {&token_limit_, &report_limit_, &file_limit_})
+      limit->add_block(size);
+  }
+
   // False at the end of the file.
   bool skip_blanks() {
     int next = input_.sgetc();
@@ -63,7 +91,6 @@ class DocumentReader {
   }
 
   void count_one() {
-    input_.renew_limit();
     if (++count_ > most_saved_reports + 1)
       throw UsageError("it has more than the limit of {} reports", most_saved_reports);
   }
@@ -72,6 +99,7 @@ class DocumentReader {
     count_one();
     next_.json = std::move(json);
     take_(std::exchange(next_, {}));
+    report_limit_.used = 0;
   }
 
   bool take_item(std::string_view path, Json& object) {
@@ -81,17 +109,22 @@ class DocumentReader {
     }
     if (path != ".reports[]" && path != "[].reports[]") return false;
     count_one();
+    if (!next_.listed_error.empty()) return true;
     try {
       next_.listed.push_back(
           read_report(JsonField(object, fmt::format("reports[{}]", next_.listed.size()))));
       if (keep_lines_) next_.listed_lines.push_back(json_line(object));
+      report_limit_.used = 0;
     } catch (const UsageError& error) {
       // The rest of the document may show a better reason, such as a newer schema.
-      if (next_.listed_error.empty()) next_.listed_error = error.what();
+      next_.listed_error = error.what();
     }
     return true;
   }
 
+  SizeLimit token_limit_{"a string, a number, or a run of blanks and comments", mib};
+  SizeLimit report_limit_{"a report", 64 * mib};
+  SizeLimit file_limit_{"the file", 16 * gib};
   InputFile input_;
   const std::function<void(Document)>& take_;
   bool keep_lines_;
@@ -103,24 +136,19 @@ class DocumentReader {
 
 void for_each_document(const fs::path& file, const std::function<void(Document)>& take,
                        bool keep_lines) {
-  naming(file, [&] {
-    constexpr Bytes largest_saved_file = 16 * gib;
-    if (std::error_code unknown; fs::file_size(file, unknown) > largest_saved_file && !unknown) {
-      throw UsageError("it is larger than the limit of {} for a report, and {} for a file",
-                       format_size(largest_saved_report), format_size(largest_saved_file));
-    }
-    DocumentReader(file, take, keep_lines).read();
-  });
+  naming(file, [&] { DocumentReader(file, take, keep_lines).read(); });
 }
 
 Saved read_saved(Document document, const fs::path& file) {
   return naming(file, [&]() -> Saved {
     const JsonField root(document.json);
     require_known_schema(root);
-    if (!root["reports"].given() || root["tool"].given()) return {{read_report(root)}};
+    if (!root["reports"].given() || root["tool"].given()) {
+      if (!document.listed.empty()) throw UsageError("it is both a report and a list of reports");
+      return {{read_report(root)}};
+    }
     if (!document.listed_error.empty()) throw UsageError("{}", document.listed_error);
     Saved saved{std::move(document.listed), !root["verdict"].given()};
-
     for (const JsonField& report : root["reports"].items())
       saved.reports.push_back(read_report(report));
     if (!saved.is_baseline) saved.comparison = read_verdict(root, saved.reports);

@@ -14,7 +14,6 @@
 
 namespace cubeprobe::formats {
 
-inline constexpr Bytes largest_saved_report = 64 * mib;
 inline constexpr std::size_t most_saved_reports = 200'000;  // In one file.
 
 struct Saved {
@@ -27,8 +26,8 @@ struct Saved {
 struct Document {
   Json json;  // Its list of reports is empty, since those were converted as they came.
   std::vector<Report> listed;
-  std::vector<std::string> listed_lines;  // The JSON of each, if that was asked for.
-  std::string listed_error;               // Why the first of them that is no report is none.
+  std::vector<std::string> listed_lines;  // The JSON of each, if `keep_lines` was set.
+  std::string listed_error;               // The error of the first item that is no report.
 };
 
 // All of these throw a UsageError that names the file and the cause. "-" is standard input.
