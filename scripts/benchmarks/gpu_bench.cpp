@@ -103,9 +103,9 @@ std::vector<Target> targets_of(const formats::JsonField& device) {
   };
   std::vector<Target> targets{{"bandwidth/copy", "`cudaMemcpyAsync`", 0.98, peer("copy", 2)},
                               {"reduce/sum", "CUB", 0.98, peer("sum", 1)}};
-  if (const auto bus = device["gpu"]["bus_rate"].maybe(&formats::JsonField::positive)) {
-    targets.push_back(
-        {"bandwidth/read", "the bus", 0.9, [rate = *bus](const Result&) { return rate; }});
+  if (const formats::JsonField bus = device["gpu"]["bus_rate"]; bus.given()) {
+    targets.push_back({"bandwidth/read", "the bus", 0.9,
+                       [rate = bus.positive()](const Result&) { return rate; }});
   }
   return targets;
 }

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import pytest
 
 from harness import Cubeprobe, Json
-from made_up import save, save_fleet, varied
+from made_up import save, save_baseline, save_fleet, varied
 
 Join = Callable[[list[Json]], bytes]
 JOINS: dict[str, Join] = {
@@ -100,8 +100,95 @@ def test_a_history_has_its_steps_and_reads_back(cubeprobe: Cubeprobe, tiny_repor
 
 def test_endless_input_is_refused(cubeprobe: Cubeprobe) -> None:
     with subprocess.Popen(["yes", ""], stdout=subprocess.PIPE) as blanks:
-        assert "limit of 64 MiB" in cubeprobe.refusal("report", "-", stdin=blanks.stdout)
+        assert "limit of 1 MiB" in cubeprobe.refusal("report", "-", stdin=blanks.stdout)
         blanks.kill()
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_what_follows_a_gzip_member_is_read(
+    cubeprobe: Cubeprobe, tiny_report: Json, packed: bool
+) -> None:
+    baseline = save_baseline(cubeprobe.home / "b.json", tiny_report)
+    good, *bad = [
+        json.dumps(varied(tiny_report, factor, run)).encode()
+        for run, factor in enumerate((1, 0.3, 0.3, 0.3), 10)
+    ]
+    file = cubeprobe.home / "joined"
+    file.write_bytes(gzip.compress(good) + b"".join(map(gzip.compress, bad) if packed else bad))
+    with file.open("rb") as piped:
+        verdict = cubeprobe.json(
+            "compare", "--baseline", baseline, "--candidate", "-", stdin=piped, status=1
+        )
+    assert verdict["candidate_reports"] == 4
+
+
+def test_no_part_of_an_input_is_dropped_in_silence(cubeprobe: Cubeprobe, tiny_report: Json) -> None:
+    plain = json.dumps(tiny_report).encode()
+    packed = gzip.compress(plain)
+    file = cubeprobe.home / "bad.json"
+    for content, cause in (
+        (packed + b"garbage", "not valid JSON"),
+        (packed + b"\0" + plain, "not valid JSON"),
+        (packed + packed[:1], "not valid JSON"),
+        (packed + packed[:2], "cut short"),
+        (packed[:-1], "cut short"),
+        (plain + packed, "not valid JSON"),
+        (json.dumps(tiny_report | {"reports": [tiny_report]}).encode(), "both a report and a list"),
+    ):
+        file.write_bytes(content)
+        assert cause in cubeprobe.refusal("report", "bad.json")
+    file.write_bytes(b'{"budget": "1s"}\0{"budget": "2s"}')
+    assert "byte 17 is a NUL" in cubeprobe.refusal("sweep", "--dry-run", "--config", "bad.json")
+
+
+def test_a_report_with_a_key_of_a_fleets_verdict_still_counts(
+    cubeprobe: Cubeprobe, tiny_report: Json
+) -> None:
+    save_fleet(cubeprobe.home / "fleet", tiny_report, 8)
+    save(cubeprobe.home / "fleet/n9.json", varied(tiny_report, 0.5) | {"host": "n9", "outliers": 0})
+    assert cubeprobe.run("fleet", "report", "fleet", "--format", "hostlist", status=1)[0] == "n9\n"
+
+
+# How each input starts, what it then repeats, and the limit that stops it.
+OVERSIZED = {
+    "blanks": (b"[REPORT,", b" ", "1 MiB"),
+    "blanks between documents": (b"REPORT", b"\n", "1 MiB"),
+    "one comment": (b"[REPORT, /*", b"x", "1 MiB"),
+    "many comments": (b"[REPORT,", b"//\n", "1 MiB"),
+    "a string": (b'{"host": "', b"x", "1 MiB"),
+    "a number": (b'{"host": 1', b"0", "1 MiB"),
+    "items among blanks": (b'{"reports": [', b"{}," + b" " * 500_000, "64 MiB"),
+    "tiny values": (b"[", b"0,", "4000000 values"),
+    "tiny items": (b'{"reports": [', b"{},", "200000 reports"),
+    "tiny documents": (b"REPORT", b"[]", "200000 reports"),
+}
+
+
+@pytest.mark.parametrize("kind", OVERSIZED)
+def test_input_past_a_limit_is_refused_by_that_limit(
+    cubeprobe: Cubeprobe, tiny_report: Json, kind: str
+) -> None:
+    start, piece, limit = OVERSIZED[kind]
+    head = gzip.compress(start.replace(b"REPORT", json.dumps(tiny_report).encode()))
+    members = gzip.compress(piece * (2**20 // len(piece))) * 1000
+    (cubeprobe.home / "huge.json.gz").write_bytes(head + members)
+    assert f"limit of {limit}" in cubeprobe.refusal("report", "huge.json.gz")
+
+
+def test_doubts_are_written_for_scripts_and_never_read(
+    cubeprobe: Cubeprobe, tiny_report: Json
+) -> None:
+    report = varied(tiny_report)
+    for result in report["results"]:
+        result["doubts"] = ["cut-short", "from a later release"]
+        result["measurement"] |= {"throttled": False, "samples": 20, "remote_share": 0}
+    first, second, third, *rest = report["results"]
+    first["measurement"] |= {"busy": True, "samples": 2}
+    second["measurement"]["remote_share"] = 0.5
+    third |= {"status": "skipped", "reason": "no time"}
+    again = cubeprobe.json("report", save(cubeprobe.home / "r.json", report))
+    expected = [["busy", "brief"], ["wrong-pages"], None] + [[]] * len(rest)
+    assert [result["doubts"] for result in again["results"]] == expected
 
 
 def test_text_cannot_command_a_terminal_or_a_ci_runner(

@@ -7,45 +7,39 @@
 namespace cubeprobe::formats {
 namespace {
 
-Json point_to_json(const CachedPoint& point) {
-  Json json{{"workers", point.workers}, {"variant", point.variant}, {"value", point.value}};
-  if (!point.positions.empty()) json["positions"] = point.positions;
-  return json;
+// `cpus` is the number of usable CPUs, which a file's workers and positions must lie within.
+void cached_point_fields(const Archive& json, CachedPoint& point, std::size_t cpus) {
+  json.required("workers", point.workers)
+      .expect(point.workers > 0 && point.workers <= cpus, fmt::format("1 to {}", cpus));
+  json.required("variant", point.variant);
+  json.required("value", point.value, positive);
+  if (json.writing() && point.positions.empty()) return;
+  json.optional("positions", point.positions, [&](const Archive& each, std::size_t& position) {
+    each.transfer(position);
+    each.expect(position < cpus, fmt::format("less than {}", cpus));
+  });
 }
 
-CachedPoint read_cached_point(const JsonField& saved, std::size_t cpus) {
-  CachedPoint point{saved["workers"].count(), saved["variant"].text(), saved["value"].positive()};
-  if (point.workers == 0 || point.workers > cpus)
-    saved["workers"].reject(fmt::format("1 to {}", cpus));
-  for (const JsonField& position : saved["positions"].items()) {
-    if (position.count() >= cpus) position.reject(fmt::format("less than {}", cpus));
-    point.positions.push_back(position.count());
-  }
-  return point;
-}
-
-CacheEntry read_entry(const JsonField& saved, std::size_t cpus) {
-  const auto point_if_given = [&](const JsonField& point) {
-    return point.given() ? std::optional(read_cached_point(point, cpus)) : std::nullopt;
+void entry_fields(const Archive& json, CacheEntry& entry, std::size_t cpus) {
+  const auto point = [&](const Archive& each, CachedPoint& cached) {
+    cached_point_fields(each, cached, cpus);
   };
-  CacheEntry entry{
-      .fastest = read_cached_point(saved["fastest"], cpus),
-      .saturating = read_cached_point(saved["saturating"], cpus),
-      .saturation_reached = saved["saturation_reached"].flag(),
-      .ordinary_stores = point_if_given(saved["ordinary_stores"]),
-      .unit = saved["unit"].text(),
-      .footprint_bytes = saved["footprint_bytes"].count(),
-      .circumstances = {saved["power_source"].text_or_empty(), saved["governor"].text_or_empty(),
-                        saved["exceeds_cache"].flag()},
-      .provisional = saved["provisional"].flag(),
-      .found_at = saved["found_at"].text(),
-      .measured_at = saved["measured_at"].text(),
-      .plain_loop = point_if_given(saved["plain_loop"]),
-      .version = saved["version"].maybe(&JsonField::id).value_or(1)};
-  if (saved["series"].given()) entry.series = read_series(saved["series"]);
-  for (const JsonField& shape : saved["shapes"].required_items())
-    entry.shapes.push_back(read_cached_point(shape, cpus));
-  return entry;
+  json.optional("version", entry.version);
+  json.required("fastest", entry.fastest, point);
+  json.required("saturating", entry.saturating, point);
+  json.required("saturation_reached", entry.saturation_reached);
+  json.optional("ordinary_stores", entry.ordinary_stores, point);
+  json.optional("plain_loop", entry.plain_loop, point);
+  json.required("shapes", entry.shapes, point);
+  json.optional("series", entry.series, series_fields);
+  json.required("unit", entry.unit);
+  json.required("footprint_bytes", entry.footprint_bytes);
+  json.required("exceeds_cache", entry.circumstances.exceeds_cache);
+  json.nullable("power_source", entry.circumstances.power_source);
+  json.nullable("governor", entry.circumstances.governor);
+  json.required("provisional", entry.provisional);
+  json.required("found_at", entry.found_at);
+  json.required("measured_at", entry.measured_at);
 }
 
 }  // namespace
@@ -58,25 +52,9 @@ Json empty_cache_document(const std::string& id, const std::string& name,
 }
 
 Json entry_to_json(const CacheEntry& entry) {
-  Json shapes = Json::array();
-  for (const CachedPoint& shape : entry.shapes) shapes.push_back(point_to_json(shape));
-  return {
-      {"version", entry.version},
-      {"fastest", point_to_json(entry.fastest)},
-      {"saturating", point_to_json(entry.saturating)},
-      {"saturation_reached", entry.saturation_reached},
-      {"ordinary_stores", entry.ordinary_stores ? point_to_json(*entry.ordinary_stores) : Json()},
-      {"plain_loop", entry.plain_loop ? point_to_json(*entry.plain_loop) : Json()},
-      {"shapes", shapes},
-      {"series", entry.series ? series_to_json(*entry.series) : Json()},
-      {"unit", entry.unit},
-      {"footprint_bytes", entry.footprint_bytes},
-      {"exceeds_cache", entry.circumstances.exceeds_cache},
-      {"power_source", or_null(entry.circumstances.power_source)},
-      {"governor", or_null(entry.circumstances.governor)},
-      {"provisional", entry.provisional},
-      {"found_at", entry.found_at},
-      {"measured_at", entry.measured_at}};
+  return written(entry, [](const Archive& json, CacheEntry& copy) {
+    entry_fields(json, copy, /*cpus=*/0);  // Only reading checks them.
+  });
 }
 
 bool from_newer_version(const Json& document) {
@@ -92,8 +70,8 @@ Calibration calibration_from_json(const Json& document, std::size_t cpus, const 
   Calibration calibration;
   for (const auto& [key, entry] : entries.json().items()) {
     const Json id = gpu.empty() ? key : gpu + "/" + key;
-    calibration[read_result_id(JsonField(id, "an entry's key"))] =
-        read_entry(JsonField(entry, key), cpus);
+    entry_fields(Archive(JsonField(entry, key)),
+                 calibration[read_as<ResultId>(JsonField(id, "an entry's key"), id_text)], cpus);
   }
   return calibration;
 }

@@ -1,94 +1,64 @@
 #include "lib/io/formats/charts.hpp"
 
+#include <algorithm>
+
 namespace cubeprobe::formats {
 namespace {
 
-Axis read_axis(const JsonField& axis) {
-  return {axis["label"].text(), axis["unit"].text()};
+void axis_fields(const Archive& json, Axis& axis) {
+  json.required("label", axis.label);
+  json.required("unit", axis.unit);
 }
 
-Matrix read_matrix(const JsonField& saved) {
-  const auto side = [](const JsonField& each) {
-    return Matrix::Side{each["label"].text(), each["ids"].ids()};
+void side_fields(const Archive& json, Matrix::Side& side) {
+  json.required("label", side.label);
+  json.optional("ids", side.ids);
+}
+
+void matrix_fields(const Archive& json, Matrix& matrix) {
+  const auto row = [&](const Archive& list, std::vector<std::optional<double>>& cells) {
+    list.transfer(cells, positive);
+    list.expect(cells.size() == matrix.columns.ids.size(), "a list with a cell for each column");
   };
-  Matrix matrix{side(saved["rows"]), side(saved["columns"]), saved["unit"].text(),
-                saved["sampled"].flag_or(false)};
-  for (const JsonField& row : saved["values"].items()) {
-    auto& cells = matrix.values.emplace_back();
-    for (const JsonField& cell : row.items()) cells.push_back(cell.maybe(&JsonField::positive));
-    if (cells.size() != matrix.columns.ids.size()) row.reject("a list with a cell for each column");
-  }
-  if (matrix.values.size() != matrix.rows.ids.size() || matrix.measured().empty()) {
-    saved["values"].reject("a list with a row for each id, and at least one value");
-  }
-  return matrix;
+  json.required("rows", matrix.rows, side_fields);
+  json.required("columns", matrix.columns, side_fields);
+  json.required("unit", matrix.unit);
+  json.optional("sampled", matrix.sampled);
+  json.optional("values", matrix.values, row)
+      .expect(matrix.values.size() == matrix.rows.ids.size() && !matrix.measured().empty(),
+              "a list with a row for each id, and at least one value");
 }
 
-Json axis_to_json(const Axis& axis) {
-  return {{"label", axis.label}, {"unit", axis.unit}};
-}
-
-Json matrix_to_json(const Matrix& matrix) {
-  const auto side = [](const Matrix::Side& each) {
-    return Json{{"label", each.label}, {"ids", each.ids}};
-  };
-  Json values = Json::array();
-  for (const auto& row : matrix.values) {
-    values.push_back(Json::array());
-    for (const std::optional<double>& cell : row) values.back().push_back(or_null(cell));
-  }
-  return {{"rows", side(matrix.rows)},
-          {"columns", side(matrix.columns)},
-          {"unit", matrix.unit},
-          {"sampled", matrix.sampled},
-          {"values", values}};
+void cache_size_fields(const Archive& json, CacheSize& size) {
+  json.required("level", size.level);
+  json.optional("found_bytes", size.found);
+  json.required("reported_bytes", size.reported);
 }
 
 }  // namespace
 
-Series read_series(const JsonField& series) {
-  Series read{series["label"].text(), read_axis(series["x"]), read_axis(series["y"])};
-  const bool sizes = read.x.unit == "B";
-  for (const JsonField& point : series["points"].items()) {
-    const double x = sizes ? point["x"].positive() : point["x"].number();
-    read.points.push_back({x, point["y"].positive()});
-  }
-  if (read.points.empty() ||
-      (sizes && !std::ranges::is_sorted(read.points, {}, &Series::Point::x))) {
-    series["points"].reject("a curve");
-  }
-  return read;
+void series_fields(const Archive& json, Series& series) {
+  json.required("label", series.label);
+  json.required("x", series.x, axis_fields);
+  json.required("y", series.y, axis_fields);
+  const bool over_sizes = series.x.unit == "B";
+  const auto point_fields = [&](const Archive& each, Series::Point& point) {
+    if (over_sizes) {
+      each.required("x", point.x, positive);
+    } else {
+      each.required("x", point.x);
+    }
+    each.required("y", point.y, positive);
+  };
+  const Archive points = json.optional("points", series.points, point_fields);
+  const bool in_order = !over_sizes || std::ranges::is_sorted(series.points, {}, &Series::Point::x);
+  points.expect(!series.points.empty() && in_order, "a curve");
 }
 
-Charts read_charts(const JsonField& result) {
-  Charts charts;
-  if (result["series"].given()) charts.series = read_series(result["series"]);
-  if (result["matrix"].given()) charts.matrix = read_matrix(result["matrix"]);
-  for (const JsonField& size : result["cache_sizes"].items()) {
-    charts.cache_sizes.push_back({size["level"].id(), size["found_bytes"].maybe(&JsonField::count),
-                                  size["reported_bytes"].count()});
-  }
-  return charts;
-}
-
-Json series_to_json(const Series& series) {
-  Json points = Json::array();
-  for (const auto& [x, y] : series.points) points.push_back({{"x", x}, {"y", y}});
-  return {{"label", series.label},
-          {"x", axis_to_json(series.x)},
-          {"y", axis_to_json(series.y)},
-          {"points", points}};
-}
-
-Json charts_to_json(const Charts& charts) {
-  Json sizes;
-  for (const auto& [level, found, reported] : charts.cache_sizes) {
-    sizes.push_back(
-        {{"level", level}, {"found_bytes", or_null(found)}, {"reported_bytes", reported}});
-  }
-  return {{"series", charts.series ? series_to_json(*charts.series) : Json()},
-          {"matrix", charts.matrix ? matrix_to_json(*charts.matrix) : Json()},
-          {"cache_sizes", sizes}};
+void charts_fields(const Archive& json, Charts& charts) {
+  json.optional("series", charts.series, series_fields);
+  json.optional("matrix", charts.matrix, matrix_fields);
+  json.nullable("cache_sizes", charts.cache_sizes, cache_size_fields);
 }
 
 }  // namespace cubeprobe::formats

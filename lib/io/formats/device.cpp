@@ -1,250 +1,242 @@
 #include "lib/io/formats/device.hpp"
 
-#include "lib/io/formats/gpu_status.hpp"
+#include <algorithm>
+#include <functional>
+
 #include "lib/io/formats/platform.hpp"
 
 namespace cubeprobe::formats {
 namespace {
 
-using CpusById = std::map<CpuId, Cpu>;
+// The caches of one level and size in a cluster, and for each the CPUs that use it.
+struct AlikeCaches : CacheCount {
+  std::vector<std::vector<CpuId>> users;
+};
 
-std::vector<Cpu*> members_of(const JsonField& ids, CpusById& cpus) {
-  std::vector<Cpu*> members;
-  for (const JsonField& id : ids.items()) {
-    const auto cpu = cpus.find(id.id());
-    if (cpu == cpus.end()) id.reject("in the placement order");
-    members.push_back(&cpu->second);
-  }
-  return members;
-}
-
-void read_caches(const JsonField& cluster, CpusById& cpus, unsigned& next_id) {
-  constexpr std::size_t most_levels = 8;
-  for (const JsonField& sort : cluster["caches"].items()) {
-    for (const JsonField& users : sort["cpus"].items()) {
-      const Cache cache{next_id++, sort["level"].id(), sort["bytes"].count(),
-                        sort["shared"].flag_or(false)};
-      for (Cpu* const cpu : members_of(users, cpus)) {
-        if (cpu->caches.size() == most_levels) users.reject("CPUs with at most 8 caches");
-        cpu->caches.push_back(cache);
-      }
-    }
-  }
-}
-
-Topology read_topology(const JsonField& saved) {
-  Topology topology{saved["model"].text_or_empty(), saved["installed_cpus"].count_or_zero(),
-                    saved["memory_bytes"].count_or_zero()};
-  const std::vector<CpuId> order = saved["placement_order"].ids();
-  CpusById cpus;
-  for (const CpuId id : order) cpus[id].id = id;
-  if (cpus.size() != order.size()) saved["placement_order"].reject("a list of different CPUs");
-  for (const auto& [key, member] :
-       {std::pair("packages", &Cpu::package), std::pair("clusters", &Cpu::cluster),
-        std::pair("cores", &Cpu::core), std::pair("core_kinds", &Cpu::kind)}) {
-    for (const JsonField& group : saved[key].items()) {
-      for (Cpu* const cpu : members_of(group["cpus"], cpus)) cpu->*member = group["id"].id();
-    }
-  }
-  for (const JsonField& node : saved["numa_nodes"].items()) {
-    topology.nodes.push_back(
-        {.id = node["id"].id(),
-         .memory = node["memory_bytes"].count_or_zero(),
-         .kind = node["kind"].text_or_empty(),
-         .memory_side_cache = node["memory_side_cache_bytes"].count_or_zero()});
-    for (Cpu* const cpu : members_of(node["cpus"], cpus)) cpu->node = topology.nodes.back().id;
-  }
-  unsigned next_cache = 0;
-  for (const JsonField& cluster : saved["clusters"].items()) read_caches(cluster, cpus, next_cache);
-  for (const CpuId id : order) topology.cpus.push_back(std::move(cpus.at(id)));
-  return topology;
-}
-
-Limits read_saved_limits(const JsonField& saved) {
-  Limits limits{.memory = saved["memory_bytes"].maybe(&JsonField::count)};
-  if (const auto quota = saved["cpu_quota"].maybe(&JsonField::positive)) {
-    limits.quota = {*quota,
-                    Seconds(saved["cpu_quota_period"].maybe(&JsonField::number).value_or(0))};
-  }
-  if (const JsonField policy = saved["memory_policy"]; policy.given()) {
-    limits.memory_policy = {policy["mode"].one_of<PolicyMode>(policy_mode_names),
-                            policy["nodes"].ids()};
-  }
-  return limits;
-}
-
-GpuFacts read_gpu(const JsonField& saved, const DeviceReport& device) {
-  GpuFacts gpu{.name = device.name,
-               .vendor = saved["vendor"].text_or_empty(),
-               .driver = saved["driver"].text_or_empty(),
-               .is_cpu = saved["is_cpu"].flag_or(false),
-               .has_f64 = saved["has_f64"].flag_or(false),
-               .multiprocessors = saved["multiprocessors"].id(),
-               .memory = saved["memory_bytes"].count(),
-               .cache_bytes = saved["cache_bytes"].count_or_zero(),
-               .bus_rate = saved["bus_rate"].maybe(&JsonField::positive),
-               .properties = {.id = device.id, .usual_cube_units = saved["cube_units"].id()}};
-  if (const auto plane = saved["plane_units"].maybe(&JsonField::id))
-    gpu.properties.planes = {*plane, *plane};
-  gpu.pci_address = saved["pci_address"].text_or_empty();
-  gpu.uuid = saved["uuid"].text_or_empty();
-  return gpu;
-}
-
-Json known_size(Bytes bytes) {
-  return bytes == 0 ? Json() : Json(bytes);
-}
-
-// One object for each value of `member`, in ascending order, with the ids of its CPUs.
-template <typename Describe>
-Json groups_to_json(std::span<const Cpu> cpus, unsigned Cpu::* member, Describe describe) {
-  Json list = Json::array();
-  for (const std::vector<Cpu>& group : sorted_groups(cpus, member)) {
-    Json object = {{"id", group.front().*member}, {"cpus", cpu_ids(group)}};
-    object.update(describe(group));
-    list.push_back(object);
-  }
-  return list;
-}
-
-Json caches_to_json(std::span<const Cpu> cpus) {
-  Json list = Json::array();
-  for (const auto& [level, bytes, shared, count] : count_caches(cpus)) {
+std::vector<AlikeCaches> alike_caches(std::span<const Cpu> cpus) {
+  std::vector<AlikeCaches> all;
+  for (const CacheCount& sort : count_caches(cpus)) {
     std::map<unsigned, std::vector<CpuId>> users;
     for (const Cpu& cpu : cpus) {
       for (const Cache& cache : cpu.caches) {
-        if (cache.level == level && cache.bytes == bytes && cache.shared == shared) {
+        if (cache.level == sort.level && cache.bytes == sort.bytes && cache.shared == sort.shared)
           users[cache.id].push_back(cpu.id);
-        }
       }
     }
-    Json each = Json::array();
-    for (const auto& [id, ids] : users) each.push_back(ids);
-    list.push_back(
-        {{"level", level}, {"bytes", bytes}, {"shared", shared}, {"count", count}, {"cpus", each}});
+    all.push_back({sort});
+    for (const auto& [id, ids] : users) all.back().users.push_back(ids);
   }
-  return list;
+  return all;
 }
 
-Json nodes_to_json(const Topology& topology) {
-  Json list = Json::array();
-  for (const NumaNode& node : topology.nodes) {
-    list.push_back({{"id", node.id},
-                    {"kind", or_null(node.kind)},
-                    {"memory_bytes", known_size(node.memory)},
-                    {"memory_side_cache_bytes", known_size(node.memory_side_cache)},
-                    {"cpus", cpus_of_node(topology.cpus, node.id)}});
+// A Topology gives each CPU its core, caches and node. A file instead gives each of those a list of
+// CPUs, so reading a list changes the CPUs in it.
+class TopologyFields {
+ public:
+  explicit TopologyFields(Topology& topology) : topology_(&topology) {}
+
+  void transfer(const Archive& json) {
+    // The order is written last, but must be read first, since it says which CPUs there are.
+    if (json.reading()) placement_order(json);
+    json.optional("model", topology_->model);
+    json.optional("installed_cpus", topology_->installed_cpus);
+    json.derived("usable_cpus", topology_->cpus.size());
+    json.nullable("memory_bytes", topology_->memory);
+    groups(json, "packages", &Cpu::package);
+    json.optional("numa_nodes", topology_->nodes, std::bind_front(&TopologyFields::node, this));
+    groups(json, "clusters", &Cpu::cluster, [&](const Archive& each, std::span<const Cpu> cpus) {
+      if (each.writing()) each.derived("package", cpus.front().package);
+      std::vector<AlikeCaches> all = alike_caches(cpus);
+      each.optional("caches", all, std::bind_front(&TopologyFields::caches, this));
+    });
+    groups(json, "cores", &Cpu::core, [](const Archive& each, std::span<const Cpu> cpus) {
+      if (each.reading()) return;
+      each.derived("cluster", cpus.front().cluster);
+      each.derived("kind", cpus.front().kind);
+    });
+    groups(json, "core_kinds", &Cpu::kind);
+    if (json.writing()) placement_order(json);
   }
-  return list;
+
+ private:
+  // When reading, `cpus` is empty.
+  using MoreFields = std::function<void(const Archive& json, std::span<const Cpu> cpus)>;
+
+  void placement_order(const Archive& json) {
+    std::vector<CpuId> order = cpu_ids(topology_->cpus);
+    const Archive field = json.optional("placement_order", order);
+    topology_->cpus.resize(order.size());
+    for (std::size_t at = 0; at < order.size(); ++at) {
+      topology_->cpus[at].id = order[at];
+      by_id_[order[at]] = &topology_->cpus[at];
+    }
+    field.expect(by_id_.size() == order.size(), "a list of different CPUs");
+  }
+
+  // The format of a CPU's id in a list. Reading calls `join` with that CPU.
+  auto member(std::function<void(Cpu&)> join) {
+    return [this, join = std::move(join)](const Archive& json, CpuId& id) {
+      json.transfer(id);
+      json.expect(by_id_.contains(id), "in the placement order");
+      if (json.reading()) join(*by_id_.at(id));
+    };
+  }
+
+  // One object for each value of `number`, in ascending order.
+  void groups(const Archive& json, std::string_view key, unsigned Cpu::* number,
+              const MoreFields& more = {}) {
+    std::vector<std::vector<Cpu>> all;
+    if (json.writing()) all = sorted_groups(topology_->cpus, number);
+    json.optional(key, all, [&](const Archive& each, const std::vector<Cpu>& cpus) {
+      unsigned id = cpus.empty() ? 0 : cpus.front().*number;
+      std::vector<CpuId> ids = cpu_ids(cpus);
+      each.required("id", id);
+      each.optional("cpus", ids, member([&](Cpu& cpu) { cpu.*number = id; }));
+      if (more) more(each, cpus);
+    });
+  }
+
+  void node(const Archive& json, NumaNode& node) {
+    json.required("id", node.id);
+    json.nullable("kind", node.kind);
+    json.nullable("memory_bytes", node.memory);
+    json.nullable("memory_side_cache_bytes", node.memory_side_cache);
+    std::vector<CpuId> ids = cpus_of_node(topology_->cpus, node.id);
+    json.optional("cpus", ids, member([&](Cpu& cpu) { cpu.node = node.id; }));
+  }
+
+  void caches(const Archive& json, AlikeCaches& alike) {
+    constexpr std::size_t most_levels = 8;
+    json.required("level", alike.level);
+    json.required("bytes", alike.bytes);
+    json.optional("shared", alike.shared);
+    json.derived("count", alike.count);
+    json.optional("cpus", alike.users, [&](const Archive& users, std::vector<CpuId>& ids) {
+      const Cache cache{next_cache_id_++, alike.level, alike.bytes, alike.shared};
+      users.transfer(ids, member([&](Cpu& cpu) {
+                       users.expect(cpu.caches.size() < most_levels, "CPUs with at most 8 caches");
+                       cpu.caches.push_back(cache);
+                     }));
+    });
+  }
+
+  Topology* topology_;
+  std::map<CpuId, Cpu*> by_id_;
+  unsigned next_cache_id_ = 0;
+};
+
+void topology_fields(const Archive& json, Topology& topology) {
+  TopologyFields(topology).transfer(json);
 }
 
-Json gpu_to_json(const GpuFacts& gpu) {
-  const auto& planes = gpu.properties.planes;
-  return {{"vendor", gpu.vendor},
-          {"driver", gpu.driver},
-          {"is_cpu", gpu.is_cpu},
-          {"multiprocessors", gpu.multiprocessors},
-          {"memory_bytes", gpu.memory},
-          {"cache_bytes", known_size(gpu.cache_bytes)},
-          {"bus_rate", or_null(gpu.bus_rate)},
-          {"cube_units", gpu.properties.usual_cube_units},
-          {"plane_units", planes ? Json(planes->most_size) : Json()},
-          {"has_f64", gpu.has_f64},
-          {"pci_address", or_null(gpu.pci_address)},
-          {"uuid", or_null(gpu.uuid)}};
+void policy_fields(const Archive& json, MemoryPolicy& policy) {
+  json.required("mode", policy.mode, OneOf{policy_mode_names});
+  json.optional("nodes", policy.nodes);
+}
+
+void limits_fields(const Archive& json, Limits& limits) {
+  CpuQuota quota = limits.quota.value_or(CpuQuota{});
+  json.nullable("cpu_quota", quota.cpus, positive);
+  json.only_if(quota.cpus > 0).optional("cpu_quota_period", quota.period);
+  json.optional("memory_bytes", limits.memory);
+  json.optional("memory_policy", limits.memory_policy, policy_fields);
+  if (quota.cpus > 0) limits.quota = quota;
+}
+
+void cpu_fields(const Archive& json, DeviceReport& cpu) {
+  Conditions& conditions = cpu.conditions;
+  json.nullable("signature", conditions.cpu_signature);
+  json.optional("topology", cpu.machine.topology, topology_fields);
+  json.optional("limits", cpu.machine.limits, limits_fields);
+  json.optional("assumed_cache_bytes", cpu.assumed_cache_bytes);
+  json.optional("simd.features", conditions.simd_features);
+  json.optional("simd.targets", cpu.simd_targets);
+  json.optional("pages.base_bytes", conditions.page_bytes);
+  json.nullable("pages.transparent_huge_pages", conditions.transparent_huge_pages);
+  json.optional("pages.huge_share", cpu.huge_page_share);
+  json.optional("pool.pinned", cpu.pinned);
+  json.optional("pool.spinning", cpu.spinning);
+  json.nullable("kernel", conditions.kernel);
+  json.nullable("firmware", conditions.firmware);
+  json.nullable("microcode", conditions.microcode);
+  json.nullable("governor", conditions.governor);
+  json.nullable("power_source", conditions.power_source);
+  json.optional("load_average", conditions.load_average);
+  if (json.writing()) json.target()["memory"] = memory_bus_to_json(cpu);
+  json.optional("platform", cpu.platform, platform_fields);
+  std::ranges::sort(conditions.simd_features);
+}
+
+void plane_units(const Archive& json, Planes& planes) {
+  json.transfer(planes.most_size);
+  planes.least_size = planes.most_size;
+}
+
+void gpu_fields(const Archive& json, GpuFacts& gpu) {
+  json.optional("vendor", gpu.vendor);
+  json.optional("driver", gpu.driver);
+  json.optional("is_cpu", gpu.is_cpu);
+  json.required("multiprocessors", gpu.multiprocessors);
+  json.required("memory_bytes", gpu.memory);
+  json.nullable("cache_bytes", gpu.cache_bytes);
+  json.optional("bus_rate", gpu.bus_rate, positive);
+  json.required("cube_units", gpu.properties.usual_cube_units);
+  json.optional("plane_units", gpu.properties.planes, plane_units);
+  json.optional("has_f64", gpu.has_f64);
+  json.nullable("pci_address", gpu.pci_address);
+  json.nullable("uuid", gpu.uuid);
+}
+
+void gpu_link_fields(const Archive& json, GpuLink& link) {
+  json.required("generation", link.generation);
+  json.required("lanes", link.lanes);
+}
+
+void gpu_error_fields(const Archive& json, GpuErrorCount& errors) {
+  json.required("total", errors.total);
+  json.required("during", errors.during);
+}
+
+void gpu_status_fields(const Archive& json, GpuStatus& status) {
+  json.optional("link", status.link, gpu_link_fields);
+  json.optional("possible_link", status.possible_link, gpu_link_fields);
+  json.optional("clock_hz", status.clock_hz);
+  json.optional("most_clock_hz", status.most_clock_hz);
+  json.optional("celsius", status.celsius);
+  json.optional("throttle_reasons", status.throttle_reasons);
+  json.optional("corrected_errors", status.corrected_errors, gpu_error_fields);
+  json.optional("uncorrected_errors", status.uncorrected_errors, gpu_error_fields);
+  json.optional("other_processes", status.other_processes);
 }
 
 }  // namespace
 
-DeviceReport read_device(const JsonField& device) {
-  const JsonField pages = device["pages"];
-  DeviceReport read{
-      .id = device["id"].text(),
-      .name = device["name"].text(),
-      .fingerprint = device["fingerprint"].text_or_empty(),
-      .machine = {read_topology(device["topology"]), read_saved_limits(device["limits"])},
-      .conditions = {.kernel = device["kernel"].text_or_empty(),
-                     .firmware = device["firmware"].text_or_empty(),
-                     .microcode = device["microcode"].text_or_empty(),
-                     .cpu_signature = device["signature"].text_or_empty(),
-                     .simd_features = device["simd"]["features"].texts(),
-                     .governor = device["governor"].text_or_empty(),
-                     .power_source = device["power_source"].text_or_empty(),
-                     .transparent_huge_pages = pages["transparent_huge_pages"].text_or_empty(),
-                     .page_bytes = pages["base_bytes"].count_or_zero(),
-                     .load_average = device["load_average"].maybe(&JsonField::number)},
-      .simd_targets = device["simd"]["targets"].texts(),
-      .huge_page_share = pages["huge_share"].maybe(&JsonField::number),
-      .pinned = device["pool"]["pinned"].flag_or(false),
-      .spinning = device["pool"]["spinning"].flag_or(false),
-      .assumed_cache_bytes = device["assumed_cache_bytes"].maybe(&JsonField::count)};
-  std::ranges::sort(read.conditions.simd_features);
-  if (read.machine.topology.model.empty()) read.machine.topology.model = read.name;
-  if (device["platform"].given()) read.platform = read_platform(device["platform"]);
-  if (device["gpu"].given()) read.gpu = read_gpu(device["gpu"], read);
-  if (device["gpu_status"].given()) read.gpu_status = read_gpu_status(device["gpu_status"]);
-  return read;
-}
-
-Json topology_to_json(const Topology& topology) {
-  const auto nothing = [](std::span<const Cpu>) { return Json::object(); };
-  const auto cluster = [](std::span<const Cpu> cpus) {
-    return Json{{"package", cpus.front().package}, {"caches", caches_to_json(cpus)}};
-  };
-  const auto core = [](std::span<const Cpu> cpus) {
-    return Json{{"cluster", cpus.front().cluster}, {"kind", cpus.front().kind}};
-  };
-  return {{"model", topology.model},
-          {"installed_cpus", topology.installed_cpus},
-          {"usable_cpus", topology.cpus.size()},
-          {"memory_bytes", known_size(topology.memory)},
-          {"packages", groups_to_json(topology.cpus, &Cpu::package, nothing)},
-          {"numa_nodes", nodes_to_json(topology)},
-          {"clusters", groups_to_json(topology.cpus, &Cpu::cluster, cluster)},
-          {"cores", groups_to_json(topology.cpus, &Cpu::core, core)},
-          {"core_kinds", groups_to_json(topology.cpus, &Cpu::kind, nothing)},
-          {"placement_order", cpu_ids(topology.cpus)}};
-}
-
-Json limits_to_json(const Limits& limits) {
-  const auto& policy = limits.memory_policy;
-  return {{"cpu_quota", limits.quota ? Json(limits.quota->cpus) : Json()},
-          {"cpu_quota_period", limits.quota ? Json(limits.quota->period.count()) : Json()},
-          {"memory_bytes", or_null(limits.memory)},
-          {"memory_policy",
-           policy ? Json{{"mode", name_of(policy->mode)}, {"nodes", policy->nodes}} : Json()}};
+void device_fields(const Archive& json, DeviceReport& device) {
+  json.required("id", device.id);
+  json.required("name", device.name);
+  json.optional("fingerprint", device.fingerprint);
+  // A CPU has no "gpu" key, not even a null one.
+  if (json.reading() || device.gpu) json.optional("gpu", device.gpu, gpu_fields);
+  if (device.gpu) {
+    json.optional("gpu_status", device.gpu_status, gpu_status_fields);
+    device.gpu->name = device.name;
+    device.gpu->properties.id = device.id;
+  } else {
+    cpu_fields(json, device);
+  }
+  if (device.machine.topology.model.empty()) device.machine.topology.model = device.name;
 }
 
 Json device_to_json(const DeviceReport& device) {
-  if (device.gpu) {
-    return {{"id", device.id},
-            {"name", device.name},
-            {"fingerprint", device.fingerprint},
-            {"gpu", gpu_to_json(*device.gpu)},
-            {"gpu_status", device.gpu_status ? gpu_status_to_json(*device.gpu_status) : Json()}};
-  }
-  const Conditions& conditions = device.conditions;
-  return {{"id", device.id},
-          {"name", device.name},
-          {"fingerprint", device.fingerprint},
-          {"signature", or_null(conditions.cpu_signature)},
-          {"topology", topology_to_json(device.machine.topology)},
-          {"limits", limits_to_json(device.machine.limits)},
-          {"assumed_cache_bytes", or_null(device.assumed_cache_bytes)},
-          {"simd", {{"features", conditions.simd_features}, {"targets", device.simd_targets}}},
-          {"pages",
-           {{"base_bytes", conditions.page_bytes},
-            {"transparent_huge_pages", or_null(conditions.transparent_huge_pages)},
-            {"huge_share", or_null(device.huge_page_share)}}},
-          {"pool", {{"pinned", device.pinned}, {"spinning", device.spinning}}},
-          {"kernel", or_null(conditions.kernel)},
-          {"firmware", or_null(conditions.firmware)},
-          {"microcode", or_null(conditions.microcode)},
-          {"governor", or_null(conditions.governor)},
-          {"power_source", or_null(conditions.power_source)},
-          {"load_average", or_null(conditions.load_average)},
-          {"memory", memory_bus_to_json(device)},
-          {"platform", device.platform ? platform_to_json(*device.platform) : Json()}};
+  return written(device, device_fields);
+}
+
+Json topology_to_json(const Topology& topology) {
+  return written(topology, topology_fields);
+}
+
+Json limits_to_json(const Limits& limits) {
+  return written(limits, limits_fields);
 }
 
 }  // namespace cubeprobe::formats

@@ -1,12 +1,12 @@
 // One device of a report, as JSON.
 #pragma once
 
-#include "lib/io/formats/field.hpp"
+#include "lib/io/formats/archive.hpp"
 #include "lib/report/report.hpp"
 
 namespace cubeprobe::formats {
 
-DeviceReport read_device(const JsonField& device);
+void device_fields(const Archive& json, DeviceReport& device);
 
 Json device_to_json(const DeviceReport& device);
 // The parts of a device that `cubeprobe topology` also prints.

@@ -1,5 +1,6 @@
 #include "lib/io/formats/field.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "lib/base/error.hpp"
@@ -8,13 +9,24 @@
 #include "lib/base/timestamp.hpp"
 
 namespace cubeprobe::formats {
+namespace {
 
-JsonField JsonField::operator[](const std::string& key) const {
+const Json& missing_value() {
   static const Json missing;
+  return missing;
+}
+
+}  // namespace
+
+JsonField::JsonField() : json_(&missing_value()) {}
+
+JsonField JsonField::operator[](std::string_view key) const {
   if (given() && !json_->is_object()) reject("an object");
   const auto member = json_->find(key);
-  return JsonField(member == json_->end() ? missing : *member,
-                   path_.empty() ? key : path_ + "." + key);
+  std::string path;
+  path.reserve(path_.size() + 1 + key.size());
+  path.append(path_).append(path_.empty() ? "" : ".").append(key);
+  return JsonField(member == json_->end() ? missing_value() : *member, std::move(path));
 }
 
 std::vector<JsonField> JsonField::items() const {
@@ -35,12 +47,6 @@ std::vector<JsonField> JsonField::required_items() const {
 std::string JsonField::text() const {
   if (!json_->is_string()) reject("a string");
   return json_->get<std::string>();
-}
-
-std::vector<std::string> JsonField::texts() const {
-  std::vector<std::string> found;
-  for (const JsonField& item : items()) found.push_back(item.text());
-  return found;
 }
 
 std::map<std::string, std::string> JsonField::texts_by_key() const {
@@ -84,12 +90,6 @@ std::uint64_t JsonField::count() const {
 unsigned JsonField::id() const {
   if (count() > largest_list_number) reject(fmt::format("at most {}", largest_list_number));
   return static_cast<unsigned>(count());
-}
-
-std::vector<unsigned> JsonField::ids() const {
-  std::vector<unsigned> found;
-  for (const JsonField& item : items()) found.push_back(item.id());
-  return found;
 }
 
 std::size_t JsonField::index_in(std::span<const std::string_view> names) const {

@@ -1,7 +1,6 @@
 // A JSON value with its path in the document. Invalid values throw a UsageError naming that path.
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <span>
 #include <vector>
@@ -12,37 +11,30 @@ namespace cubeprobe::formats {
 
 class JsonField {
  public:
+  JsonField();  // A missing value.
   explicit JsonField(const Json& document, std::string path = "")
       : json_(&document), path_(std::move(path)) {}
 
   // False if the value is null or missing. Its members are then missing too, and it has no items.
   [[nodiscard]] bool given() const { return !json_->is_null(); }
   [[nodiscard]] const Json& json() const { return *json_; }
-  JsonField operator[](const std::string& key) const;
+  JsonField operator[](std::string_view key) const;
   [[nodiscard]] std::vector<JsonField> items() const;
   // Like `items`, but throws if the list is missing.
   [[nodiscard]] std::vector<JsonField> required_items() const;
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string text_or_empty() const { return given() ? text() : ""; }
-  [[nodiscard]] std::vector<std::string> texts() const;
   [[nodiscard]] std::map<std::string, std::string> texts_by_key() const;
   [[nodiscard]] std::string timestamp() const;
   [[nodiscard]] bool flag() const;
-  [[nodiscard]] bool flag_or(bool otherwise) const { return given() ? flag() : otherwise; }
   [[nodiscard]] double number() const;
   // A number above 0, far enough from a double's limits for ratios and logarithms.
   [[nodiscard]] double positive() const;
   [[nodiscard]] std::uint64_t count() const;
-  [[nodiscard]] std::uint64_t count_or_zero() const { return given() ? count() : 0; }
   // A small whole number, such as the id of a CPU, core or NUMA node.
   [[nodiscard]] unsigned id() const;
-  [[nodiscard]] std::vector<unsigned> ids() const;
 
-  template <typename T>
-  [[nodiscard]] std::optional<T> maybe(T (JsonField::*read)() const) const {
-    return given() ? std::optional((this->*read)()) : std::nullopt;
-  }
   template <typename Enum>
   [[nodiscard]] Enum one_of(std::span<const std::string_view> names) const {
     return static_cast<Enum>(index_in(names));

@@ -10,6 +10,27 @@
 namespace cubeprobe::formats {
 namespace {
 
+void roll_entry_fields(const Archive& json, RollEntry& node) {
+  json.required("host", node.host);
+  json.required("status", node.status, OneOf{node_outcome_names});
+  json.nullable("reason", node.reason);
+  json.nullable("file", node.file);
+  json.nullable("label", node.label);
+  json.nullable("reported_at", node.reported_at, timestamp);
+}
+
+void roll_fields(const Archive& json, Roll& roll) {
+  json.derived("schema_version", unsigned{report_schema_version});
+  json.required("created_at", roll.created_at, timestamp);
+  json.nullable("problem", roll.problem);
+  json.required("nodes", roll.nodes, roll_entry_fields);
+}
+
+// Whether it is a fleet's document with this key. A report or a baseline may have any unknown key.
+bool is_of_fleet(const Json& json, const char* key) {
+  return json.contains(key) && !json.contains("results") && !json.contains("reports");
+}
+
 Json distribution_to_json(const fleet::Distribution& result) {
   Json limits = Json::object();
   for (const fleet::SlowLimit& limit : result.limits)
@@ -58,8 +79,8 @@ Json group_to_json(const fleet::Group& group, std::size_t number) {
 void add_document(fleet::FleetInventory& inventory, Document document,
                   const std::filesystem::path& file) {
   const Json& json = document.json;
-  if (json.contains("outliers")) return;  // It is what `fleet report` wrote.
-  if (json.contains("nodes") && !json.contains("results")) {
+  if (is_of_fleet(json, "outliers")) return;  // It is what `fleet report` wrote.
+  if (is_of_fleet(json, "nodes")) {
     inventory.add(read_roll(json));
     return;
   }
@@ -75,38 +96,18 @@ void add_document(fleet::FleetInventory& inventory, Document document,
 Roll read_roll(const Json& document) {
   const JsonField root(document);
   require_known_schema(root);
-  Roll roll{.created_at = root["created_at"].timestamp(),
-            .problem = root["problem"].text_or_empty()};
-  for (const JsonField& node : root["nodes"].required_items()) {
-    roll.nodes.push_back({node["host"].text(),
-                          node["status"].one_of<NodeOutcome>(node_outcome_names),
-                          node["reason"].text_or_empty(), node["file"].text_or_empty(),
-                          node["label"].text_or_empty(),
-                          node["reported_at"].given() ? node["reported_at"].timestamp() : ""});
-  }
-  return roll;
+  return read_as<Roll>(root, roll_fields);
 }
 
 std::string roll_to_text(const Roll& roll) {
-  Json nodes = Json::array();
-  for (const auto& [host, status, reason, file, label, reported_at] : roll.nodes) {
-    nodes.push_back({{"host", host},
-                     {"status", name_of(status)},
-                     {"reason", or_null(reason)},
-                     {"file", or_null(file)},
-                     {"label", or_null(label)},
-                     {"reported_at", or_null(reported_at)}});
-  }
-  return dump_json({{"schema_version", report_schema_version},
-                    {"created_at", roll.created_at},
-                    {"problem", or_null(roll.problem)},
-                    {"nodes", nodes}});
+  return dump_json(written(roll, roll_fields));
 }
 
 bool is_fleet_report(const std::filesystem::path& file) {
   bool found = false;
   try {
-    for_each_document(file, [&](const Document& each) { found = each.json.contains("outliers"); });
+    for_each_document(file,
+                      [&](const Document& each) { found = is_of_fleet(each.json, "outliers"); });
   } catch (const UsageError&) {
     return false;
   }

@@ -1,5 +1,6 @@
 #include "lib/io/formats/report.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "lib/analysis/health/findings.hpp"
@@ -9,16 +10,6 @@
 
 namespace cubeprobe::formats {
 namespace {
-
-std::vector<Result> read_results(const std::vector<JsonField>& saved) {
-  std::vector<Result> results;
-  std::set<ResultId> ids;
-  for (const JsonField& each : saved) {
-    results.push_back(read_result(each));
-    if (!ids.insert(results.back().id).second) each["id"].reject("unique");
-  }
-  return results;
-}
 
 // Skips a value of a type that no option has, since a later version must have written it.
 EffectiveConfig read_config(const JsonField& saved) {
@@ -31,10 +22,68 @@ EffectiveConfig read_config(const JsonField& saved) {
                        std::ranges::all_of(json, [](const Json& item) { return item.is_string(); });
     if (json.is_string()) config[member.key()] = value.text();
     if (json.is_number_unsigned()) config[member.key()] = value.count();
-    if (texts && json.is_array()) config[member.key()] = value.texts();
+    if (texts && json.is_array())
+      config[member.key()] = read_as<std::vector<std::string>>(value, Plain{});
     if (texts && json.is_object()) config[member.key()] = value.texts_by_key();
   }
   return config;
+}
+
+void config_options(const Archive& json, EffectiveConfig& config) {
+  if (json.reading()) {
+    config = read_config(json.source());
+  } else {
+    json.target() = config_to_json(config);
+  }
+}
+
+void backend_fields(const Archive& json, FailedBackend& backend) {
+  json.required("name", backend.name);
+  json.required("reason", backend.reason);
+  json.optional("driver_problem", backend.driver_problem);
+}
+
+// Refuses an object whose id is among those that its list has had.
+void expect_new_id(const Archive& json, std::set<std::string>& ids) {
+  if (json.writing()) return;
+  const JsonField id = json.source()["id"];
+  if (!ids.insert(id.text()).second) id.reject("unique");
+}
+
+void report_fields(const Archive& json, Report& report) {
+  const Trust trust(report);
+  std::set<std::string> ids;
+  const auto one_device = [&](const Archive& each, DeviceReport& device) {
+    device_fields(each, device);
+    expect_new_id(each, ids);
+  };
+  const auto one_result = [&](const Archive& each, Result& result) {
+    result_fields(each, result, trust);
+    expect_new_id(each, ids);
+  };
+  auto method = static_cast<unsigned>(report.method);
+
+  json.derived("schema_version", unsigned{report_schema_version});
+  json.optional("tool.version", report.version);
+  json.required("tool.method_version", method);
+  json.optional("tool.compiler", report.compiler);
+  json.optional("tool.libraries", report.libraries);
+  json.required("created_at", report.created_at, timestamp);
+  json.required("host", report.host);
+  json.optional("labels", report.labels);
+  json.optional("seconds.setup", report.setup_time);
+  json.optional("seconds.search", report.search_time);
+  json.optional("seconds.measure", report.measure_time);
+  json.optional("config", report.config, config_options);
+  if (json.writing()) json.derived("findings", health::findings_of(report), finding_fields);
+  json.required("devices", report.devices, one_device)
+      .expect(!report.devices.empty(), "a list of one device or more");
+  json.optional("backends", report.backends, backend_fields);
+  ids.clear();
+  json.required("results", report.results, one_result);
+  ids.clear();
+  json.optional("yardsticks", report.yardsticks, one_result);
+  report.method = static_cast<int>(method);
 }
 
 }  // namespace
@@ -54,32 +103,7 @@ void require_known_schema(const JsonField& document) {
 Report read_report(const JsonField& report) {
   require_known_schema(report);
   if (!report["results"].given()) throw UsageError("it is not a report: it has no results");
-  const JsonField tool = report["tool"];
-  const auto seconds = [&](const char* stage) {
-    return Seconds(report["seconds"][stage].maybe(&JsonField::number).value_or(0));
-  };
-  Report read{.version = tool["version"].text_or_empty(),
-              .method = static_cast<int>(tool["method_version"].id()),
-              .compiler = tool["compiler"].text_or_empty(),
-              .libraries = tool["libraries"].texts_by_key(),
-              .created_at = report["created_at"].timestamp(),
-              .host = report["host"].text(),
-              .labels = report["labels"].texts_by_key(),
-              .setup_time = seconds("setup"),
-              .search_time = seconds("search"),
-              .measure_time = seconds("measure"),
-              .config = read_config(report["config"]),
-              .results = read_results(report["results"].required_items()),
-              .yardsticks = read_results(report["yardsticks"].items())};
-  for (const JsonField& device : report["devices"].required_items()) {
-    if (find_device(read, device["id"].text()) != nullptr) device["id"].reject("unique");
-    read.devices.push_back(read_device(device));
-  }
-  for (const JsonField& backend : report["backends"].items()) {
-    read.backends.push_back({backend["name"].text(), backend["reason"].text(),
-                             backend["driver_problem"].flag_or(false)});
-  }
-  if (read.devices.empty()) report["devices"].reject("a list of one device or more");
+  auto read = read_as<Report>(report, report_fields);
   for (Result& result : read.results) {
     if (Figures* const figures = result.figures(); figures != nullptr && unfinished_length(read))
       figures->doubts.add(Doubt::cut_short);
@@ -96,34 +120,7 @@ Json config_to_json(const EffectiveConfig& config) {
 }
 
 Json report_to_json(const Report& report) {
-  Json json = {{"schema_version", report_schema_version},
-               {"tool",
-                {{"version", report.version},
-                 {"method_version", report.method},
-                 {"compiler", report.compiler},
-                 {"libraries", report.libraries}}},
-               {"created_at", report.created_at},
-               {"host", report.host},
-               {"labels", report.labels},
-               {"seconds",
-                {{"setup", report.setup_time.count()},
-                 {"search", report.search_time.count()},
-                 {"measure", report.measure_time.count()}}},
-               {"config", config_to_json(report.config)},
-               {"findings", findings_to_json(health::findings_of(report))},
-               {"devices", Json::array()},
-               {"backends", Json::array()},
-               {"results", Json::array()},
-               {"yardsticks", Json::array()}};
-  for (const DeviceReport& device : report.devices)
-    json["devices"].push_back(device_to_json(device));
-  for (const auto& [name, reason, driver_problem] : report.backends)
-    json["backends"].push_back(
-        {{"name", name}, {"reason", reason}, {"driver_problem", driver_problem}});
-  for (const Result& result : report.results) json["results"].push_back(result_to_json(result));
-  for (const Result& result : report.yardsticks)
-    json["yardsticks"].push_back(result_to_json(result));
-  return json;
+  return written(report, report_fields);
 }
 
 }  // namespace cubeprobe::formats

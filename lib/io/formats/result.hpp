@@ -1,13 +1,14 @@
 // One result of a report, as JSON.
 #pragma once
 
-#include "lib/io/formats/field.hpp"
-#include "lib/report/report.hpp"
+#include "lib/io/formats/archive.hpp"
+#include "lib/report/trust.hpp"
 
 namespace cubeprobe::formats {
 
-Json result_to_json(const Result& result);
-Result read_result(const JsonField& saved);
-ResultId read_result_id(const JsonField& saved);
+// `trust` is that of the result's report. Only writing uses it.
+void result_fields(const Archive& json, Result& result, const Trust& trust);
+// The format "device/probe/case".
+void id_text(const Archive& json, ResultId& id);
 
 }  // namespace cubeprobe::formats

@@ -1,4 +1,6 @@
-#include "lib/io/formats/format_1.hpp"
+#include "lib/io/formats/migration.hpp"
+
+#include <map>
 
 #include "lib/base/text.hpp"
 #include "lib/report/wording.hpp"
@@ -28,6 +30,7 @@ Description reduction_description(const std::string& name) {
           .row = name.substr(0, dash)};
 }
 
+// The first release saved no descriptions.
 Description presentation_of(const ResultId& id) {
   const std::string& probe = id.probe;
   const std::string& name = id.name;
@@ -67,23 +70,39 @@ Description presentation_of(const ResultId& id) {
   return {kinds.contains(probe) ? kinds.at(probe) : ResultKind::other};
 }
 
-}  // namespace
-
-Description description_in_format_1(const ResultId& id) {
+// The second release's descriptions lack these two fields.
+void add_subject_and_naming(Description& description, const ResultId& id) {
   static const std::map<std::string, Subject> subjects{
       {"bandwidth/read", Subject::memory_read},     {"compute/f32", Subject::core_rates},
       {"soak/compute", Subject::core_rates},        {"numa/bandwidth", Subject::node_rates},
       {"numa/latency", Subject::node_latencies},    {"numa/clusters", Subject::cluster_rates},
       {"core-to-core/latency", Subject::core_pairs}};
-  Description description = presentation_of(id);
   if (const auto found = subjects.find(id.probe + "/" + id.name); found != subjects.end())
     description.subject = found->second;
   description.named_by_case = id.probe == "bandwidth" || id.probe == "reduce";
+}
+
+}  // namespace
+
+void migrate(const JsonField& saved, Result& result) {
+  const JsonField description = saved["description"];
+  if (!description.given()) result.description = presentation_of(result.id);
+  if (!description["subject"].given()) add_subject_and_naming(result.description, result.id);
+  // In the first release, only the reason says that a kernel's output was wrong.
+  if (result.status() == Status::failed && !saved["failure"].given() &&
+      result.reason().starts_with("wrong result: "))
+    result.outcome = NoFigure{Cause::wrong_result, result.reason()};
+}
+
+Description description_from_id(const ResultId& id) {
+  Description description = presentation_of(id);
+  add_subject_and_naming(description, id);
   return description;
 }
 
-bool is_wrong_result_in_format_1(std::string_view reason) {
-  return reason.starts_with("wrong result: ");
+bool has_nominal_sample(const Result& result) {
+  return result.id.is_users() && result.figures() != nullptr &&
+         result.figures()->sampling.count == 1;
 }
 
 }  // namespace cubeprobe::formats
