@@ -104,7 +104,7 @@ void overwrite(const fs::path& path, std::string_view content) {
   const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   if (descriptor < 0) throw std::system_error(errno, std::generic_category());
   const FileDescriptor file(descriptor);
-  // The room is claimed first, so that a full disk doesn't cost the old content.
+  // Disk space is reserved first, so that a full disk doesn't cost the old content.
   const auto size = static_cast<off_t>(content.size());
   check(fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, size) == 0 ||
         (errno != ENOSPC && errno != EDQUOT));

@@ -42,7 +42,8 @@ class Pipe {
   [[nodiscard]] bool ended() const { return !outlet_; }
   [[nodiscard]] pollfd wait() const { return {outlet_ ? outlet_->get() : -1, POLLIN, 0}; }
 
-  // One read takes all that the pipe can hold.
+  // Gives the pipe's contents to the reader. One read is enough, since the block is as large as the
+  // pipe.
   void pass_on() {
     if (!outlet_) return;
     const ssize_t count = read(outlet_->get(), block_.data(), block_.size());

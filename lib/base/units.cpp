@@ -12,7 +12,7 @@
 namespace cubeprobe {
 namespace {
 
-// Doubles count whole bytes exactly up to here.
+// A double holds every whole number up to this size exactly.
 constexpr Bytes largest_size = Bytes{1} << 53U;
 
 struct Quantity {

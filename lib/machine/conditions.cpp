@@ -33,7 +33,7 @@ std::vector<std::string> simd_features(std::string_view processor) {
 
 std::string signature(std::string_view processor) {
   std::vector<std::string> parts;
-  // The tab tells "model" from "model name".
+  // "model" is followed by a tab, so that it doesn't match "model name".
   for (const char* key : {"vendor_id", "cpu family", "model\t", "stepping", "CPU implementer",
                           "CPU part", "CPU revision"}) {
     if (const auto value = table_value(processor, key)) parts.push_back(*value);

@@ -75,7 +75,8 @@ Bytes read_huge_page_bytes(const fs::path& root) {
 
 Bytes page_granule(Bytes buffer_bytes, Bytes huge_page_bytes) {
   if (buffer_bytes < usual_huge_page_bytes) return 1;
-  // With 512 MiB pages, a sixteenth is one node's share of the smallest default array on 8 nodes.
+  // Where huge pages have 512 MiB, a buffer under a sixteenth of one is not rounded up to it.
+  // Default arrays are never that small, even when split over 8 NUMA nodes.
   return buffer_bytes < huge_page_bytes / 16 ? usual_huge_page_bytes
                                              : std::max(huge_page_bytes, usual_huge_page_bytes);
 }

@@ -11,7 +11,8 @@ namespace {
 template <typename Member, typename... Finer>
 std::vector<Cpu> interleave(std::span<const Cpu> cpus, Member member, Finer... finer) {
   std::vector<std::vector<Cpu>> groups = group_by(cpus, member);
-  // Largest first, so that two masks that mirror each other give orders of the same structure.
+  // Largest group first, so that the order's structure doesn't depend on which group an affinity
+  // mask made smaller.
   std::ranges::stable_sort(groups, std::greater{}, &std::vector<Cpu>::size);
   if constexpr (sizeof...(finer) > 0) {
     for (std::vector<Cpu>& group : groups) group = interleave(group, finer...);

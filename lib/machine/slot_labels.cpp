@@ -121,7 +121,8 @@ std::string lettered_channel(Words words) {
   return is_letter(words.back()) ? joined(words, " ") : "";
 }
 
-// A scheme that fits only some of the slots fits them by chance. An empty one may have no label.
+// Letters stand for channels only if every slot has one. A label with no number is let pass, since
+// an empty slot may have no real label.
 bool has_only_lettered_slots(const Slots& slots) {
   return std::ranges::all_of(slots, [](const LabelledSlot& slot) {
     return !lettered_channel(slot.locator).empty() ||
@@ -181,9 +182,9 @@ std::optional<Channels> by_filling_order(Slots slots, std::size_t channels) {
       [&](const LabelledSlot& slot) { return std::to_string(position(slot) % channels); }, slots);
 }
 
-// For one package whose slots are only numbered. Firmware lists a channel's slots together, and
-// makers tell their users to fill every channel before doubling one. The count is known where both
-// give the same answer.
+// How many channels have a module, for one package whose slots are only numbered. Two guesses must
+// agree: that firmware lists a channel's slots together, and that the user filled every channel
+// before doubling one, as makers advise.
 std::optional<std::size_t> count_by_position(std::span<const LabelledSlot> slots,
                                              std::size_t channels) {
   const auto modules = static_cast<std::size_t>(

@@ -71,7 +71,9 @@ std::vector<Knee> find_knees(std::span<const double> sizes, std::span<const doub
 
 std::vector<std::optional<double>> match_knees(std::span<const Knee> knees,
                                                std::span<const double> expected) {
-  // ln(100): a steep knee can match at a hundredth of the expected size, a shallow one at a tenth.
+  // A match scores this, ln(100), less the logarithm of how far the knee is from the expected size.
+  // So a steep knee can match a cache 100 times its size, and a shallow one a cache 10 times its
+  // size.
   constexpr double worth_of_a_match = 4.6;
   struct Matching {
     double worth = 0;

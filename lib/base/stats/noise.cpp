@@ -52,7 +52,7 @@ Margin margin_of(Noise noise, const Runs& baseline, const Runs& candidate, doubl
     least = normal_above(chance) * assumed *
             std::sqrt(inverse(baseline.sittings) + inverse(candidate.sittings));
   } else if (baseline.sittings < enough_runs) {
-    // All the results drift together, so this chance is not divided among them.
+    // All the results drift together, so the chance of a false alarm is not divided among them.
     least = normal_above(std::max(chance, false_alarm_chance)) * drift;
   }
   if (measured >= least) return {measured, noise.deviation};

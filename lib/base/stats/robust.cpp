@@ -35,7 +35,8 @@ Noise robust_spread(std::span<const double> sorted) {
   }
   const auto n = static_cast<double>(count);
   const double unbiased = 2.2219 * n / (n + (count % 2 == 1 ? 1.4 : 3.8));
-  // Qn is too small when half of the values agree by chance, so claim only that much freedom.
+  // This estimate (Rousseeuw and Croux's Qn) is too small when half of the values agree by chance.
+  // So it is given only half as many degrees of freedom as there are values.
   return {high * unbiased, count / 2};
 }
 
@@ -58,7 +59,8 @@ Runs usual_runs(std::span<const double> values) {
   std::vector<double> usual;
   std::ranges::copy_if(values, std::back_inserter(usual),
                        [&](double value) { return std::abs(std::log(value) - median) <= reach; });
-  // More than a third are no outliers, but a second level that the machine really has.
+  // If over a third of the values are far from the median, the machine really has two speeds, so
+  // keep them all.
   return summarize_runs(values.size() - usual.size() > values.size() / 3 ? values : usual);
 }
 

@@ -127,7 +127,8 @@ NvidiaCards nvidia_cards(const std::filesystem::path& root) {
     if (read_system_file(device / "vendor") != "0x10de" ||
         !read_system_file(device / "class").starts_with("0x03"))
       continue;
-    // The kernel remembers the vendor, but reads the configuration space from the card.
+    // A dead card keeps its "vendor", which the kernel remembers, but its "config" reads as all
+    // ones.
     if (read_system_file(device / "config").starts_with("\xff\xff\xff\xff\xff\xff\xff\xff"))
       return NvidiaCards::one_is_dead;
     found = NvidiaCards::answering;

@@ -8,7 +8,7 @@ namespace cubeprobe {
 
 Dealer::Dealer(std::span<const Cpu> cpus, std::size_t parties)
     : team_of_(cpus.size()), parties_(parties) {
-  // A last-level cache that spans NUMA nodes is a team on each.
+  // A team is the workers that share both a last-level cache and a NUMA node.
   std::map<std::tuple<unsigned, std::optional<NodeId>, unsigned>, std::vector<std::size_t>>
       clusters;
   for (std::size_t worker = 0; worker < cpus.size(); ++worker) {

@@ -80,13 +80,13 @@ void Scheduler::run(TaskQueue& queue, std::size_t worker, const Task& task) {
   try {
     task.job->run(task.unit, worker);
   } catch (const BarrierAbandoned&) {
-    // The unit that failed has the exception worth reporting.
+    // Another unit failed and abandoned the barrier. Rank this last, so that its error is reported.
     task.stream->fail(std::numeric_limits<std::uint64_t>::max(), std::current_exception());
   } catch (...) {
     task.stream->fail(task.end - task.job->units + task.unit, std::current_exception());
   }
   queue.count_finished();
-  // After this the job and the stream may be gone.
+  // Once the task counts as finished, the launching thread may free its job and its stream.
   const bool job_done = ++task.stream->finished == task.end;
   if (job_done || short_of_room_.load()) progress_.ring();
 }

@@ -109,7 +109,8 @@ DeviceProperties cpu_properties(std::size_t workers) {
           .max_cube_count = {INT32_MAX, 1024, 1024},
           .max_shared_bytes = 32 * mib,
           .vector_bytes = 64,
-          // Tens of microseconds: long compared with fetching an item, short for a memory pass.
+          // A MiB takes tens of microseconds: far longer than handing out the work, and far shorter
+          // than a pass over memory.
           .grain_bytes = mib};
 }
 

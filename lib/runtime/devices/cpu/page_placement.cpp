@@ -53,7 +53,7 @@ void drop_page_cache(NodeId node, Bytes bytes) {
   const Mapping ballast(bytes);
   const std::span<std::byte> range = ballast.bytes();
   if (!set_range_policy(range, MPOL_BIND, node)) return;
-  madvise(range.data(), range.size(), MADV_HUGEPAGE);  // Far fewer faults.
+  madvise(range.data(), range.size(), MADV_HUGEPAGE);  // Huge pages take far fewer page faults.
   volatile std::byte* const first = range.data();
   for (Bytes at = 0; at < bytes; at += 4 * kib) first[at] = std::byte{1};
 }
@@ -108,8 +108,9 @@ void make_room_near(std::span<const Cpu> workers, Bytes bytes) {
   const std::map<NodeId, NodeRoom> rooms = read_node_room();
   for (const auto& [node, room] : rooms) {
     const Bytes part = bytes / workers.size() * cpus_of_node(workers, node).size();
-    // An eighth more, since the workers' parts are never quite equal. But only the buffer's own
-    // size is known to fit under the memory limit.
+    // Free an eighth more than the node's part, since the workers' parts are never quite equal. But
+    // free no more than the buffer's size, which is all that is known to fit under the memory
+    // limit.
     const Bytes wanted = std::min(part + part / 8, bytes);
     if (wanted > room.unused && policy_allows(node) && is_safe_to_bind(rooms, node, wanted)) {
       drop_page_cache(node, wanted);

@@ -21,7 +21,7 @@ void finish_default_stream(cudaError_t status, std::string_view doing) {
   cuda_call(cudaStreamSynchronize(cudaStreamLegacy), doing);
 }
 
-// Without it, or where the GPUs have no direct path, the driver stages copies through the host.
+// Without peer access, the driver stages a copy between GPUs through the host's memory.
 void allow_peer_access(int index, int peer) {
   int possible = 0;
   cuda_call(cudaDeviceCanAccessPeer(&possible, index, peer), "asking for peer access");

@@ -35,7 +35,7 @@ void open_loader() {
   opencl_loader = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
   // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread.
   if (opencl_loader == nullptr) throw Unavailable("there is no OpenCL loader: {}", dlerror());
-  // This is the newest OpenCL function that cubeprobe calls.
+  // A loader that has the newest function that cubeprobe calls has all the others too.
   if (opencl_symbol("clEnqueueFillBuffer") == nullptr)
     throw Unavailable("{} is not an OpenCL 1.2 loader", name);
 }
