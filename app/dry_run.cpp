@@ -19,7 +19,7 @@ void add_steps(Json& steps, const probes::Plan& plan) {
     const std::vector<Result> results = probes::unmeasured(step);
     for (std::size_t at = 0; at < results.size(); ++at) {
       const Result& result = results[at];
-      const WorkerSet own = at == 0 ? WorkerSet{} : step.what.extras()[at - 1].workers;
+      const WorkerSet own = at == 0 ? WorkerSet{} : step.what.extras[at - 1].workers;
       Json shapes = Json::array();
       for (const std::size_t workers : step.space.shapes) {
         const std::vector<CpuId> cpus = own.empty()

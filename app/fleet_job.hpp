@@ -11,7 +11,7 @@ Settings decode_job(std::string_view job);
 
 // The longest that a node may take: --timeout, on top of the length of a soak.
 inline Seconds node_time_limit(const Settings& settings) {
-  return settings.fleet.timeout + settings.duration.value_or(Seconds{});
+  return settings.fleet.timeout + settings.request.duration.value_or(Seconds{});
 }
 
 }  // namespace cubeprobe::app

@@ -142,10 +142,10 @@ Settings settings_of(const Command& command, std::span<const Level> levels) {
   if (!command.takes(OptionGroup::device)) settings.devices = {"cpu"};
   if (!command.takes(OptionGroup::baseline)) settings.gate.baseline.clear();
   if (!command.takes(OptionGroup::repeat)) settings.repeat.reset();
-  if (!command.takes(OptionGroup::duration)) settings.duration.reset();
+  if (!command.takes(OptionGroup::duration)) settings.request.duration.reset();
   if (!command.takes(OptionGroup::learning)) settings.gate.rules.learns = false;
   for (const char* const name : {"probe", "access"}) {
-    if (settings.duration && flags.contains(name))
+    if (settings.request.duration && flags.contains(name))
       throw UsageError("a soak has a workload of its own; leave out --{}", name);
   }
   // A shared config's outputs and devices are for sweeps. A roofline must not replace a report.

@@ -49,7 +49,7 @@ class SweepCall {
 
   [[nodiscard]] std::vector<std::string> words() const {
     std::vector<std::string> words{
-        own_program(), settings_.duration ? "soak" : "sweep",
+        own_program(), settings_.request.duration ? "soak" : "sweep",
         "--json",      settings_.verbosity == Verbosity::verbose ? "--verbose" : "--quiet",
         "--config",    config_.path()};
     if (repeats_) words.insert(words.end(), {"--repeat", repeated_.path()});

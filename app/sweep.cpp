@@ -59,25 +59,6 @@ Calibration cached_for(const DeviceReport& device, const std::optional<formats::
   return refresh ? Calibration{} : cache->load(device);
 }
 
-Report run_device(const DevicePlan& planned, const PoolOptions& pool, const Calibration& known,
-                  Verbosity verbosity) {
-  ProgressBar bar(verbosity);
-  const probes::Progress progress = [&](std::string_view activity, double done) {
-    bar.show(activity, done);
-  };
-  return planned.gpu ? probes::sweep_gpu(planned.plan, *planned.gpu, known, progress)
-                     : probes::sweep_cpu(planned.plan, pool, known, progress);
-}
-
-void append(Report& report, Report part) {
-  report.setup_time += part.setup_time;
-  report.search_time += part.search_time;
-  report.measure_time += part.measure_time;
-  std::ranges::move(part.devices, std::back_inserter(report.devices));
-  std::ranges::move(part.results, std::back_inserter(report.results));
-  std::ranges::move(part.yardsticks, std::back_inserter(report.yardsticks));
-}
-
 Report report_to_repeat(const std::filesystem::path& file, const Settings& asked) {
   if (!asked.workload_origin.empty()) {
     throw UsageError("--repeat takes the workload from its report, and contradicts {}",
@@ -88,15 +69,11 @@ Report report_to_repeat(const std::filesystem::path& file, const Settings& asked
   return alike == nullptr ? newest(reports) : *alike;
 }
 
-// On the same machine, a repeat uses the report's array sizes, whatever the caches measure now.
-void repeat_on(probes::Plan& plan, const Report& pattern, const DeviceReport& device,
-               std::optional<Seconds> limit) {
-  const DeviceReport* const then = find_device(pattern, device.id);
-  if (!plan.gpu && then != nullptr && then->fingerprint == device.fingerprint) {
-    plan = probes::resized_for(plan, then->assumed_cache_bytes.value_or(plan.caches.reported()));
-    plan.to_confirm.reset();
-  }
-  probes::plan_as_repeat(plan, limit);
+Report sweep_with_progress(std::span<const DevicePlan> plans, const PoolOptions& pool,
+                           Verbosity verbosity) {
+  ProgressBar bar(verbosity);
+  return probes::measure(plans, pool,
+                         [&](std::string_view activity, double done) { bar.show(activity, done); });
 }
 
 }  // namespace
@@ -123,9 +100,9 @@ ExitCode deliver_report(const Outputs& outputs, const Report& report, const Sett
 }
 
 ExitCode sweep_command(const Settings& asked) {
-  const auto pattern =
+  const auto repeated =
       asked.repeat ? std::optional(report_to_repeat(*asked.repeat, asked)) : std::nullopt;
-  const Settings settings = pattern ? repeating(*pattern, asked) : asked;
+  const Settings settings = repeated ? repeating(*repeated, asked) : asked;
   if (settings.dry_run) return dry_run_command(settings);
   if (settings.topology_file) {
     throw UsageError(
@@ -139,18 +116,10 @@ ExitCode sweep_command(const Settings& asked) {
   const Outputs outputs(settings, views::Topic::reports, {formats::Replacement::Kind::report});
 
   const std::optional<formats::CacheFolder> cache = cache_for(settings);
-  std::optional<Seconds> budget_each = asked.request.budget;
-  if (budget_each) *budget_each /= static_cast<double>(plans.size());
-  Report report;
-  for (DevicePlan& planned : plans) {
-    const DeviceReport device = describe_device(planned);
-    if (pattern) repeat_on(planned.plan, *pattern, device, budget_each);
-    const Calibration known =
-        pattern ? configurations_of(*pattern, device) : cached_for(device, cache, settings.refresh);
-    append(report, run_device(planned, pool, known, settings.verbosity));
-  }
-  if (report.devices.empty())
-    report.devices.push_back(probes::describe_cpu(plans.front().plan.machine));
+  for (DevicePlan& planned : plans)
+    planned.known = cached_for(describe_device(planned), cache, settings.refresh);
+  if (repeated) probes::repeat_report(plans, *repeated, asked.request.budget);
+  Report report = sweep_with_progress(plans, pool, settings.verbosity);
   sign_report(report, settings);
 
   bool stored = false;

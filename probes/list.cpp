@@ -1,5 +1,7 @@
 #include "probes/list.hpp"
 
+#include <algorithm>
+
 #include "probes/engine/probe.hpp"
 
 namespace cubeprobe::probes {
@@ -10,6 +12,7 @@ namespace cubeprobe::probes {
   std::vector<Case> gpu_cases(const GpuScope& scope); \
   }
 CUBEPROBE_PROBES(DECLARE, DECLARE, DECLARE)
+DECLARE("soak", soak)
 
 #define ON_CPU(word, folder) {word, folder::cpu_cases, nullptr},
 #define ON_GPU(word, folder) {word, nullptr, folder::gpu_cases},
@@ -18,6 +21,15 @@ CUBEPROBE_PROBES(DECLARE, DECLARE, DECLARE)
 const std::vector<Probe>& all_probes() {
   static const std::vector<Probe> listed{CUBEPROBE_PROBES(ON_CPU, ON_GPU, ON_BOTH)};
   return listed;
+}
+
+std::vector<Probe> probes_of(const Request& request) {
+  if (request.duration) return {ON_BOTH("soak", soak)};
+  std::vector<Probe> named = all_probes();
+  std::erase_if(named, [&](const Probe& probe) {
+    return std::ranges::count(request.probes, probe.name) == 0;
+  });
+  return named;
 }
 
 }  // namespace cubeprobe::probes

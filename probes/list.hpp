@@ -1,5 +1,5 @@
-// Every probe, in the order that they run: its name for --probe, and its folder. In the folder's
-// namespace, cpu.cpp defines `cpu_cases` and gpu.cpp defines `gpu_cases`.
+// Every probe of a sweep, in the order that they run: its name for --probe, and its folder. In the
+// folder's namespace, cpu.cpp defines `cpu_cases` and gpu.cpp defines `gpu_cases`.
 #pragma once
 
 // clang-format off

@@ -79,7 +79,7 @@ std::vector<Option> make_options() {
        [](Settings& s, Text t) { s.request.memory_spec = parse_memory_spec(t); }},
 
       {"duration", Group::duration, Type::text, "TIME", "Soak for this long: 30min, 8h",
-       [](Settings& s, Text t) { s.duration = parse_time(t, std::chrono::days(30)); }},
+       [](Settings& s, Text t) { s.request.duration = parse_time(t, std::chrono::days(30)); }},
 
       {"repeat", Group::repeat, Type::text, "FILE",
        "Measure a saved report's workload and configurations again",

@@ -43,10 +43,10 @@ EffectiveConfig effective_config(const Settings& settings) {
   for (const auto& [key, count] : counts) {
     if (count != 0) config[key] = count;
   }
-  if (settings.duration) {
+  if (settings.request.duration) {
     for (const auto& [key, value] : reductions_config(request.reductions)) config.erase(key);
     for (const char* const key : {"probe", "access", "budget", "time-limit"}) config.erase(key);
-    config["duration"] = fmt::format("{}s", settings.duration->count());
+    config["duration"] = fmt::format("{}s", settings.request.duration->count());
   }
   return config;
 }

@@ -70,7 +70,6 @@ struct Settings {
   std::string workload_origin;  // Where the user set a workload option; empty if nowhere.
   std::optional<std::filesystem::path> config_file;
   std::optional<std::filesystem::path> repeat;
-  std::optional<Seconds> duration;  // Set for a soak.
   Query query;
   Gate gate;
   FleetOptions fleet;

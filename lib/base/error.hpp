@@ -48,7 +48,7 @@ using UsageError = ErrorWithCode<ExitCode::usage>;
 // A valid request that this machine can't serve.
 using Unavailable = ErrorWithCode<ExitCode::unavailable>;
 // Other work or the system's software keeps a device from being used, so its hardware may be sound.
-struct Withheld : Unavailable {
+struct Refused : Unavailable {
   using Unavailable::Unavailable;
 };
 // A kernel's output differed from the value known in advance.

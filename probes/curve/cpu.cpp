@@ -187,7 +187,7 @@ class HotCurve {
     const std::span fixed = std::span(trials_).first(fixed_trials_);
     Reading reading{best_trials(fixed, rates), first_workers(setting_.cpus.size()), "each level's"};
     reading.charts.series = series_of(setting_, "hot", trials_, rates);
-    // Stores have knees of their own, where write buffers and streaming modes come in.
+    // Only reads show cache sizes: write buffers and streaming modes also bend a curve of stores.
     if (setting_.access.name == "read") {
       reading.charts.cache_sizes =
           found_cache_sizes(series_of(setting_, "hot", fixed, rates), setting_.levels());
@@ -316,7 +316,7 @@ std::vector<Case> cpu_cases(const Scope& scope) {
                       scope.request,
                       scope.layout(access.arrays()),
                       {scope.cpus().begin(), scope.cpus().end()}};
-    // Each core brings caches of its own, however few workers saturate memory.
+    // Use every core, since each has its own caches, even if fewer workers saturate memory.
     const Setting on_cores = all.on_first(scope.cores());
     for (const CacheLevel& level : on_cores.levels()) cases.push_back(level_case(on_cores, level));
     cases.push_back(hot_case(on_cores, scope));

@@ -67,7 +67,8 @@ Case gpu_curve_case(const Access& access, const GpuScope& scope) {
   Case what{.result = {access.name + "-hot", {.kind = ResultKind::cache, .chart = access.name}},
             .unit = "B/s",
             .layout = layout,
-            .method = FixedPoints{on_gpu(open), {{cached}}},
+            .method = FixedPoints{on_gpu(open)},
+            .extras = {{cached}},
             .effort = gpu_effort(scope.gpu, layout)};
   if (access.in_place) what.skip("cubes on different laps would update one element at once");
   return what;

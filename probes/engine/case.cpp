@@ -9,15 +9,6 @@ const Figures* Earlier::find(const ResultId& id) const {
   return result == results.end() ? nullptr : result->figures();
 }
 
-void Case::skip(std::string reason, Cause cause) {
-  method = Skip{{cause, std::move(reason)}, {extras().begin(), extras().end()}};
-}
-
-std::span<const ExtraResult> Case::extras() const {
-  if (const auto* const points = std::get_if<FixedPoints>(&method)) return points->extras;
-  return skipped() == nullptr ? std::span<const ExtraResult>() : skipped()->extras;
-}
-
 WorkerSet Case::chosen_workers() const {
   const auto* const chosen = std::get_if<ChosenWorkers>(&workers);
   return chosen == nullptr ? WorkerSet{} : chosen->set;

@@ -8,6 +8,7 @@
 #include "lib/report/report.hpp"
 #include "probes/engine/fixed_points.hpp"
 #include "probes/engine/layout.hpp"
+#include "probes/engine/timeline.hpp"
 
 namespace cubeprobe::probes {
 
@@ -20,10 +21,11 @@ struct ResultSpec {
   unsigned version = 1;
 };
 
-// A further result that is read from the same fixed points as a case's own.
+// A further result that comes from the same measurement as a case's own.
 struct ExtraResult {
   ResultSpec spec;
   WorkerSet workers;  // Empty if it uses the case's workers.
+  std::string unit;   // Empty if it has the case's unit.
 };
 
 // The search tries the SearchSpace's worker counts, and with `refine` the counts in between.
@@ -64,10 +66,9 @@ class Target;
 template <typename Opened>
 using Opener = std::function<Opened(Target&, const Earlier&)>;
 
-// An opener throws this to skip its case with Cause::withheld, if the system withholds something
-// that the case needs.
-struct Obstruction : std::runtime_error {
-  using std::runtime_error::runtime_error;
+// An opener throws this to skip its case with Cause::withheld.
+struct Withheld : Unavailable {
+  using Unavailable::Unavailable;
 };
 
 // Makes a Benchmark of a probe's own variants. `describe` gives the Variant of one, and `make` the
@@ -103,12 +104,10 @@ struct Search {
 // Measures given points in turns, as for a curve or a matrix.
 struct FixedPoints {
   Opener<PointSet> open;
-  std::vector<ExtraResult> extras;
 };
-// Measures nothing, and says why.
-struct Skip {
-  NoFigure why;
-  std::vector<ExtraResult> extras;
+// Runs phases in turns for the request's duration, and gives each one's rate over time.
+struct Timeline {
+  Opener<OpenedTimeline> open;
 };
 
 struct Case {
@@ -117,14 +116,16 @@ struct Case {
   Layout layout;
   WorkerPolicy workers;
   Dependency depends_on;
-  std::variant<Skip, Search, FixedPoints> method;
+  // A NoFigure says why the case is skipped.
+  std::variant<NoFigure, Search, FixedPoints, Timeline> method;
+  std::vector<ExtraResult> extras;  // A Search has none.
   double effort = 1;  // The case's share of the time budget. A streaming access has 1.
   std::vector<std::string> warnings;
 
-  // Replaces the method with a Skip. The extra results stay, and are skipped too.
-  void skip(std::string reason, Cause cause = Cause::not_applicable);
-  [[nodiscard]] const Skip* skipped() const { return std::get_if<Skip>(&method); }
-  [[nodiscard]] std::span<const ExtraResult> extras() const;
+  void skip(std::string reason, Cause cause = Cause::not_applicable) {
+    method = NoFigure{cause, std::move(reason)};
+  }
+  [[nodiscard]] const NoFigure* skipped() const { return std::get_if<NoFigure>(&method); }
   // Empty unless `workers` holds ChosenWorkers.
   [[nodiscard]] WorkerSet chosen_workers() const;
   [[nodiscard]] bool identifies_hardware() const;

@@ -39,7 +39,7 @@ struct PointSet {
   // then one for each extra result.
   std::function<std::vector<Reading>(std::span<const double> figures)> read;
   // If set, a point's figure is the mean of its faster samples, not the median. That suits an upper
-  // bound, and keeps work on an SMT sibling, which takes part of the caches, from moving a knee.
+  // bound. It also ignores samples in which other work on an SMT sibling took part of the caches.
   bool undisturbed = false;
   std::optional<Residency> pages;  // Where any private memory landed, if it should be local.
   // Given a first figure for each point so far, returns points to add if there is time for them.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lib/report/trust.hpp"
+
 namespace cubeprobe::probes {
 namespace {
 
@@ -33,28 +35,6 @@ void warn_of_quality(std::vector<std::string>& warnings, const Figures& figures,
   }
 }
 
-void set_against_bus(Result& result, Figures& figures, const MemorySpec& spec, const Case& what) {
-  // The spec says nothing of one node's or one cluster's part of the bus.
-  if (result.unit != "B/s" || !result.exceeds_cache || what.identifies_hardware()) return;
-  // Only the last point of a curve through the caches is a rate of memory.
-  const bool hot = result.description.kind == ResultKind::cache;
-  double most = 0;
-  if (!hot) {
-    figures.bus_rate = spec.rate;
-    most = std::ranges::max(figures.shapes(), {}, &Point::value).value;
-  }
-  if (const auto& curve = figures.charts.series) {
-    const auto in_memory = std::span(curve->points).last(hot ? 1 : curve->points.size());
-    most = std::max(most, std::ranges::max(in_memory, {}, &Series::Point::y).y);
-  }
-  figures.above_bus = most > spec.rate;
-  if (!figures.above_bus) return;
-  result.warnings.push_back(fmt::format(
-      "Suspect: a rate is above the {} that {} can carry. Either that isn't all of the memory, or "
-      "a cache that the machine doesn't report served part of it.",
-      format_rate(spec.rate, "B/s"), spec.name));
-}
-
 }  // namespace
 
 DisturbanceMonitor::DisturbanceMonitor(const Sampler& sampler, const Instruments& instruments,
@@ -84,28 +64,49 @@ Disturbance DisturbanceMonitor::disturbance_of(const Result& result) const {
 
 std::vector<Result> unmeasured(const Step& step) {
   const Case& what = step.what;
-  const Skip* const skip = what.skipped();
-  const auto result_of = [&](const ResultSpec& spec) {
+  const NoFigure* const skipped = what.skipped();
+  const auto result_of = [&](const ResultSpec& spec, const std::string& unit) {
     const ResultId id{step.id.device, step.id.probe, spec.name};
     return Result{.id = id,
-                  .unit = what.unit,
+                  .unit = unit,
+                  .higher_is_better = unit != "s" && unit != "°C",
                   .version = spec.version,
                   .description = with_defaults(spec.description, id),
                   .core_bound = spec.core_bound,
                   .footprint_bytes = spec.working_set.value_or(what.layout.footprint()),
                   .exceeds_cache = !spec.working_set && what.layout.exceeds_cache(),
-                  .outcome = skip == nullptr ? NoFigure{} : skip->why};
+                  .outcome = skipped == nullptr ? NoFigure{} : *skipped};
   };
-  std::vector<Result> results{result_of(what.result)};
-  if (skip == nullptr) {
+  std::vector<Result> results{result_of(what.result, what.unit)};
+  if (skipped == nullptr) {
     results.front().warnings = step.warnings;
     std::ranges::copy(what.warnings, std::back_inserter(results.front().warnings));
   }
-  for (const ExtraResult& extra : what.extras()) {
-    results.push_back(result_of(extra.spec));
+  for (const ExtraResult& extra : what.extras) {
+    results.push_back(result_of(extra.spec, extra.unit.empty() ? what.unit : extra.unit));
     if (!extra.spec.working_set) results.back().warnings = results.front().warnings;
   }
   return results;
+}
+
+std::vector<Result> without_figures(const Step& step, const NoFigure& why) {
+  std::vector<Result> results = unmeasured(step);
+  for (Result& result : results) set_no_figure(result, why);
+  return results;
+}
+
+void set_no_figure(Result& result, const NoFigure& why) {
+  result.outcome = why;
+  result.warnings.clear();
+}
+
+NoFigure no_figure_for(const Error& error, const Plan& plan) {
+  if (error.code() == ExitCode::hardware_fault)
+    return {Cause::wrong_result, std::string("wrong result: ") + error.what()};
+  if (dynamic_cast<const Withheld*>(&error) != nullptr) return {Cause::withheld, error.what()};
+  // On the CPU an error means that the system refused something. A GPU's may be a hardware fault.
+  const bool refused = !plan.gpu || dynamic_cast<const Refused*>(&error) != nullptr;
+  return {refused ? Cause::refused : Cause::device_error, error.what()};
 }
 
 double figure_of(const Result& result, double rate) {
@@ -116,18 +117,45 @@ void mark_provisional(Figures& figures) {
   if (figures.source != Source::cache) figures.provisional = true;
 }
 
+void add_disturbance(Result& result, Figures& figures, const Disturbance& disturbance) {
+  figures.load = disturbance.load;
+  figures.doubts.add(disturbance.doubts);
+  std::ranges::copy(disturbance.warnings, std::back_inserter(result.warnings));
+}
+
+void set_against_bus(Result& result, Figures& figures, const Plan& plan, const Case& what) {
+  if (!plan.memory_spec) return;
+  const MemorySpec& spec = *plan.memory_spec;
+  // One node or one cluster has only a part of the bus, whose rate is unknown.
+  if (result.unit != "B/s" || !result.exceeds_cache || what.identifies_hardware()) return;
+  // Only the last point of a curve through the caches is a rate of memory.
+  const bool hot = result.description.kind == ResultKind::cache;
+  double most = 0;
+  if (!hot) {
+    figures.bus_rate = spec.rate;
+    most = std::ranges::max(figures.shapes(), {}, &Point::value).value;
+  }
+  if (const auto& curve = figures.charts.series) {
+    const auto in_memory = std::span(curve->points).last(hot ? 1 : curve->points.size());
+    most = std::max(most, std::ranges::max(in_memory, {}, &Series::Point::y).y);
+  }
+  figures.above_bus = most > spec.rate;
+  if (!figures.above_bus) return;
+  result.warnings.push_back(fmt::format(
+      "Suspect: a rate is above the {} that {} can carry. Either that isn't all of the memory, or "
+      "a cache that the machine doesn't report served part of it.",
+      format_rate(spec.rate, "B/s"), spec.name));
+}
+
 void add_quality(Result& result, Figures figures, const Estimate& estimate,
                  const Disturbance& disturbance, const Plan& plan, const Step& step) {
   figures.sampling = {estimate.samples, figures.sampling.span, figure_of(result, estimate.peak),
                       estimate.spread, estimate.settled()};
-  figures.load = disturbance.load;
-  figures.doubts.add(disturbance.doubts);
+  add_disturbance(result, figures, disturbance);
   figures.doubts.add(evident_doubts(figures));
   if (!figures.doubts.empty() || figures.sampling.span < least_kept_span) mark_provisional(figures);
-  std::ranges::copy(disturbance.warnings, std::back_inserter(result.warnings));
   warn_of_quality(result.warnings, figures, estimate.error(), plan.machine.limits);
-
-  if (plan.memory_spec) set_against_bus(result, figures, *plan.memory_spec, step.what);
+  set_against_bus(result, figures, plan, step.what);
   result.outcome = std::move(figures);
 }
 

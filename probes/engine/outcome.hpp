@@ -1,13 +1,21 @@
-// What the Search and FixedPoints methods share: their instruments, and how a measurement becomes a
-// result. Both see the machine only through Instruments, which tests can simulate.
+// What the methods share: their instruments, and how a measurement becomes a result. A method sees
+// the machine only through Instruments, which tests can simulate.
 #pragma once
 
 #include <functional>
 
 #include "lib/measure/disturbance.hpp"
-#include "probes/engine/plan.hpp"
+#include "probes/engine/target.hpp"
 
 namespace cubeprobe::probes {
+
+// Called between samples, with the current activity and the fraction of the work that is done.
+using Progress = std::function<void(std::string_view activity, double done)>;
+// Whether the user has asked a soak to stop. Once true, it stays so.
+using StopRequest = std::function<bool()>;
+inline bool never_stop() {
+  return false;
+}
 
 struct Instruments {
   Clock clock;
@@ -15,6 +23,10 @@ struct Instruments {
   std::function<void()> after_each_sample = [] {};
   std::uint32_t seed = 1;
   Seconds most = Seconds::max();  // Past this, the method throws OutOfTime.
+  // Only a timeline runs long enough to need these.
+  std::function<std::optional<Caution>()> inspect;
+  StopRequest stop_requested;
+  Progress progress;
 };
 
 // Judges whether a sampler has had the machine to itself, from now until it is stopped.
@@ -43,16 +55,29 @@ struct Outcome {
   std::vector<Result> results;  // The case's main result, and then its extra results.
   Seconds search_time{};
   Seconds measure_time{};
+  Residency pages;  // Where the case's memory landed.
+  std::optional<Caution> caution;
 };
 
 // A step's results before they are measured. Only a skipped step's have a reason, and are final.
 std::vector<Result> unmeasured(const Step& step);
+// The step's results, each without a figure for this reason.
+std::vector<Result> without_figures(const Step& step, const NoFigure& why);
+// Also drops the result's warnings, which were about its figure.
+void set_no_figure(Result& result, const NoFigure& why);
+// Why a case that threw this error has no figure.
+NoFigure no_figure_for(const Error& error, const Plan& plan);
 
 // Converts a rate to the result's unit: unchanged, or inverted if the result is a time.
 double figure_of(const Result& result, double rate);
 
 // Marks the configuration as unreliable, unless an earlier sweep found it.
 void mark_provisional(Figures& figures);
+
+// Adds the disturbance's load and doubts to `figures`, and its warnings to `result`.
+void add_disturbance(Result& result, Figures& figures, const Disturbance& disturbance);
+// Gives a rate of memory the rate of the plan's bus, if that is known, and warns if it is faster.
+void set_against_bus(Result& result, Figures& figures, const Plan& plan, const Case& what);
 
 // Stores `figures` in `result`, adding the estimate's spread, the disturbance and the warnings.
 // `figures` must already have its points and its source.

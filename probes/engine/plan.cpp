@@ -55,7 +55,7 @@ SearchSpace space_for(const Case& what, SearchSpace space) {
   return count == 0 ? space : SearchSpace{.shapes = {count}, .refine = false};
 }
 
-// Without this note, the figure of a few workers would pass for that of a whole node.
+// Says so if CPUs are left out, or a few workers' figure would be taken for a whole node's.
 void note_unused_cpus(Case& what, const Plan& plan) {
   const std::size_t usable = plan.machine.topology.cpus.size();
   if (!what.identifies_hardware() || plan.most_workers == usable) return;
@@ -63,8 +63,8 @@ void note_unused_cpus(Case& what, const Plan& plan) {
       fmt::format("{} allows only {} of the {} CPUs",
                   plan.most_workers == full_launch(plan.machine) ? "the CPU quota" : "--workers",
                   plan.most_workers, usable);
-  if (const Skip* const skip = what.skipped()) {
-    what.skip(skip->why.reason + ", and " + cause, Cause::withheld);
+  if (const NoFigure* const why = what.skipped()) {
+    what.skip(why->reason + ", and " + cause, Cause::withheld);
   } else if (std::holds_alternative<FixedPoints>(what.method)) {
     what.warnings.push_back(fmt::format("It leaves out part of the machine, since {}.", cause));
   }
@@ -169,7 +169,7 @@ void limit_time(Plan& plan, Seconds limit) {
   }
 }
 
-// The smallest array that some step takes to be beyond the caches.
+// The smallest array that some step assumes is too large for the caches.
 std::optional<Layout> layout_to_confirm(const Plan& plan) {
   std::vector<Layout> beyond = plan.layouts();
   std::erase_if(beyond, [](const Layout& each) { return !each.exceeds_cache(); });
@@ -232,9 +232,12 @@ Plan make_plan(const Machine& machine, const Request& request, const std::option
     plan.caches = Scope{request, machine, plan.most_workers}.caches;
   }
   const Planner planner{plan, space};
-  for (const Probe& probe : all_probes()) {
-    if (std::ranges::count(request.probes, probe.name) == 0) continue;
+  for (const Probe& probe : probes_of(request)) {
     for (Case& what : planner.cases_of(probe, request)) planner.add(probe, std::move(what));
+  }
+  if (const auto duration = request.duration) {
+    for (Step& step : plan.steps) step.allowance.measure = {*duration, *duration};
+    return plan;
   }
   if (!gpu) plan.to_confirm = layout_to_confirm(plan);
   allot_time(plan, request.budget);

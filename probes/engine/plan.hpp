@@ -36,7 +36,7 @@ struct Plan {
   CacheEstimate caches;
   // An array assumed to exceed the caches. Measurement must confirm that before the plan runs.
   std::optional<Layout> to_confirm;
-  bool repeats = false;
+  bool repeats = false;  // The plan measures a saved report's configurations again.
   std::optional<Seconds> repeat_limit;
 
   [[nodiscard]] std::string device() const { return gpu ? gpu->id() : "cpu"; }
@@ -52,7 +52,7 @@ struct Plan {
   // The longest that searching and measuring should take.
   [[nodiscard]] Seconds time() const;
   // Under a budget, the time after which results are skipped. A repeat has none, since it must give
-  // every result of its pattern.
+  // every result of the report that it repeats.
   [[nodiscard]] std::optional<Seconds> cut_off() const;
 };
 

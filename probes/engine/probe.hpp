@@ -37,7 +37,9 @@ struct Probe {
   std::vector<Case> (*gpu_cases)(const GpuScope&) = nullptr;
 };
 
-// The probes of probes/list.hpp, in that order.
+// The probes that --probe can name: those of probes/list.hpp, in that order.
 const std::vector<Probe>& all_probes();
+// The probes that the request runs. A soak runs alone, and only if the request has a duration.
+std::vector<Probe> probes_of(const Request& request);
 
 }  // namespace cubeprobe::probes

@@ -42,6 +42,8 @@ struct Request {
   std::vector<GpuFacts> gpus;  // All that the sweep measures, for the cases that use several.
   // A longer plan is shortened to this. Unlike a budget, it skips nothing.
   std::optional<Seconds> time_limit;
+  // If set, the request is for a soak of this length. It ignores `probes` and both limits on time.
+  std::optional<Seconds> duration;
 
   // Whether the user fixed any choice, so that the results don't compare with cached calibrations.
   [[nodiscard]] bool forces_anything() const {

@@ -3,23 +3,17 @@
 #include <spdlog/spdlog.h>
 
 #include "lib/base/error.hpp"
+#include "lib/report/trust.hpp"
 #include "probes/engine/run_fixed_points.hpp"
 #include "probes/engine/run_search.hpp"
+#include "probes/engine/run_timeline.hpp"
 
 namespace cubeprobe::probes {
 namespace {
 
-void mark_failed(Result& result, const Error& error, const Plan& plan) {
-  // On the CPU an error means that the system refused something. A GPU's may be a hardware fault.
-  const bool refused = !plan.gpu || dynamic_cast<const Withheld*>(&error) != nullptr;
-  result.outcome = error.code() == ExitCode::hardware_fault
-                       ? NoFigure{Cause::wrong_result, std::string("wrong result: ") + error.what()}
-                       : NoFigure{refused ? Cause::refused : Cause::device_error, error.what()};
-  result.warnings.clear();
-}
-
-void add_pages_and_caution(Result& result, const Residency& pages,
-                           const std::optional<Caution>& caution) {
+void add_pages_and_caution(Result& result, const Outcome& outcome) {
+  const Residency pages = result.footprint_bytes > 0 ? outcome.pages : Residency{};
+  const std::optional<Caution>& caution = outcome.caution;
   if (caution) result.warnings.push_back(caution->warning);
   if (const double remote = pages.remote_share.value_or(0); remote > most_remote_share) {
     result.warnings.push_back(fmt::format(
@@ -38,8 +32,13 @@ void add_pages_and_caution(Result& result, const Residency& pages,
 class StepRunner {
  public:
   StepRunner(const Plan& plan, Target& target, DeviceReport& device, const Calibration& cached,
-             const Progress& progress)
-      : plan_(plan), target_(target), device_(device), cached_(cached), progress_(progress) {}
+             const Progress& progress, const StopRequest& stop_requested)
+      : plan_(plan),
+        target_(target),
+        device_(device),
+        cached_(cached),
+        progress_(progress),
+        stop_requested_(stop_requested) {}
 
   Report run() {
     Report report;
@@ -71,7 +70,7 @@ class StepRunner {
     if (step.what.identifies_hardware() && !device_.pinned) {
       step.what.skip("the workers are not pinned to their CPUs", Cause::withheld);
     } else if (basis != nullptr && !has_dependency) {
-      // A basis that the budget left out is no fault, and there is no time for this step either.
+      // If the budget has run out, that is the better reason, and `attempt` gives it.
       if (time_to_spare() > Seconds{})
         step.what.skip(fmt::format("it builds on {}, which failed", basis->access));
     }
@@ -84,7 +83,7 @@ class StepRunner {
     return cut_off && has_a_result_ ? *cut_off - spent_ : Seconds::max();
   }
 
-  // Shortens a step by as much as the steps still to come must be, to make up for overruns.
+  // Makes up for earlier overruns, by shortening all the remaining steps in equal proportion.
   [[nodiscard]] Step shortened(Step step) const {
     const Seconds to_come = plan_.time() - spent_ - time_left_;
     if (!plan_.cut_off() || time_left_ >= Seconds{}) return step;
@@ -94,62 +93,74 @@ class StepRunner {
     return step;
   }
 
-  Outcome attempt(Step step) {
-    Outcome outcome{unmeasured(step)};
-    if (step.what.skipped()) return outcome;
-    Residency pages;
-    const auto left_out = [&] {
-      step.what.skip(fmt::format("the budget of {} had no room for it; raise --budget",
-                                 format_time(plan_.request.budget.value_or(Seconds{}))),
-                     Cause::withheld);
-      return unmeasured(step);
-    };
-    if (time_to_spare() <= Seconds{}) return {left_out()};
+  Outcome attempt(const Step& step) {
+    if (step.what.skipped()) return {unmeasured(step)};
+    const NoFigure no_room{Cause::withheld,
+                           fmt::format("the budget of {} had no room for it; raise --budget",
+                                       format_time(plan_.request.budget.value_or(Seconds{})))};
+    if (time_to_spare() <= Seconds{}) return {without_figures(step, no_room)};
+    Outcome outcome;
     try {
       target_.admit(plan_, step.what);
-      outcome = open_and_run(step, pages);
+      outcome = open_and_run(step);
     } catch (const OutOfTime&) {
-      return {.results = left_out(), .measure_time = time_to_spare()};
-    } catch (const Obstruction& obstruction) {
-      step.what.skip(obstruction.what(), Cause::withheld);
-      return {unmeasured(step)};
+      return {.results = without_figures(step, no_room), .measure_time = time_to_spare()};
     } catch (const Error& error) {
-      for (Result& result : outcome.results) mark_failed(result, error, plan_);
-      return outcome;
+      return {without_figures(step, no_figure_for(error, plan_))};
     }
-    const std::optional<Caution> caution = target_.inspect();
-    for (Result& result : outcome.results) add_pages_and_caution(result, pages, caution);
+    if (!std::holds_alternative<Timeline>(step.what.method)) outcome.caution = target_.inspect();
+    for (Result& result : outcome.results) add_pages_and_caution(result, outcome);
     spdlog::debug("{}: searched for {}, measured for {}", step.id.text(),
                   format_time(outcome.search_time), format_time(outcome.measure_time));
     return outcome;
   }
 
-  Outcome open_and_run(const Step& step, Residency& pages) {
+  Outcome open_and_run(const Step& step) {
+    if (const auto* const method = std::get_if<Timeline>(&step.what.method)) {
+      Outcome outcome =
+          run_timeline(plan_, step, method->open(target_, {results_}), instruments(step, {}));
+      note_huge_pages(outcome.pages);
+      return outcome;
+    }
     const Calibration entries = reusable_entries(step);
+    Residency pages;
     const auto open = [&](const auto& method) {
       const Seconds start = target_.now();
       auto ready = method.open(target_, {results_});
       spdlog::debug("{}: filled {} in {}", step.id.text(),
                     format_size(step.what.layout.footprint()), format_time(target_.now() - start));
       if (!step.what.layout.shares.empty()) pages = target_.residency();
-      if (const auto share = pages.huge_page_share)
-        device_.huge_page_share = std::min(*share, device_.huge_page_share.value_or(1));
+      note_huge_pages(pages);
       pages = ready.pages.value_or(pages);
       return ready;
     };
+    Outcome outcome;
     if (const auto* const method = std::get_if<FixedPoints>(&step.what.method)) {
       const PointSet point_set = open(*method);
-      return run_fixed_points(plan_, step, point_set, entries, instruments(step, {}));
+      outcome = run_fixed_points(plan_, step, point_set, entries, instruments(step, {}));
+    } else {
+      outcome = search(step, open(std::get<Search>(step.what.method)), entries);
     }
-    OpenedSearch opened = open(std::get<Search>(step.what.method));
+    outcome.pages = pages;
+    return outcome;
+  }
+
+  [[nodiscard]] Outcome search(const Step& step, OpenedSearch opened,
+                               const Calibration& entries) const {
     const auto entry = entries.empty() ? std::nullopt : std::optional(entries.begin()->second);
-    const Seconds search = search_time(step.allowance, time_left_);
-    Outcome outcome = run_search(plan_, step, std::move(opened.benchmark), entry, search,
-                                 instruments(step, entry ? Seconds{} : search));
+    const Seconds time = search_time(step.allowance, time_left_);
+    Outcome outcome = run_search(plan_, step, std::move(opened.benchmark), entry, time,
+                                 instruments(step, entry ? Seconds{} : time));
     if (Figures* const figures = outcome.results.front().figures();
         figures != nullptr && opened.complete)
       opened.complete(*figures);
     return outcome;
+  }
+
+  // The device's share of huge pages is the lowest that any case had.
+  void note_huge_pages(const Residency& pages) {
+    if (const auto share = pages.huge_page_share)
+      device_.huge_page_share = std::min(*share, device_.huge_page_share.value_or(1));
   }
 
   [[nodiscard]] Calibration reusable_entries(const Step& step) const {
@@ -175,8 +186,13 @@ class StepRunner {
                 (effort_done_ + part * step.what.effort) / total);
     };
     return {[this] { return target_.now() - target_.compile_time(); },
-            [this, &step] { return target_.activity(plan_, step); }, show_progress,
-            target_.next_seed(), time_to_spare()};
+            [this, &step] { return target_.activity(plan_, step); },
+            show_progress,
+            target_.next_seed(),
+            time_to_spare(),
+            [this] { return target_.inspect(); },
+            stop_requested_,
+            progress_};
   }
 
   const Plan& plan_;
@@ -184,6 +200,7 @@ class StepRunner {
   DeviceReport& device_;
   const Calibration& cached_;
   const Progress& progress_;
+  const StopRequest& stop_requested_;
   std::vector<Result> results_;  // Includes the hidden yardstick results.
   Seconds time_left_{};          // What the steps so far did not use of their allowances.
   Seconds spent_{};
@@ -194,11 +211,11 @@ class StepRunner {
 }  // namespace
 
 Report run_plan(const Plan& plan, Target& target, DeviceReport device, const Calibration& cached,
-                const Progress& progress) {
+                const Progress& progress, const StopRequest& stop_requested) {
   const Seconds start = target.now();
   if (plan.footprint() > 0) progress(fmt::format("filling {}", format_size(plan.footprint())), 0);
   const Plan started = target.start(plan, device);
-  Report report = StepRunner(started, target, device, cached, progress).run();
+  Report report = StepRunner(started, target, device, cached, progress, stop_requested).run();
   report.setup_time = target.now() - start - report.search_time - report.measure_time;
   report.devices.push_back(std::move(device));
   return report;

@@ -2,16 +2,13 @@
 #pragma once
 
 #include "lib/report/calibration.hpp"
-#include "probes/engine/target.hpp"
+#include "probes/engine/outcome.hpp"
 
 namespace cubeprobe::probes {
-
-// Called between samples, on worker 0, with the current activity and the fraction of work done.
-using Progress = std::function<void(std::string_view activity, double done)>;
 
 // Returns a report with its device, results and times set. A step with a reusable entry in `cached`
 // skips its search. A step that throws an Error fails, and the others go on.
 Report run_plan(const Plan& plan, Target& target, DeviceReport device, const Calibration& cached,
-                const Progress& progress);
+                const Progress& progress, const StopRequest& stop_requested = never_stop);
 
 }  // namespace cubeprobe::probes

@@ -57,8 +57,7 @@ Outcome run_fixed_points(const Plan& plan, const Step& step, const PointSet& poi
     const Reading& reading = readings.at(index);
     Result& result = outcome.results[index];
     if (reading.no_figure) {
-      result.warnings.clear();
-      result.outcome = *reading.no_figure;
+      set_no_figure(result, *reading.no_figure);
       continue;
     }
     std::ranges::copy(reading.warnings, std::back_inserter(result.warnings));

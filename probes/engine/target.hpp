@@ -23,8 +23,8 @@ class Target : Immovable {
   virtual Plan start(const Plan& plan, DeviceReport& device) = 0;
   // Called before each case opens. An Error fails that case.
   virtual void admit(const Plan& /*plan*/, const Case& /*what*/) {}
-  // Called after each case that opened. An Error ends the sweep: the target is no longer the one
-  // that was planned for.
+  // Called after each case that opened, or after each round of a timeline. An Error ends the sweep
+  // or the timeline: the target is no longer the one that was planned for.
   virtual std::optional<Caution> inspect() = 0;
 
   [[nodiscard]] virtual Seconds now() const { return steady_time(); }

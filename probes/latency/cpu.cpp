@@ -112,7 +112,8 @@ std::vector<Case> cpu_cases(const Scope& scope) {
         .unit = "s",
         .layout = layout,
         .workers = ChosenWorkers{{worker}},
-        .method = FixedPoints{on_cpu(open), std::move(extras)},
+        .method = FixedPoints{on_cpu(open)},
+        .extras = std::move(extras),
         // Most of the time goes on filling the caches for each size.
         .effort = std::clamp(static_cast<double>(share.cache_bytes) / (12 * mib), 1.5, 6.0)};
   };

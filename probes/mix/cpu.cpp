@@ -1,5 +1,5 @@
-// The `mix` probe: memory's bandwidth as the share of writes grows. All reads is `bandwidth`'s
-// read.
+// The `mix` probe: memory's bandwidth as the share of writes grows. The `bandwidth` probe
+// has the case with no writes.
 #include "probes/support/cpu/stream_fixture.hpp"
 
 namespace cubeprobe::probes::mix {

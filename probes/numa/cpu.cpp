@@ -89,7 +89,6 @@ Case grid_case(const Scope& scope, NodeGrid grid, bool latency) {
   }
   std::ranges::sort(worker_set);
   what.workers = ChosenWorkers{worker_set, true};
-  std::vector<ExtraResult> extras;
   Layout wanted{.arrays = 1, .caches = scope.caches};
   for (const NodeGrid::Column& column : grid.columns) {
     // Chasers take turns on one cycle, so it must exceed all their caches together. Readers flush
@@ -105,8 +104,8 @@ Case grid_case(const Scope& scope, NodeGrid grid, bool latency) {
     wanted.shares.push_back(latency ? chase_share(node, all, scope.caches)
                                     : memory_share(node, largest));
     if (!column.attached) continue;
-    extras.push_back({{fmt::format("node{}-{}", node, what.result.name), {kind}},
-                      grid.rows[column.rows.front()].worker_set});
+    what.extras.push_back({{fmt::format("node{}-{}", node, what.result.name), {kind}},
+                           grid.rows[column.rows.front()].worker_set});
   }
   what.layout = fitted(wanted, scope.machine, scope.request.size,
                        std::max(least_chase_bytes, scope.workers * chased_line_bytes));
@@ -119,7 +118,7 @@ Case grid_case(const Scope& scope, NodeGrid grid, bool latency) {
     const auto open = [grid, layout = what.layout](CpuContext& context) {
       return open_latencies(context, grid, layout);
     };
-    what.method = FixedPoints{on_cpu(open), extras};
+    what.method = FixedPoints{on_cpu(open)};
   } else {
     const auto open = [grid, layout = what.layout, request = scope.request](
                           CpuContext& context, const Earlier& earlier) {
@@ -127,7 +126,7 @@ Case grid_case(const Scope& scope, NodeGrid grid, bool latency) {
                              fastest_loop(access_named("read"), request, earlier));
     };
     what.depends_on = BuildsOn{"read"};
-    what.method = FixedPoints{on_cpu(open), extras};
+    what.method = FixedPoints{on_cpu(open)};
   }
   return what;
 }
@@ -160,17 +159,17 @@ Case clusters_case(const Scope& scope) {
     return what;
   }
   what.layout = scope.layout(1);
-  std::vector<ExtraResult> extras;
   for (const std::vector<Cpu>& cluster : clusters) {
-    extras.push_back({{fmt::format("cluster{}", cluster.front().cluster), {ResultKind::memory}},
-                      positions_of(scope.cpus(), cpu_ids(cluster))});
+    what.extras.push_back(
+        {{fmt::format("cluster{}", cluster.front().cluster), {ResultKind::memory}},
+         positions_of(scope.cpus(), cpu_ids(cluster))});
   }
   const auto open = [clusters, layout = what.layout, request = scope.request](
                         CpuContext& context, const Earlier& earlier) {
     return open_clusters(context, clusters, layout,
                          fastest_loop(access_named("read"), request, earlier));
   };
-  what.method = FixedPoints{on_cpu(open), extras};
+  what.method = FixedPoints{on_cpu(open)};
   return what;
 }
 
@@ -196,11 +195,10 @@ std::vector<Case> cpu_cases(const Scope& scope) {
                     grid_case(scope, grid, true)};
   for (Case& what : cases) {
     const auto obstacle = obstacle_to(what, scope);
-    auto* const points = std::get_if<FixedPoints>(&what.method);
-    if (!obstacle || points == nullptr) continue;
+    if (!obstacle || what.skipped() != nullptr) continue;
     // Version 1 gave a figure here, and a baseline that has one must not go on expecting it.
     what.result.version = 2;
-    for (ExtraResult& extra : points->extras) extra.spec.version = 2;
+    for (ExtraResult& extra : what.extras) extra.spec.version = 2;
     what.skip(*obstacle, Cause::withheld);
   }
   return cases;

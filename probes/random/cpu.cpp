@@ -12,11 +12,10 @@ constexpr const char* unit = "access/s";
 constexpr std::array<std::size_t, 13> chain_counts{1,  2,  3,  4,  6,  8,          10,
                                                    12, 16, 20, 24, 28, most_chains};
 
-// A blend of page sizes would pass for the figure of huge pages.
+// Skips the case if it got small pages too, since its figure would then be wrongly labelled.
 void require_huge_pages(const Residency& landed) {
   const double share = landed.huge_page_share.value_or(0);
-  if (share < 0.9)
-    throw Obstruction(fmt::format("only {:.0f}% of its memory got huge pages", share * 100));
+  if (share < 0.9) throw Withheld("only {:.0f}% of its memory got huge pages", share * 100);
 }
 
 Layout table_layout(const Scope& scope) {
@@ -25,7 +24,7 @@ Layout table_layout(const Scope& scope) {
   // Rounded up first, so that rounding down for the order doesn't bring a table within the caches.
   for (Share& share : wanted.shares)
     share.array_bytes = round_up(share.array_bytes, std::bit_floor(share.array_bytes) / 8);
-  // A verified run must not come to any line twice, even after that rounding.
+  // The rounded table must be large enough for a verified run to visit no line twice.
   const Bytes least = 2 * least_accesses * chased_line_bytes * scope.workers;
   Layout layout = fitted(wanted, scope.machine, scope.request.size, least);
   for (Share& share : layout.shares) share.array_bytes = table_bytes(share.array_bytes);

@@ -64,7 +64,7 @@ std::vector<Tally> Tables::run(const std::vector<TablePart>& parts, Prefetch hin
 }
 
 Sample Tables::sample(std::size_t workers, Prefetch hint, Seconds about) {
-  // By the end of this, the workers that the last sample used and this one doesn't are asleep.
+  // Run until the workers that only the previous sample used have fallen asleep.
   if (std::exchange(awake_workers_, workers) != workers)
     run(parts_of(workers), hint, Pool::idle_poll_time);
   const std::vector<TablePart> parts = parts_of(workers);

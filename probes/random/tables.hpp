@@ -32,7 +32,7 @@ class Tables {
   };
 
   [[nodiscard]] std::vector<TablePart> parts_of(std::size_t workers) const;
-  // The updates so far of the line that a part's access of this number goes to.
+  // How often the line that this access goes to has been updated so far.
   [[nodiscard]] std::uint64_t updates_at(const TablePart& part, std::uint64_t access) const;
   std::vector<Tally> launch(const Kernel& kernel, std::size_t workers, Seconds duration);
   std::vector<Tally> run(const std::vector<TablePart>& parts, Prefetch hint, Seconds duration);

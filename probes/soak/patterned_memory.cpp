@@ -6,20 +6,20 @@
 
 namespace cubeprobe::probes::soak {
 
-PatternedMemory::PatternedMemory(CpuDevice& device, std::span<const MemoryNeed> buffers)
+PatternedMemory::PatternedMemory(CpuDevice& device, std::span<const Share> shares)
     : cpus_(device.cpus()), stopwatch_(device), ranges_(cpus_.size()) {
-  for (const auto& [node, bytes] : buffers) {
+  for (const Share& share : shares) {
     std::vector<std::size_t> users;
     for (std::size_t worker = 0; worker < cpus_.size(); ++worker) {
-      if (!node || cpus_[worker].node == node) users.push_back(worker);
+      if (!share.node || cpus_[worker].node == share.node) users.push_back(worker);
     }
-    const std::uint64_t blocks = bytes / sizeof(std::uint64_t) / soak_block_words;
+    const std::uint64_t blocks = share.array_bytes / sizeof(std::uint64_t) / soak_block_words;
     for (std::size_t at = 0; at < users.size(); ++at) {
       const IndexRange own = split_evenly({0, blocks}, users.size())[at];
       ranges_[users[at]] = {buffers_.size(), own.begin * soak_block_words,
                             own.end * soak_block_words};
     }
-    buffers_.push_back(device.allocate(bytes, node));
+    buffers_.push_back(device.allocate(share.array_bytes, share.node));
   }
 }
 
@@ -35,11 +35,14 @@ bool PatternedMemory::fill(Seconds about) {
   return std::ranges::any_of(ranges_, [](const SoakRange& each) { return each.next < each.end; });
 }
 
-void PatternedMemory::finish_filling() {
+Residency PatternedMemory::finish_filling() {
   for (SoakRange& range : ranges_) {
     range.end = std::exchange(range.next, range.begin);
     range.pass = 1;
   }
+  std::vector<Residency> parts;
+  for (const auto& buffer : buffers_) parts.push_back(buffer->residency());
+  return combined_residency(parts);
 }
 
 Sample PatternedMemory::check(Seconds about) {
@@ -72,12 +75,6 @@ double PatternedMemory::passes() const {
                                     static_cast<double>(range.end - range.begin));
   }
   return least;
-}
-
-Residency PatternedMemory::residency() const {
-  std::vector<Residency> parts;
-  for (const auto& buffer : buffers_) parts.push_back(buffer->residency());
-  return combined_residency(parts);
 }
 
 }  // namespace cubeprobe::probes::soak

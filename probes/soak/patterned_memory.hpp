@@ -2,19 +2,19 @@
 #pragma once
 
 #include "kernels/soak/patterns.hpp"
-#include "probes/soak/plan.hpp"
+#include "probes/engine/layout.hpp"
 #include "probes/support/cpu/stopwatch.hpp"
 
 namespace cubeprobe::probes::soak {
 
 class PatternedMemory {
  public:
-  PatternedMemory(CpuDevice& device, std::span<const MemoryNeed> buffers);
+  PatternedMemory(CpuDevice& device, std::span<const Share> shares);
 
   // Goes on writing the first pattern. False once all of the memory has it.
   bool fill(Seconds about);
-  // Starts the checking passes, on as much as has been filled.
-  void finish_filling();
+  // Starts the checking passes, on as much as has been filled. Returns where that landed.
+  Residency finish_filling();
   // The sample counts the bytes read and written. Throws WrongResult, with the wrong word's place.
   Sample check(Seconds about);
 
@@ -22,7 +22,6 @@ class PatternedMemory {
   // How often the slowest worker has checked its range.
   [[nodiscard]] double passes() const;
   [[nodiscard]] Buffer& buffer(std::size_t index) const { return *buffers_.at(index); }
-  [[nodiscard]] Residency residency() const;
 
  private:
   std::vector<Tally> run(Seconds about);

@@ -1,15 +1,25 @@
-// Burn-in: checks most of the memory and loads every core, in turns, for a given time.
+// The `soak` probe, for burn-in: it takes turns at checking most of a device's memory and at
+// loading all its cores, and reads its clock and temperature.
 #pragma once
 
-#include "lib/runtime/pool/pool.hpp"
-#include "probes/engine/run.hpp"
-#include "probes/soak/plan.hpp"
+#include "probes/engine/probe.hpp"
 
 namespace cubeprobe::probes::soak {
 
-// It ends early at a wrong result, or soon after `stop_requested` gives true, and reports what it
-// has by then. Throws Unavailable if the memory or the workers can't be had.
-Report run_soak(const SoakPlan& plan, PoolOptions pool_options, const Progress& progress,
-                const std::function<bool()>& stop_requested);
+// The case for any device. Its results are two phases, memory and compute, and two sensors, clock
+// and temperature. The caller sets its layout and its method.
+inline Case soak_case() {
+  const auto described = [](const char* title, ResultKind kind) {
+    return Description{.kind = kind, .title = title, .headline = true};
+  };
+  const auto without_memory = [&](const char* name, ResultKind kind) {
+    return ResultSpec{.name = name, .description = described(name, kind), .working_set = 0};
+  };
+  return {.result = {"memory", described("memory", ResultKind::memory)},
+          .unit = "B/s",
+          .extras = {{.spec = without_memory("compute", ResultKind::compute), .unit = "FLOP/s"},
+                     {.spec = without_memory("clock", ResultKind::sensor), .unit = "Hz"},
+                     {.spec = without_memory("temperature", ResultKind::sensor), .unit = "°C"}}};
+}
 
 }  // namespace cubeprobe::probes::soak

@@ -40,7 +40,7 @@ struct Access {
 
 const std::vector<Access>& bandwidth_accesses();
 // Reads and writes in the ratios 3:1, 2:1 and 1:1. Each store follows a load of its own line, so
-// the program names all that memory sees, even on a CPU that can store a line without fetching it.
+// the counted bytes are memory's real traffic, whether or not the CPU fetches a line to store it.
 const std::vector<Access>& mix_accesses();
 // `name` must be one of `bandwidth_accesses()`.
 const Access& access_named(std::string_view name);

@@ -44,7 +44,7 @@ Backend start_backend(std::string_view name) {
     const StopSignalsHeld held;  // Threads that the driver starts must not receive Ctrl-C.
     const std::vector<GpuFacts> gpus = driver.list();
     return gpus.empty() ? failed("the driver lists no device") : Backend{gpus};
-  } catch (const Withheld& error) {
+  } catch (const Refused& error) {
     return {{}, error.what(), true, true};
   } catch (const Unavailable& error) {
     return failed(error.what());

@@ -22,7 +22,7 @@ const Backend& backend_named(std::string_view name);
 struct ChosenGpu {
   GpuFacts facts;  // Placeholder values for a missing GPU, so that its results can be named.
   std::optional<std::string> missing;
-  bool withheld = false;  // It is missing for a reason that says nothing of the hardware.
+  bool refused = false;  // It is missing for a reason that says nothing of the hardware.
 };
 
 // Each name is "all", a back end or a device id; others are ignored. "all" leaves out an OpenCL

@@ -27,7 +27,7 @@ double evenness_of(std::span<const Tally> tallies, std::span<const std::size_t> 
          rate_of_each(tallies);
 }
 
-// The configurations that a result has, as far as these variants include them.
+// An earlier result's configurations, leaving out any whose variant is not among these.
 std::vector<Choice> choices_of(const Figures& figures, std::span<const Variant> variants) {
   std::vector<Point> points(figures.shapes().begin(), figures.shapes().end());
   if (const Point* const ordinary = figures.ordinary_stores()) points.push_back(*ordinary);

@@ -40,21 +40,21 @@ Plan GpuContext::start(const Plan& plan, DeviceReport& /*device*/) {
     stream_ = gpu_->open_timed_stream();
   } catch (const Unavailable& error) {
     chosen_.missing = error.what();
-    chosen_.withheld = dynamic_cast<const Withheld*>(&error) != nullptr;
+    chosen_.refused = dynamic_cast<const Refused*>(&error) != nullptr;
   }
   return plan;
 }
 
 void GpuContext::admit(const Plan& plan, const Case& what) {
   others_.clear();
-  if (chosen_.missing && chosen_.withheld) throw Withheld("{}", *chosen_.missing);
+  if (chosen_.missing && chosen_.refused) throw Refused("{}", *chosen_.missing);
   if (chosen_.missing) throw Unavailable("{}", *chosen_.missing);
   // A GPU's driver refuses what doesn't fit, but the host's kernel would kill the process.
   const auto free = plan.machine.limits.free_memory;
   if ((facts().shares_host_memory || is_timed_by_host(what)) && free &&
       what.layout.footprint() > *free) {
-    throw Withheld("it needs {} of the host's memory, and only {} is free",
-                   format_size(what.layout.footprint()), format_size(*free));
+    throw Refused("it needs {} of the host's memory, and only {} is free",
+                  format_size(what.layout.footprint()), format_size(*free));
   }
 }
 

@@ -81,7 +81,7 @@ std::vector<GpuFacts> list_cuda_gpus() {
   int count = 0;
   const cudaError_t listed = cudaGetDeviceCount(&count);
   if (listed == cudaErrorInsufficientDriver)
-    throw Withheld("the driver is too old ({}); {}", driver, needed_driver());
+    throw Refused("the driver is too old ({}); {}", driver, needed_driver());
   cuda_call(listed, "listing the devices");
   std::vector<GpuFacts> gpus;
   for (int index = 0; index < count; ++index) {

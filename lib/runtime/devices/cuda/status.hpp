@@ -16,7 +16,7 @@ inline void cuda_call(cudaError_t status, std::string_view doing) {
   const std::string text =
       fmt::format("{}: {} ({})", doing, cudaGetErrorString(status), cudaGetErrorName(status));
   if (status == cudaErrorUnsupportedPtxVersion || status == cudaErrorNoKernelImageForDevice) {
-    throw Withheld(
+    throw Refused(
         "{}; this build has no code for this GPU and driver, which scripts/package makes for "
         "Turing and later",
         text);
@@ -29,7 +29,7 @@ inline void cuda_call(cudaError_t status, std::string_view doing) {
                                        cudaErrorCompatNotSupportedOnDevice,
                                        cudaErrorSystemNotReady,
                                        cudaErrorStubLibrary};
-  if (std::ranges::count(not_of_hardware, status) > 0) throw Withheld("{}", text);
+  if (std::ranges::count(not_of_hardware, status) > 0) throw Refused("{}", text);
   throw Unavailable("{}", text);
 }
 

@@ -5,15 +5,15 @@
 
 #include "lib/report/charts.hpp"
 
-namespace cubeprobe::probes::soak {
+namespace cubeprobe::probes {
 
-class Timeline {
+class TimeSeries {
  public:
-  static constexpr std::size_t most_points = 200;  // Beside those of the opening.
+  static constexpr std::size_t most_points = 200;  // Not counting those of the opening.
   // The first minutes are never merged, since a machine that overheats is only fast at first.
   static constexpr Seconds opening = std::chrono::minutes(5);
 
-  // `value` held for `weight` seconds or samples, up to `time`.
+  // Adds a value that was measured up to `time`. Means are weighted by `weight`.
   void add(Seconds time, double value, double weight = 1);
 
   [[nodiscard]] bool empty() const { return points_.empty(); }
@@ -33,7 +33,7 @@ class Timeline {
 
   std::vector<Bucket> points_;
   std::size_t opening_points_ = 0;
-  std::size_t in_each_point_ = 1;  // It doubles whenever the points are merged in pairs.
+  std::size_t in_each_point_ = 1;  // The values in a point. Merging pairs of points doubles it.
 };
 
-}  // namespace cubeprobe::probes::soak
+}  // namespace cubeprobe::probes

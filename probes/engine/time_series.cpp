@@ -1,12 +1,12 @@
-#include "probes/soak/timeline.hpp"
+#include "probes/engine/time_series.hpp"
 
-namespace cubeprobe::probes::soak {
+namespace cubeprobe::probes {
 
-void Timeline::Bucket::take(const Bucket& later) {
+void TimeSeries::Bucket::take(const Bucket& later) {
   *this = {later.end, total + later.total, weight + later.weight, count + later.count};
 }
 
-void Timeline::add(Seconds time, double value, double weight) {
+void TimeSeries::add(Seconds time, double value, double weight) {
   const bool opens = time <= opening && opening_points_ < most_points;
   const bool last_is_full =
       points_.size() == opening_points_ || points_.back().count == in_each_point_;
@@ -23,16 +23,16 @@ void Timeline::add(Seconds time, double value, double weight) {
   points_.back().take({time.count(), value * weight, weight, 1});
 }
 
-double Timeline::mean() const {
+double TimeSeries::mean() const {
   Bucket all;
   for (const Bucket& point : points_) all.take(point);
   return all.total / all.weight;
 }
 
-std::vector<Series::Point> Timeline::points() const {
+std::vector<Series::Point> TimeSeries::points() const {
   std::vector<Series::Point> found;
   for (const Bucket& point : points_) found.push_back({point.end, point.total / point.weight});
   return found;
 }
 
-}  // namespace cubeprobe::probes::soak
+}  // namespace cubeprobe::probes
