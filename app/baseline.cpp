@@ -8,11 +8,9 @@
 #include "app/outputs.hpp"
 #include "app/plans.hpp"
 #include "app/runs.hpp"
-#include "lib/analysis/health/findings.hpp"
 #include "lib/base/files.hpp"
 #include "lib/io/formats/baseline_file.hpp"
-#include "lib/io/views/terminal/gate.hpp"
-#include "lib/report/wording.hpp"
+#include "lib/io/views/layout/documents.hpp"
 
 namespace cubeprobe::app {
 namespace {
@@ -86,16 +84,18 @@ ExitCode baseline_command(const Settings& asked) {
   const std::vector<Report> runs =
       gate::record_runs(bench_for(settings, gate.runs, gate.interval), gate.runs,
                         settings.refresh ? std::span<const Report>() : stored);
-  for (const Finding& finding : health::findings_of(runs.back())) {
-    if (finding.severity == Severity::fault)
-      log_warning(fmt::format("this baseline is of a machine with a fault. {} {}", finding.message,
-                              finding.evidence));
+  for (const views::SeenFault& fault : views::faults_in(runs)) {
+    log_warning(fmt::format("this baseline is of a machine with a fault. {} {}",
+                            fault.finding.message, fault.finding.evidence));
   }
   const gate::BaselineSummary summary =
       gate::summary_of(formats::extend(file, runs, gate.rules, gate.replace), runs.back(),
                        gate.rules, gate.repeats + 1);
-  print(asked.json ? dump_json(summary_to_json(summary, file.string(), runs.size()))
-                   : views::render_baseline(summary, file.string(), runs.size(), output_style()));
+  if (asked.json) {
+    print(dump_json(summary_to_json(summary, file.string(), runs.size())));
+  } else {
+    show(views::baseline_document(summary, file.string(), runs.size()));
+  }
   return summary.results.empty() && !summary.doubted.empty() ? ExitCode::inconclusive
                                                              : ExitCode::ok;
 }

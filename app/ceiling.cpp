@@ -182,15 +182,15 @@ std::vector<std::string> ceiling_accesses() {
   return names;
 }
 
-std::optional<Roofline> Ceiling::usual_roofline() const {
-  if (!usual) return std::nullopt;
-  return Roofline{Seconds(traffic / usual->value), roofline.compute, roofline.launch};
-}
-
 Ceiling find_ceiling(const Lookup& lookup, const Query& query, Bytes bytes) {
-  Ceiling found{.working_set = query.working_set.value_or(bytes),
-                .traffic = static_cast<double>(bytes)};
-  if (query.access == "random") {
+  Ceiling found{.access = query.access,
+                .gathers = query.access == "random",
+                .working_set = query.working_set.value_or(bytes),
+                .traffic = static_cast<double>(bytes),
+                .flops = query.flops,
+                .precision = std::string(name_of(query.precision)),
+                .measured_time = query.seconds};
+  if (found.gathers) {
     if (lookup.device().gpu) throw UsageError("random access is measured only on the CPU");
     bound_gathers(found, lookup, query);
   } else {
@@ -201,6 +201,12 @@ Ceiling find_ceiling(const Lookup& lookup, const Query& query, Bytes bytes) {
   }
   found.compute = compute_limit(lookup, query);
   found.launch = launch_limit(lookup);
+  for (const int level : {1, 2, 3}) {
+    const auto cached =
+        lookup.calibration().find(probes::curve_id(query.access, fmt::format("l{}", level)));
+    if (cached != lookup.calibration().end())
+      found.cache_rates[level] = cached->second.fastest.value;
+  }
   found.roofline.memory = Seconds(found.traffic / found.memory.value);
   if (found.compute)
     found.roofline.compute = Seconds(query.flops.value_or(0) / found.compute->value);

@@ -12,6 +12,7 @@
 
 #include "lib/base/error.hpp"
 #include "lib/base/text.hpp"
+#include "lib/io/views/terminal/terminal.hpp"
 #include "lib/machine/activity.hpp"
 
 namespace cubeprobe::app {
@@ -86,14 +87,15 @@ void log_warning(const std::string& message) {
   spdlog::warn("{}", printable(message));
 }
 
-views::Style output_style() {
-  return {.colour = is_terminal(STDOUT_FILENO) && !environment("NO_COLOR")};
-}
-
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw Unavailable("can't write to standard output: {}", errno_text(errno));
   }
+}
+
+void show(const views::Document& document) {
+  print(views::terminal_text(document,
+                             {.colour = is_terminal(STDOUT_FILENO) && !environment("NO_COLOR")}));
 }
 
 ProgressBar::ProgressBar(Verbosity verbosity)

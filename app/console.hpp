@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "app/config/settings.hpp"
-#include "lib/io/views/terminal/layout.hpp"
+#include "lib/io/views/document/document.hpp"
 
 namespace cubeprobe::app {
 
@@ -20,10 +20,10 @@ int deferred_stop_signal();
 void set_verbosity(Verbosity verbosity);
 void log_warning(const std::string& message);
 
-// Colour only on a terminal, and not under NO_COLOR.
-views::Style output_style();
 // Writes to standard output. Throws Unavailable if that fails.
 void print(std::string_view text);
+// Prints a document, in colour only on a terminal and not under NO_COLOR.
+void show(const views::Document& document);
 
 // A progress line on standard error, shown only on a terminal and at normal verbosity.
 class ProgressBar : Immovable {

@@ -1,7 +1,4 @@
-#include "lib/io/views/terminal/diff.hpp"
-
 #include "app/commands.hpp"
-#include "app/console.hpp"
 #include "app/outputs.hpp"
 #include "lib/io/formats/saved.hpp"
 
@@ -15,8 +12,7 @@ ExitCode diff_command(const Settings& settings) {
   for (const std::filesystem::path& path : paths)
     sides.push_back({path.string(), formats::load_reports({&path, 1})});
   const Outputs outputs(settings, views::Topic::diff, {});
-  const SideBySide compared = side_by_side(std::move(sides));
-  return outputs.deliver(compared, views::render_diff(compared, output_style()));
+  return outputs.deliver(side_by_side(std::move(sides)));
 }
 
 }  // namespace cubeprobe::app

@@ -4,7 +4,7 @@
 #include "lib/base/files.hpp"
 #include "lib/base/number_list.hpp"
 #include "lib/io/formats/platform.hpp"
-#include "lib/io/views/terminal/findings.hpp"
+#include "lib/io/views/layout/machine.hpp"
 #include "lib/machine/cpu_name.hpp"
 #include "lib/machine/discover.hpp"
 #include "lib/machine/read_platform.hpp"
@@ -68,7 +68,7 @@ ExitCode doctor_command(const Settings& settings) {
                      {"findings", formats::findings_to_json(findings)},
                      {"platform", formats::platform_to_json(cpu.platform.value_or(Platform{}))}}));
   } else {
-    print(views::render_diagnosis(cpu, findings, output_style()));
+    show(views::doctor_document(cpu, findings));
   }
   return health::has_fault(findings) ? ExitCode::hardware_fault : ExitCode::ok;
 }

@@ -3,11 +3,8 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/plans.hpp"
-#include "lib/base/number_list.hpp"
-#include "lib/base/text.hpp"
 #include "lib/io/formats/report.hpp"
-#include "lib/io/views/terminal/machine.hpp"
-#include "lib/io/views/terminal/report.hpp"
+#include "lib/io/views/layout/calibration.hpp"
 #include "probes/engine/outcome.hpp"
 
 namespace cubeprobe::app {
@@ -37,69 +34,51 @@ void add_steps(Json& steps, const probes::Plan& plan) {
   }
 }
 
-std::string time_estimate(const probes::Plan& plan) {
-  const Seconds time = std::max(plan.time(), plan.cut_off().value_or(Seconds{}));
-  const bool may_overrun =
-      !plan.cut_off() && time < least_kept_span * static_cast<double>(plan.steps.size());
-  if (may_overrun) return format_time(time) + " or longer, since every result gets one round";
-  return fmt::format("at most {}. That is an upper bound, which doesn't include filling memory",
-                     format_time(time));
-}
-
-std::string render_plan(const DevicePlan& planned, const views::Style& style) {
+views::DryRun dry_run_of(const DevicePlan& planned) {
   const probes::Plan& plan = planned.plan;
-  if (planned.gpu && planned.gpu->missing) return views::paragraph("", *planned.gpu->missing);
-  std::vector<views::Row> rows;
-  std::vector<Result> results;
-  std::set<std::size_t, std::greater<>> counts;
+  const Seconds time = std::max(plan.time(), plan.cut_off().value_or(Seconds{}));
+  views::DryRun run{.device = describe_device(planned),
+                    .footprint = plan.footprint(),
+                    .time = time,
+                    .may_overrun = !plan.cut_off() &&
+                                   time < least_kept_span * static_cast<double>(plan.steps.size()),
+                    .may_grow = plan.to_confirm && !plan.request.size};
+  std::set<std::size_t> counts;
   for (const probes::Step& step : plan.steps) {
     if (step.yardstick) continue;
     if (step.what.chosen_workers().empty() && !plan.gpu)
       counts.insert(step.space.shapes.begin(), step.space.shapes.end());
-    for (const Result& result : probes::unmeasured(step)) {
-      results.push_back(result);
-      if (step.what.skipped() == nullptr)
-        results.back().outcome = Figures{};  // Or it would count as skipped.
-      rows.push_back({result.id.text(), std::to_string(step.what.layout.arrays),
-                      format_size(result.footprint_bytes)});
+    for (Result& result : probes::unmeasured(step)) {
+      if (step.what.skipped() == nullptr) result.outcome = Figures{};
+      run.results.push_back(result);
+      run.arrays.push_back(step.what.layout.arrays);
     }
   }
-  std::string text =
-      (plan.gpu ? views::device_headline(describe_device(planned), style)
-                : views::machine_headline(plan.machine, style)) +
-      "\n" +
-      views::render_table(
-          {{{"result"}, {"arrays", views::Role::number}, {"footprint", views::Role::number}}, rows},
-          style) +
-      "\n";
-  for (const std::size_t workers : counts) {
-    text += views::paragraph(fmt::format("{:>11}: CPUs ", counted(workers, "worker")),
-                             format_number_list(cpu_ids(first_cpus(plan.machine, workers))));
-  }
-  text += views::render_doubts(results, style) + "\n";
-  text += views::paragraph(
-      "", fmt::format("Nothing was measured. A sweep would fill {}, and search and measure for {}.",
-                      format_size(plan.footprint()), time_estimate(plan)));
-  if (plan.to_confirm && !plan.request.size) {
-    text += "It uses more memory if it finds that the caches are larger than they seem.\n";
-  }
-  return text;
+  run.worker_counts.assign(counts.rbegin(), counts.rend());
+  return run;
 }
 
 }  // namespace
 
 ExitCode dry_run_command(const Settings& settings) {
   Json steps = Json::array();
-  std::string text;
+  views::Document document;
   for (const DevicePlan& planned : plans_for(settings)) {
     add_steps(steps, planned.plan);
-    text += (text.empty() ? "" : "\n") + render_plan(planned, output_style());
+    if (planned.gpu && planned.gpu->missing) {
+      document.start({.blocks = {views::Text{*planned.gpu->missing}}});
+    } else {
+      document.append(views::dry_run_document(dry_run_of(planned)));
+    }
   }
   if (!settings.outputs.empty())
     log_warning("a dry run makes no report, so --output saves nothing");
-  print(settings.json ? dump_json({{"plan", steps},
-                                   {"config", formats::config_to_json(effective_config(settings))}})
-                      : text);
+  if (settings.json) {
+    print(dump_json(
+        {{"plan", steps}, {"config", formats::config_to_json(effective_config(settings))}}));
+  } else {
+    show(document);
+  }
   return ExitCode::ok;
 }
 

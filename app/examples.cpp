@@ -4,7 +4,7 @@
 
 #include "lib/base/text.hpp"
 #include "lib/io/views/output_formats.hpp"
-#include "lib/io/views/terminal/layout.hpp"
+#include "lib/io/views/terminal/text.hpp"
 #include "probes/engine/probe.hpp"
 
 namespace cubeprobe::app {

@@ -5,7 +5,6 @@
 #include "app/verdict.hpp"
 #include "lib/analysis/fleet/hosts.hpp"
 #include "lib/io/formats/fleet.hpp"
-#include "lib/io/views/terminal/fleet.hpp"
 
 namespace cubeprobe::app {
 namespace {
@@ -36,7 +35,7 @@ ExitCode judge_fleet(const Settings& settings, const Outputs& outputs) {
   if (outputs.prints_format()) {
     for (const fleet::DamagedFile& damaged : fleet.damaged) log_warning(damaged.error);
   }
-  return outputs.deliver(fleet, views::render_fleet(fleet, output_style()), fleet.exit_code());
+  return outputs.deliver(fleet, fleet.exit_code());
 }
 
 }  // namespace

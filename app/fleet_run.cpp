@@ -12,7 +12,7 @@
 #include "lib/base/timestamp.hpp"
 #include "lib/cluster/collector.hpp"
 #include "lib/io/formats/fleet.hpp"
-#include "lib/io/views/terminal/fleet.hpp"
+#include "lib/io/views/layout/documents.hpp"
 #include "lib/machine/activity.hpp"
 
 namespace cubeprobe::app {
@@ -174,9 +174,11 @@ ExitCode fleet_run_command(const Settings& settings) {
     if (code == ExitCode::ok) code = ExitCode::unavailable;
   }
   if (!any_started) throw Unavailable("{}", roll.problem);
-  print(settings.json
-            ? formats::roll_to_text(roll)
-            : views::render_roll(roll, cluster::joined_command({folder}), output_style()));
+  if (settings.json) {
+    print(formats::roll_to_text(roll));
+  } else {
+    show(views::roll_document(roll, cluster::joined_command({folder})));
+  }
   return code;
 }
 

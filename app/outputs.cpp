@@ -35,14 +35,22 @@ const views::Format& format_for(const fs::path& file, const views::Format* asked
   return *usual;
 }
 
-template <typename Input>
-std::string rendered(const std::string& name, const views::Writer<Input>& writer,
-                     const Input& input) {
-  if (writer.omissions != nullptr) {
-    for (const std::string& each : writer.omissions(input))
-      log_warning(fmt::format("{}: {}", name, each));
+std::string rendered(const views::Format& format, const views::Answer& answer) {
+  views::Rendered made = format.render(answer);
+  for (const std::string& warning : made.warnings)
+    log_warning(fmt::format("{}: {}", format.name, warning));
+  return std::move(made.text);
+}
+
+// False if that failed, which is logged.
+bool write_output(const Output& output, const views::Answer& answer) {
+  try {
+    write_atomically(output.file, rendered(*output.format, answer));
+    return true;
+  } catch (const Unavailable& error) {
+    spdlog::error("{}", error.what());
+    return false;
   }
-  return writer.render(input);
 }
 
 void require_topic(const views::Format* format, views::Topic topic) {
@@ -86,7 +94,9 @@ const views::Format& format_of(const Output& output, const Settings& settings) {
 
 Outputs::Outputs(const Settings& settings, views::Topic topic,
                  const formats::Replacement& replacement)
-    : files_(settings.outputs), printed_(files_.empty() ? settings.format : nullptr) {
+    : files_(settings.outputs),
+      printed_(files_.empty() ? settings.format : nullptr),
+      room_(settings.details ? views::Room::text : views::Room::screen) {
   const views::Format* const json = &views::format_named("json");
   if (settings.json) printed_ = json;
   require_topic(printed_, topic);
@@ -112,37 +122,29 @@ Outputs::Outputs(const Settings& settings, views::Topic topic,
   }
 }
 
-std::string Outputs::render(const views::Format& format, const views::ExportInput& input) {
-  return rendered(format.name, format.reports, input);
-}
-
-std::string Outputs::render(const views::Format& format, const fleet::Fleet& input) {
-  return rendered(format.name, format.fleet, input);
-}
-
-std::string Outputs::render(const views::Format& format, const SideBySide& input) {
-  return rendered(format.name, format.diff, input);
-}
-
-bool Outputs::save_each(const Renderer& render_as, bool (*wanted)(const fs::path&)) const {
-  bool saved = true;
-  for (const auto& [format, file] : files_) {
-    if (wanted != nullptr && !wanted(file)) continue;
-    try {
-      write_atomically(file, render_as(*format));
-    } catch (const Unavailable& error) {
-      spdlog::error("{}", error.what());
-      saved = false;
-    }
+void Outputs::supersede(const views::Answer& answer) const {
+  for (const Output& output : files_) {
+    if (is_ordinary_file(output.file)) write_output(output, answer);
   }
-  return saved;
 }
 
-ExitCode Outputs::deliver_each(const Renderer& render_as, const std::string& text,
-                               ExitCode code) const {
-  if (!save_each(render_as) && code == ExitCode::ok) code = ExitCode::unavailable;
+ExitCode Outputs::save(const views::Answer& answer, ExitCode code) const {
+  for (const Output& output : files_) {
+    if (!write_output(output, answer) && code == ExitCode::ok) code = ExitCode::unavailable;
+  }
+  return code;
+}
+
+ExitCode Outputs::deliver(const views::Answer& answer, ExitCode code,
+                          const views::Document& postscript) const {
+  code = save(answer, code);
   delivered_ = true;
-  print(printed_ == nullptr ? text : render_as(*printed_));
+  if (printed_ != nullptr) {
+    print(rendered(*printed_, answer));
+  } else {
+    show(views::document_of(answer, room_));
+    show(postscript);
+  }
   return code;
 }
 

@@ -3,7 +3,6 @@
 
 #include "app/config/settings.hpp"
 #include "app/console.hpp"
-#include "lib/base/files.hpp"
 #include "lib/io/formats/replacing.hpp"
 
 namespace cubeprobe::app {
@@ -23,39 +22,19 @@ class Outputs {
   [[nodiscard]] bool has_delivered() const { return delivered_; }
 
   // Overwrites those of the files that exist, so that an earlier answer can't be taken for this
-  // command's if it is killed. A failed write is logged, and doesn't stop the others.
-  template <typename Input>
-  void supersede(const Input& input) const {
-    save_each([&](const views::Format& format) { return render(format, input); }, is_ordinary_file);
-  }
-  template <typename Input>
-  void save(const Input& input) const {
-    save_each([&](const views::Format& format) { return render(format, input); });
-  }
-  // Saves the files, and prints the chosen format or else `text`. Returns `code`, or `unavailable`
-  // if it was ok and a write failed.
-  template <typename Input>
-  [[nodiscard]] ExitCode deliver(const Input& input, const std::string& text,
-                                 ExitCode code = ExitCode::ok) const {
-    return deliver_each([&](const views::Format& format) { return render(format, input); }, text,
-                        code);
-  }
+  // command's if it is killed.
+  void supersede(const views::Answer& answer) const;
+  // A failed write is logged, and doesn't stop the others. Returns `code`, or `unavailable` if it
+  // was ok and a write failed.
+  [[nodiscard]] ExitCode save(const views::Answer& answer, ExitCode code = ExitCode::ok) const;
+  // Saves the files, and prints the chosen format, or else the answer for people and `postscript`.
+  [[nodiscard]] ExitCode deliver(const views::Answer& answer, ExitCode code = ExitCode::ok,
+                                 const views::Document& postscript = {}) const;
 
  private:
-  using Renderer = std::function<std::string(const views::Format&)>;
-
-  static std::string render(const views::Format& format, const views::ExportInput& input);
-  static std::string render(const views::Format& format, const fleet::Fleet& input);
-  static std::string render(const views::Format& format, const SideBySide& input);
-  // False if a write failed.
-  // NOLINTNEXTLINE(modernize-use-nodiscard): a failure is logged.
-  bool save_each(const Renderer& render_as,
-                 bool (*wanted)(const std::filesystem::path&) = nullptr) const;
-  [[nodiscard]] ExitCode deliver_each(const Renderer& render_as, const std::string& text,
-                                      ExitCode code) const;
-
   std::vector<Output> files_;  // No `format` is null.
   const views::Format* printed_ = nullptr;
+  views::Room room_;
   mutable bool delivered_ = false;
 };
 

@@ -3,28 +3,10 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/verdict.hpp"
-#include "lib/base/stats/steps.hpp"
-#include "lib/base/text.hpp"
 #include "lib/io/formats/saved.hpp"
-#include "lib/io/views/terminal/gate.hpp"
-#include "lib/io/views/terminal/summary.hpp"
 
 namespace cubeprobe::app {
 namespace {
-
-std::string text_of(const views::ExportInput& input, bool details) {
-  const views::Style style = output_style();
-  if (input.comparison) return views::render_verdict(*input.comparison, style);
-  std::vector<std::string> parts;
-  for (const Report* const report : newest_by_host(input.reports)) {
-    parts.push_back(style.paint(views::Ink::faint,
-                                views::paragraph("", report->host + " at " + report->created_at)) +
-                    views::render_for_screen(*report, style, details));
-  }
-  if (input.reports.size() >= 2 * stats::shortest_level)
-    parts.push_back(views::render_steps(input.steps, input.reports.size(), style));
-  return joined(parts, "\n");
-}
 
 // Returns the reports that came from baselines, unless the user has named one.
 std::vector<Report> read_inputs(views::ExportInput& input, const Gate& gate) {
@@ -56,7 +38,7 @@ std::vector<Report> read_inputs(views::ExportInput& input, const Gate& gate) {
 ExitCode report_command(const Settings& settings) {
   const Gate& gate = settings.gate;
   if (gate.candidates.empty()) throw UsageError("report needs a file; see --help");
-  views::ExportInput input;
+  views::ExportInput input{.from_files = true};
   std::vector<Report> baseline = read_inputs(input, gate);
   if (!gate.baseline.empty()) {
     baseline = load_baseline(gate);
@@ -69,8 +51,9 @@ ExitCode report_command(const Settings& settings) {
   input.steps = steps_in(input.reports, gate.rules);
 
   const Outputs outputs(settings, views::Topic::reports, {.reports = input.reports});
-  const bool for_people = outputs.files().empty() && !outputs.prints_format();
-  return outputs.deliver(input, for_people ? text_of(input, settings.details) : "");
+  const views::Answer answer = std::move(input);
+  return outputs.files().empty() || outputs.prints_format() ? outputs.deliver(answer)
+                                                            : outputs.save(answer);
 }
 
 }  // namespace cubeprobe::app

@@ -10,7 +10,7 @@
 #include "lib/analysis/health/findings.hpp"
 #include "lib/base/text.hpp"
 #include "lib/io/formats/report.hpp"
-#include "lib/io/views/terminal/machine.hpp"
+#include "lib/io/views/layout/machine.hpp"
 #include "lib/report/trust.hpp"
 #include "lib/report/wording.hpp"
 #include "probes/sweep.hpp"
@@ -39,9 +39,11 @@ void print_soak_plan(std::span<const DevicePlan> plans, const Settings& settings
     steps.push_back(fmt::format("check {} with {} for {}", format_size(first.footprint()),
                                 counted(first.most_workers, "worker"), time));
   if (!gpus.empty()) steps.push_back(fmt::format("load {} for {}", joined(gpus), time));
-  print(views::machine_headline(first.machine, output_style()) +
-        views::paragraph(
-            "", fmt::format("Nothing was run. A soak would {}.", joined(steps, ", and then "))));
+  views::Document document;
+  document.add(views::machine_headline(first.machine));
+  document.add(
+      views::Text{fmt::format("Nothing was run. A soak would {}.", joined(steps, ", and then "))});
+  show(document);
 }
 
 // What the output files hold until the soak ends. Its results have failed, so that no reader takes
@@ -95,7 +97,7 @@ ExitCode soak_command(const Settings& settings) {
 
   Report report = soak_with_progress(plans, pool, *duration, settings.verbosity);
   sign_report(report, settings);
-  const ExitCode code = deliver_report(outputs, report, settings, "", exit_code_of_soak(report));
+  const ExitCode code = deliver_report(outputs, report, {}, exit_code_of_soak(report));
   if (code == ExitCode::inconclusive)
     log_warning("the soak is inconclusive, since " + doubts_phrase(doubts_in(report)));
   return code;

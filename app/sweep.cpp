@@ -13,7 +13,6 @@
 #include "lib/base/text.hpp"
 #include "lib/io/formats/cache_folder.hpp"
 #include "lib/io/formats/saved.hpp"
-#include "lib/io/views/terminal/summary.hpp"
 #include "lib/report/wording.hpp"
 #include "probes/sweep.hpp"
 
@@ -33,7 +32,7 @@ std::optional<formats::CacheFolder> cache_for(const Settings& settings) {
   return formats::CacheFolder(*folder, log_warning);
 }
 
-std::string cache_note(const Report& report, const formats::CacheFolder& cache, bool stored) {
+views::Document cache_note(const Report& report, const formats::CacheFolder& cache, bool stored) {
   const Trust trust(report);
   bool searched = false;
   std::vector<std::string> provisional;
@@ -43,13 +42,19 @@ std::string cache_note(const Report& report, const formats::CacheFolder& cache, 
     if (!is_fit_to_cache(result, trust)) provisional.push_back(result.name());
   }
   const std::filesystem::path folder = cache.file_of(report.devices.front()).parent_path();
-  std::string note = searched && stored ? fmt::format("Cached in {}\n", folder.string()) : "";
-  if (provisional.empty()) return note;
-  return note +
-         views::paragraph(
-             "", fmt::format("Provisional, from a doubted figure or a small budget: {}. These "
-                             "don't replace cached results; sweep again when it is quiet.",
-                             some_of(provisional, 6)));
+  views::Document note;
+  if (!provisional.empty()) {
+    note.add(views::Text{
+        fmt::format("Provisional, from a doubted figure or a small budget: {}. These don't replace "
+                    "cached results; sweep again when it is quiet.",
+                    some_of(provisional, 6)),
+        views::Tone::faint});
+  }
+  if (searched && stored) {
+    note.add(views::Text{
+        .text = "Cached in " + folder.string(), .tone = views::Tone::faint, .wraps = false});
+  }
+  return note;
 }
 
 Calibration cached_for(const DeviceReport& device, const std::optional<formats::CacheFolder>& cache,
@@ -85,16 +90,12 @@ PoolOptions pool_options(const Settings& settings) {
           .stack_bytes = stack_bytes_from_environment()};
 }
 
-ExitCode deliver_report(const Outputs& outputs, const Report& report, const Settings& settings,
-                        const std::string& note, ExitCode code) {
+ExitCode deliver_report(const Outputs& outputs, const Report& report, const views::Document& note,
+                        ExitCode code) {
   if (outputs.prints_format()) {
     for (const std::string& warning : grouped_warnings(report.results)) log_warning(warning);
   }
-  const views::Style style = output_style();
-  code = outputs.deliver(views::ExportInput{{report}},
-                         views::render_for_screen(report, style, settings.details) +
-                             style.paint(views::Ink::faint, note),
-                         code);
+  code = outputs.deliver(views::ExportInput{{report}}, code, note);
   for (const std::string& failure : grouped_failures(report.results)) spdlog::error("{}", failure);
   return code;
 }
@@ -126,8 +127,8 @@ ExitCode sweep_command(const Settings& asked) {
   for (const DeviceReport& device : report.devices) {
     if (cache && cache->store(report, device)) stored = true;
   }
-  const std::string note = cache ? cache_note(report, *cache, stored) : "";
-  return deliver_report(outputs, report, settings, note, exit_code_of(report));
+  const views::Document note = cache ? cache_note(report, *cache, stored) : views::Document{};
+  return deliver_report(outputs, report, note, exit_code_of(report));
 }
 
 }  // namespace cubeprobe::app

@@ -1,7 +1,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "lib/io/formats/device.hpp"
-#include "lib/io/views/terminal/machine.hpp"
+#include "lib/io/views/layout/machine.hpp"
 
 namespace cubeprobe::app {
 
@@ -12,7 +12,7 @@ ExitCode topology_command(const Settings& settings) {
     json["limits"] = formats::limits_to_json(machine.limits);
     print(dump_json(json));
   } else {
-    print(views::render_machine(machine, output_style()));
+    show(views::topology_document(machine));
   }
   return ExitCode::ok;
 }

@@ -4,7 +4,6 @@
 #include "lib/analysis/observations/table.hpp"
 #include "lib/base/timestamp.hpp"
 #include "lib/io/formats/saved.hpp"
-#include "lib/io/views/terminal/gate.hpp"
 
 namespace cubeprobe::app {
 namespace {
@@ -14,14 +13,12 @@ Outputs checked_outputs(const Settings& settings, views::Topic topic) {
   return {settings, topic, {topic == views::Topic::fleet ? other : verdict}};
 }
 
-// Calls `use` with a verdict that has nothing but the error.
-template <typename Use>
-auto with_failure(const Settings& settings, views::Topic topic, const std::string& error,
-                  const Use& use) {
+// A verdict that has nothing but the error.
+views::Answer failure(const Settings& settings, views::Topic topic, const std::string& error) {
   if (topic == views::Topic::fleet)
-    return use(fleet::Fleet{.created_at = timestamp_now(), .error = error});
+    return fleet::Fleet{.created_at = timestamp_now(), .error = error};
   const gate::Basis basis{timestamp_now(), settings.host.value_or(host_name())};
-  return use(views::ExportInput{.comparison = words::failed_check(basis, error)});
+  return views::ExportInput{.comparison = words::failed_check(basis, error)};
 }
 
 }  // namespace
@@ -69,7 +66,7 @@ ExitCode deliver_verdict(const Outputs& outputs, gate::Checked checked,
   const words::Comparison comparison = words::of(checked.judgement);
   std::vector<gate::Sensitivity> bands = bands_of(baseline, checked.runs, rules);
   return outputs.deliver(views::ExportInput{std::move(checked.runs), comparison, std::move(bands)},
-                         views::render_verdict(comparison, output_style()), comparison.exit_code());
+                         comparison.exit_code());
 }
 
 void record_failure(const Settings& settings, views::Topic topic, const std::string& error) {
@@ -77,8 +74,7 @@ void record_failure(const Settings& settings, views::Topic topic, const std::str
     Settings one = settings;
     one.outputs = {output};
     try {
-      const Outputs outputs = checked_outputs(one, topic);
-      with_failure(one, topic, error, [&](const auto& failure) { outputs.save(failure); });
+      std::ignore = checked_outputs(one, topic).save(failure(one, topic, error));
     } catch (const Error&) {
       continue;  // This output is itself at fault, and the command's error says how.
     }
@@ -93,8 +89,7 @@ ExitCode with_fresh_outputs(const Settings& settings, views::Topic topic,
   };
   try {
     const Outputs& checked = outputs.emplace(checked_outputs(settings, topic));
-    with_failure(settings, topic, "it was stopped, or is still running",
-                 [&](const auto& failure) { checked.supersede(failure); });
+    checked.supersede(failure(settings, topic, "it was stopped, or is still running"));
     return judge(checked);
   } catch (const std::bad_alloc&) {
     record("out of memory");

@@ -125,9 +125,12 @@ SideBySide side_by_side(std::vector<Side> sides) {
   for (const Side& side : compared.sides) {
     tables.emplace_back(like_the_newest(runs.emplace_back(runs_of(side.reports))));
     compared.reports_used.push_back(tables.back().runs().size());
-    for (const Finding& finding : newest<Run>(runs.back()).findings) {
-      if (finding.severity == Severity::fault)
-        compared.faults.emplace_back(tables.size() - 1, finding);
+    std::set<std::string> named;
+    for (const Run& run : runs.back()) {
+      for (const Finding& finding : run.findings) {
+        if (finding.severity == Severity::fault && named.insert(finding.id).second)
+          compared.faults.emplace_back(tables.size() - 1, finding);
+      }
     }
   }
   std::set<ResultId> seen;

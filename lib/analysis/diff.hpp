@@ -37,7 +37,7 @@ struct SideBySide {
   std::vector<SharedResult> results;
   std::vector<DifferingSetting> settings;  // With a value for each side.
   std::vector<Caveat> caveats;
-  std::vector<std::pair<std::size_t, Finding>> faults;  // Of each side's newest report.
+  std::vector<std::pair<std::size_t, Finding>> faults;  // Of any of a side's reports.
 };
 
 // "A" for the first side, "B" for the second, and so on.

@@ -116,6 +116,22 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
   Json result_;
 };
 
+// JSON allows DEL and the C1 controls unescaped, but a terminal would obey them.
+std::string dumped(const Json& json, int indent) {
+  std::string text;
+  for (const char letter : json.dump(indent, ' ', false, Json::error_handler_t::replace)) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool is_c1 = byte >= 0x80 && byte <= 0x9f && text.back() == '\xc2';
+    if (is_c1) text.pop_back();
+    if (is_c1 || byte == 0x7f) {
+      text += fmt::format("\\u{:04x}", byte);
+    } else {
+      text += letter;
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 Json parse_json(std::string_view text) {
@@ -137,11 +153,11 @@ Json parse_next_json(std::istream& stream, const ItemTaker& take,
 }
 
 std::string dump_json(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return dumped(json, 2) + "\n";
 }
 
 std::string json_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return dumped(json, -1);
 }
 
 }  // namespace cubeprobe

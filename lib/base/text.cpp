@@ -1,6 +1,7 @@
 #include "lib/base/text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <numeric>
 
@@ -25,6 +26,34 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     }
   }
   return cost.back().back();
+}
+
+// Tabs and line feeds stay.
+std::string with_controls_as(std::string_view replacement, std::string_view text) {
+  using namespace std::string_view_literals;
+  // The first and last character of each range, in UTF-8.
+  // NOLINTBEGIN(misc-misleading-bidirectional)
+  static constexpr std::array ranges{
+      std::pair("\x00"sv, "\x08"sv),
+      std::pair("\x0b"sv, "\x1f"sv),
+      std::pair("\x7f"sv, "\x7f"sv),
+      std::pair("\xc2\x80"sv, "\xc2\x9f"sv),           // The C1 controls.
+      std::pair("\xe2\x80\xa8"sv, "\xe2\x80\xae"sv),   // Line separators, and text direction.
+      std::pair("\xe2\x81\xa6"sv, "\xe2\x81\xa9"sv),   // Text direction.
+      std::pair("\xef\xbf\xbe"sv, "\xef\xbf\xbf"sv)};  // XML forbids these.
+  // NOLINTEND(misc-misleading-bidirectional)
+  const auto comes_next = [&](const auto& range) {
+    const std::string_view bytes = text.substr(0, range.first.size());
+    return bytes.size() == range.first.size() && bytes >= range.first && bytes <= range.second;
+  };
+  std::string shown;
+  while (!text.empty()) {
+    const bool is_plain = text.front() >= ' ' && text.front() <= '~';
+    const auto* const range = is_plain ? ranges.end() : std::ranges::find_if(ranges, comes_next);
+    shown += range == ranges.end() ? text.substr(0, 1) : replacement;
+    text.remove_prefix(range == ranges.end() ? 1 : range->first.size());
+  }
+  return shown;
 }
 
 }  // namespace
@@ -81,20 +110,14 @@ std::optional<std::string> table_value(std::string_view table, std::string_view 
   return std::nullopt;
 }
 
+std::string without_controls(std::string_view text) {
+  return with_controls_as("\uFFFD", text);
+}
+
 std::string printable(std::string_view text) {
-  std::string shown(text);
-  std::ranges::replace_if(shown, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
-  const auto is_between = [&](std::size_t at, std::string_view low, std::string_view high) {
-    const std::string_view bytes = std::string_view(shown).substr(at, low.size());
-    return bytes.size() == low.size() && bytes >= low && bytes <= high;
-  };
+  std::string shown = with_controls_as(" ", text);
+  std::ranges::replace_if(shown, [](char c) { return c == '\t' || c == '\n'; }, ' ');
   for (std::size_t at = 0; at < shown.size(); ++at) {
-    // In UTF-8: the C1 controls; and the separators of lines, with the controls of text direction.
-    if (is_between(at, "\xc2\x80", "\xc2\x9f")) shown.replace(at, 2, " ");
-    if (is_between(at, "\xe2\x80\xa8", "\xe2\x80\xae") ||  // NOLINT(misc-misleading-bidirectional)
-        is_between(at, "\xe2\x81\xa6", "\xe2\x81\xa9")) {  // NOLINT(misc-misleading-bidirectional)
-      shown.replace(at, 3, " ");
-    }
     // A CI runner obeys "::error::" or "##[error]" in a job's log. A line may break at any blank.
     const std::string_view rest = std::string_view(shown).substr(at);
     const bool starts_word = at == 0 || shown[at - 1] == ' ';

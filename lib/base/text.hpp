@@ -26,6 +26,9 @@ std::optional<std::uint64_t> to_number(std::string_view text);
 // The rest of the first line that starts with the word `key`, in a table such as /proc/meminfo.
 std::optional<std::string> table_value(std::string_view table, std::string_view key);
 
+// Replaces each character that a terminal would obey with U+FFFD. Tabs and line feeds stay, for a
+// file format to quote.
+std::string without_controls(std::string_view text);
 // Replaces control characters with blanks, so the text can't break a line or move the cursor, and
 // breaks up what a CI runner would take for a command.
 std::string printable(std::string_view text);

@@ -171,8 +171,8 @@ def test_a_result_with_no_quiet_node_says_so(cubeprobe: Cubeprobe, tiny_report: 
     node["results"][0]["measurement"]["busy"] = True
     save(cubeprobe.home / "node.json", node)
     text = cubeprobe.run("fleet", "report", "node.json", "--output", "node.html", status=3)[0]
-    assert ["read", "busy"] in [line.split() for line in text.splitlines()]
-    assert (cubeprobe.home / "node.html").read_text().count(">busy</td>") == 1
+    assert ["read", "in", "doubt"] in [line.split() for line in text.splitlines()]
+    assert (cubeprobe.home / "node.html").read_text().count(">in doubt</td>") == 1
 
 
 def test_a_label_keeps_partitions_apart(cubeprobe: Cubeprobe, tiny_report: Json) -> None:

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import TINY, Cubeprobe, Json
+from harness import ROOT, TINY, Cubeprobe, Json
 from made_up import NASTY, save, save_baseline, varied, with_nasty_text
 
 FILES = ("a.json", "a.html", "a.prom", "a.xml", "a.md", "a.csv", "bencher:b", "bencher-v1:c",
@@ -36,7 +36,8 @@ def test_a_saved_report_gives_what_its_sweep_gave(cubeprobe: Cubeprobe, full_rep
 def test_a_saved_verdict_gives_what_compare_gave(cubeprobe: Cubeprobe, tiny_report: Json) -> None:
     baseline = save_baseline(cubeprobe.home / "b.json", tiny_report)
     slower = varied(tiny_report, 0.5)
-    slower["results"][1]["measurement"]["busy"] = True
+    for result in slower["results"][1:3]:
+        result["measurement"]["busy"] = True
     slower["results"].pop()
     compare = ("compare", "--baseline", baseline, "--candidate", save(cubeprobe.home / "c", slower))
     text = cubeprobe.run(*compare, "--output", "v.json", "--output", "v.xml", status=1)[0]
@@ -58,15 +59,25 @@ def test_text_stays_text(cubeprobe: Cubeprobe, tiny_report: Json) -> None:
     assert [float(row["value"]) for row in rows if row["value"]] == [
         each["value"] for each in report["results"] if each["value"]
     ]
-    assert rows[0]["host"] == rows[0]["label_rack"] == rows[1]["reason"] == "'" + NASTY
-    assert rows[0]["label_" + NASTY] == "key"
+    legal = NASTY.replace("\x1b", "\ufffd")
+    assert rows[0]["host"] == rows[0]["label_rack"] == rows[1]["reason"] == "'" + legal
+    assert rows[0]["label_" + legal] == "key"
 
     suite = ElementTree.fromstring(export(cubeprobe, report, "junit"))[0]
     failure = suite.findall("testcase/failure")[0]
-    legal = NASTY.replace("\x1b", "\ufffd")
     assert suite.get("hostname") == failure.get("message") == failure.text == legal
     assert NASTY in json.loads(export(cubeprobe, report, "github-benchmark"))[0]["extra"]
     assert "\x1b" not in cubeprobe.run("report", "in.json")[0]
+
+
+def test_a_soak_with_a_fault_fails_in_junit(cubeprobe: Cubeprobe) -> None:
+    soak = json.loads((ROOT / "tests/formats/2/soak.json").read_text())
+    assert ElementTree.fromstring(export(cubeprobe, soak, "junit"))[0].get("failures") == "0"
+    for point in soak["results"][0]["series"]["points"]:
+        point["y"] *= 0.5 if point["x"] > 5 else 1
+    suite = ElementTree.fromstring(export(cubeprobe, soak, "junit"))[0]
+    assert suite.get("failures") == "1"
+    assert suite.findall("testcase[@name='fault/sustained-decline']/failure")
 
 
 def test_trackers_get_their_own_units_and_one_direction(

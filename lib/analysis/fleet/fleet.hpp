@@ -1,6 +1,7 @@
 // What `fleet report` found. It holds no prose: lib/io/words puts it into words.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>

@@ -1,11 +1,13 @@
 // JUnit XML: a test for each result of the verdict and one for the machine, or a suite per report.
+// Each fault is a failed test of its own.
 #include <algorithm>
 #include <array>
 
 #include "lib/base/text.hpp"
 #include "lib/io/views/html/markup.hpp"
-#include "lib/io/views/model/tables.hpp"
 #include "lib/io/views/output_formats.hpp"
+#include "lib/report/trust.hpp"
+#include "lib/report/wording.hpp"
 
 namespace cubeprobe::views {
 namespace {
@@ -59,18 +61,47 @@ Markup suite_xml(const TestSuite& suite) {
   return xml += markup("  </testsuite>\n");
 }
 
+// A failure for each fault.
+void add_faults(TestSuite& suite, std::span<const SeenFault> faults) {
+  for (const SeenFault& fault : faults) {
+    suite.cases.push_back(
+        {"fault/" + fault.finding.id, Outcome::failure, fault.sentence(), fault.finding.advice});
+  }
+}
+
+// A doubted figure is no pass.
+TestCase case_of(const Result& result, Doubts doubts) {
+  constexpr std::array outcomes{Outcome::passed, Outcome::skipped, Outcome::failure};
+  std::vector<std::string> lines = result.warnings;
+  if (const Figures* const figures = result.figures())
+    lines.insert(lines.begin(), format_rate(figures->value(), result.unit));
+  if (!doubts.empty()) {
+    return {result.id.text(), Outcome::skipped, "in doubt, since " + doubts_phrase(doubts),
+            joined(lines, "\n")};
+  }
+  return {result.id.text(), outcomes.at(static_cast<std::size_t>(result.status())), result.reason(),
+          joined(lines, "\n")};
+}
+
 TestSuite suite_of(const Report& report) {
   TestSuite suite{"cubeprobe.sweep", report.host, report.created_at, report.duration().count(),
                   report.labels};
-  for (const Result& result : report.results) {
-    constexpr std::array outcomes{Outcome::passed, Outcome::skipped, Outcome::failure};
-    std::vector<std::string> lines = result.warnings;
-    if (result.figures())
-      lines.insert(lines.begin(), format_rate(result.figures()->value(), result.unit));
-    suite.cases.push_back({result.id.text(), outcomes.at(static_cast<std::size_t>(result.status())),
-                           result.reason(), joined(lines, "\n")});
-  }
+  const Trust trust(report);
+  for (const Result& result : report.results)
+    suite.cases.push_back(case_of(result, trust.doubts_of(result)));
+  add_faults(suite, faults_in({&report, 1}));
+  if (const HealthSummary health = health_of(report); is_soak(report) && !health.conclusive)
+    suite.cases.push_back({"soak", Outcome::error, health.sentence});
   return suite;
+}
+
+std::string figures_text(const words::ResultVerdict& judged) {
+  const auto& change = judged.change;
+  if (!change) return judged.value ? format_rate(*judged.value, judged.unit) : "";
+  return fmt::format(
+      "{}, was {}: {} ({} to {}); it detects {}.", format_rate(change->candidate, judged.unit),
+      format_rate(change->baseline, judged.unit), format_change(change->fraction()),
+      format_change(change->low), format_change(change->high), format_percent(change->detectable));
 }
 
 TestSuite suite_of(const words::Comparison& comparison, std::span<const Report> reports) {
@@ -88,28 +119,26 @@ TestSuite suite_of(const words::Comparison& comparison, std::span<const Report> 
                          fmt::format("{}: {}", name_of(whole), comparison.summary),
                          joined(remarks, "\n")});
   for (const words::ResultVerdict& judged : comparison.results) {
-    const Row row = verdict_table({&judged, 1}, RowLabel::id).rows.front();
-    const std::string figures = judged.change ? fmt::format("{}, was {}: {} ({}); it detects {}.",
-                                                            row[3], row[2], row[4], row[5], row[6])
-                                              : row[3];
+    const std::string figures = figures_text(judged);
     suite.cases.push_back({judged.id.text(), outcome(judged.verdict),
                            std::string(trim(fmt::format("{}: {} {}", name_of(judged.verdict),
                                                         judged.reason, figures))),
                            figures});
   }
+  add_faults(suite, faults_in(reports, comparison));
   return suite;
 }
 
 }  // namespace
 
-std::string render_junit(const ExportInput& input) {
+Rendered render_junit(const ExportInput& input) {
   Markup xml = markup("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
   if (input.comparison) {
     xml += suite_xml(suite_of(*input.comparison, input.reports));
   } else {
     for (const Report& report : input.reports) xml += suite_xml(suite_of(report));
   }
-  return xml.source + "</testsuites>\n";
+  return {xml.source + "</testsuites>\n"};
 }
 
 }  // namespace cubeprobe::views

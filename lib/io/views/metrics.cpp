@@ -16,8 +16,9 @@ void Metrics::add(std::string_view name, std::string_view help, const MetricLabe
   MetricLabels all = labels;
   all.insert(common.begin(), common.end());
   for (const auto& [key, text] : all) {
-    pairs.push_back(fmt::format(R"({}="{}")", key,
-                                escaped(text, {{'\\', R"(\\)"}, {'"', R"(\")"}, {'\n', R"(\n)"}})));
+    pairs.push_back(fmt::format(
+        R"({}="{}")", key,
+        escaped(without_controls(text), {{'\\', R"(\\)"}, {'"', R"(\")"}, {'\n', R"(\n)"}})));
   }
   family += fmt::format("cubeprobe_{}{{{}}} {}\n", name, joined(pairs, ","), value);
 }

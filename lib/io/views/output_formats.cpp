@@ -6,30 +6,52 @@
 #include "lib/io/formats/diff.hpp"
 #include "lib/io/formats/fleet.hpp"
 #include "lib/io/formats/saved.hpp"
-#include "lib/io/views/html/sections.hpp"
-#include "lib/io/views/trackers.hpp"
+#include "lib/io/views/html/html.hpp"
+#include "lib/io/views/markdown.hpp"
 
 namespace cubeprobe::views {
 
-std::string render_json(const ExportInput& input) {
-  return formats::saved_text(input.reports, input.comparison);
+bool Format::has(Topic topic) const {
+  return std::array{reports != nullptr, fleet != nullptr, diff != nullptr}.at(
+      static_cast<std::size_t>(topic));
+}
+
+Rendered Format::render(const Answer& answer) const {
+  if (const auto* const input = std::get_if<ExportInput>(&answer)) return reports(*input);
+  if (const auto* const compared = std::get_if<SideBySide>(&answer)) return diff(*compared);
+  return fleet(std::get<fleet::Fleet>(answer));
+}
+
+Document document_of(const Answer& answer, Room room) {
+  return std::visit([&](const auto& each) { return document_of(each, room); }, answer);
 }
 
 std::span<const Format> all_formats() {
+  const auto html = [](const auto& answer) {
+    return Rendered{html_page(document_of(answer, Room::page))};
+  };
+  const auto markdown = [](const auto& answer) {
+    return Rendered{markdown_text(document_of(answer, Room::text))};
+  };
   static const std::vector<Format> formats{
-      {"json", ".json", {render_json}, {formats::fleet_json}, {formats::diff_json}},
-      {"html", ".html", {render_html}, {fleet_html}, {diff_html}},
-      {"prometheus", ".prom", {render_prometheus}, {fleet_prometheus}},
-      {"junit", ".xml", {render_junit}},
-      {"markdown", ".md", {render_markdown}, {}, {diff_markdown}},
-      {"csv", ".csv", {render_csv}, {}, {diff_csv}},
-      {"bencher", "", {render_bencher<0>, tracker_omissions}},
-      {"bencher-v1", "", {render_bencher<1>, tracker_omissions}},
-      {"github-benchmark", "", {render_github_benchmark<true>, github_benchmark_omissions<true>}},
-      {"github-benchmark-smaller",
-       "",
-       {render_github_benchmark<false>, github_benchmark_omissions<false>}},
-      {"hostlist", ".hosts", {}, {fleet_hostlist, hostlist_omissions}}};
+      {"json", ".json",
+       [](const ExportInput& in) {
+         return Rendered{formats::saved_text(in.reports, in.comparison)};
+       },
+       [](const fleet::Fleet& in) { return Rendered{formats::fleet_json(in)}; },
+       [](const SideBySide& in) { return Rendered{formats::diff_json(in)}; }},
+      {"html", ".html", html, html, html},
+      {"prometheus", ".prom", render_prometheus, fleet_prometheus},
+      {"junit", ".xml", render_junit},
+      {"markdown", ".md", markdown, markdown, markdown},
+      {"csv", ".csv", render_csv, nullptr, diff_csv},
+      {"bencher", "", [](const ExportInput& in) { return render_bencher(in, 0); }},
+      {"bencher-v1", "", [](const ExportInput& in) { return render_bencher(in, 1); }},
+      {"github-benchmark", "",
+       [](const ExportInput& in) { return render_github_benchmark(in, true); }},
+      {"github-benchmark-smaller", "",
+       [](const ExportInput& in) { return render_github_benchmark(in, false); }},
+      {"hostlist", ".hosts", nullptr, fleet_hostlist}};
   return formats;
 }
 

@@ -1,35 +1,36 @@
-// The output formats. Each has a file of its own.
+// The table of output formats. HTML and Markdown draw the documents of layout/, and each format for
+// programs has a file of its own. None may hide a fault: if it has no place for one, it warns.
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
+#include <variant>
 
-#include "lib/analysis/diff.hpp"
-#include "lib/analysis/fleet/fleet.hpp"
-#include "lib/io/views/model/export_input.hpp"
+#include "lib/io/views/layout/documents.hpp"
 
 namespace cubeprobe::views {
 
-template <typename Input>
-struct Writer {
-  std::string (*render)(const Input&) = nullptr;
-  // Warnings about data that the format can't hold.
-  std::vector<std::string> (*omissions)(const Input&) = nullptr;
-};
-
+// What a command has found. Topic names the alternatives.
+using Answer = std::variant<ExportInput, fleet::Fleet, SideBySide>;
 enum class Topic { reports, fleet, diff };
+
+struct Rendered {
+  std::string text;
+  std::vector<std::string> warnings;  // About what the format can't hold.
+};
 
 struct Format {
   std::string name;
   std::string extension;  // The file extension that selects the format, if any.
-  Writer<ExportInput> reports;
-  Writer<fleet::Fleet> fleet;
-  Writer<SideBySide> diff;
+  // Each is null if the format lacks that topic.
+  Rendered (*reports)(const ExportInput&) = nullptr;
+  Rendered (*fleet)(const fleet::Fleet&) = nullptr;
+  Rendered (*diff)(const SideBySide&) = nullptr;
 
-  [[nodiscard]] bool has(Topic topic) const {
-    if (topic == Topic::diff) return diff.render != nullptr;
-    return topic == Topic::fleet ? fleet.render != nullptr : reports.render != nullptr;
-  }
+  [[nodiscard]] bool has(Topic topic) const;
+  // The format must have the answer's topic.
+  [[nodiscard]] Rendered render(const Answer& answer) const;
 };
 
 std::span<const Format> all_formats();
@@ -38,17 +39,22 @@ std::vector<std::string> format_names(std::optional<Topic> topic = std::nullopt)
 // Throws UsageError if no format has this name.
 const Format& format_named(std::string_view name);
 
-std::string render_json(const ExportInput& input);
-std::string render_prometheus(const ExportInput& input);
-std::string render_junit(const ExportInput& input);
-std::string render_markdown(const ExportInput& input);
-std::string render_csv(const ExportInput& input);
+Document document_of(const Answer& answer, Room room);
 
-std::string diff_markdown(const SideBySide& compared);
-std::string diff_csv(const SideBySide& compared);
+// How the formats for programs name each Doubt.
+inline constexpr std::array<std::string_view, all_doubts.size()> doubt_names{
+    "busy", "throttled", "wrong-pages", "brief", "cut-short"};
 
-std::string fleet_prometheus(const fleet::Fleet& fleet);
-std::string fleet_hostlist(const fleet::Fleet& fleet);
-std::vector<std::string> hostlist_omissions(const fleet::Fleet& fleet);
+Rendered render_prometheus(const ExportInput& input);
+Rendered fleet_prometheus(const fleet::Fleet& fleet);
+Rendered render_junit(const ExportInput& input);
+Rendered render_csv(const ExportInput& input);
+Rendered diff_csv(const SideBySide& compared);
+Rendered fleet_hostlist(const fleet::Fleet& fleet);
+
+// Benchmark trackers take one run, which is the newest. `version` is of the Bencher Metric Format.
+Rendered render_bencher(const ExportInput& input, int version);
+// For github-action-benchmark's customBiggerIsBetter, or its customSmallerIsBetter.
+Rendered render_github_benchmark(const ExportInput& input, bool higher_is_better);
 
 }  // namespace cubeprobe::views

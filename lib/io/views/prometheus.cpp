@@ -1,13 +1,12 @@
 // Each host's newest report, and the verdict, as metrics.
 #include <algorithm>
 
-#include "lib/analysis/health/findings.hpp"
-#include "lib/analysis/observations/hardware.hpp"
+#include "lib/analysis/observations/run.hpp"
 #include "lib/base/text.hpp"
 #include "lib/base/timestamp.hpp"
 #include "lib/io/views/metrics.hpp"
 #include "lib/io/views/output_formats.hpp"
-#include "lib/report/wording.hpp"
+#include "lib/report/trust.hpp"
 
 namespace cubeprobe::views {
 namespace {
@@ -79,7 +78,9 @@ void add_load(Metrics& metrics, const MetricLabels& labels, const Load& load) {
 }
 
 void add_findings(Metrics& metrics, const Report& report) {
-  const health::Findings findings = health::findings_of(report);
+  const auto [findings, sentence, conclusive] = health_of(report);
+  metrics.add("findings_conclusive", "0 if a doubted or missing figure could hide a fault.",
+              {{"host", report.host}}, conclusive ? 1 : 0);
   for (const Severity severity : {Severity::note, Severity::warning, Severity::fault}) {
     metrics.add("findings", "How many findings have this severity.",
                 {{"host", report.host}, {"severity", std::string(name_of(severity))}},
@@ -91,6 +92,16 @@ void add_findings(Metrics& metrics, const Report& report) {
                  {"finding", finding.id},
                  {"severity", std::string(name_of(finding.severity))}},
                 1);
+  }
+}
+
+void add_doubts(Metrics& metrics, MetricLabels labels, Doubts doubts) {
+  metrics.add("result_busy", "1 if other work disturbed the measurement.", labels,
+              doubts.has(Doubt::busy) ? 1 : 0);
+  for (const Doubt doubt : all_doubts) {
+    labels["doubt"] = doubt_names.at(static_cast<std::size_t>(doubt));
+    metrics.add("result_doubt", "1 for each reason why the figure may not be the hardware's.",
+                labels, doubts.has(doubt) ? 1 : 0);
   }
 }
 
@@ -131,20 +142,20 @@ void add_run(Metrics& metrics, const Report& report) {
     metrics.add("device_info", "The device's model and fingerprint, and which card a GPU is.",
                 labels, 1);
   }
+  const Trust trust(report);
   for (const Result& result : report.results) {
     const MetricLabels labels = labels_of(report.host, result.id);
     metrics.add_state("result_status", "1 for the result's status.", labels, "status", status_names,
                       name_of(result.status()));
     metrics.add("result_version", "Rises when the result's meaning changes.", labels,
                 result.version);
-    if (!result.figures()) continue;
+    if (result.figures() == nullptr) continue;
     const Figures& figures = *result.figures();
     add_value(metrics, labels, result.unit, figures.value());
     add_context(metrics, labels, figures);
-    metrics.add("result_busy", "1 if other work disturbed the measurement.", labels,
-                figures.doubts.has(Doubt::busy) ? 1 : 0);
+    add_doubts(metrics, labels, trust.doubts_of(result));
     if (figures.load) add_load(metrics, labels, *figures.load);
-    if (const auto& plain = figures.plain_loop()) {
+    if (const Point* const plain = figures.plain_loop()) {
       metrics.add("plain_loop_workers", "The workers that an ordinary program should use.", labels,
                   static_cast<double>(plain->workers));
     }
@@ -186,14 +197,21 @@ void add_verdict(Metrics& metrics, const words::Comparison& comparison) {
 
 }  // namespace
 
-std::string render_prometheus(const ExportInput& input) {
+Rendered render_prometheus(const ExportInput& input) {
   Metrics metrics;
   // A host's sweep and its check may share a textfile folder, where no series may come twice.
   if (input.comparison) metrics.common = {{"source", "check"}};
-  for (const Report* const report : newest_by_host(input.reports)) add_run(metrics, *report);
+  const std::vector<const Report*> shown = newest_by_host(input.reports);
+  for (const Report* const report : shown) add_run(metrics, *report);
+  for (const SeenFault& fault : faults_in(input.reports, input.comparison)) {
+    metrics.add("fault_timestamp_seconds", "When the latest run that had this fault ended.",
+                {{"host", fault.host}, {"finding", fault.finding.id}},
+                static_cast<double>(parse_timestamp(fault.created_at)));
+  }
   metrics.common.clear();
   if (input.comparison) add_verdict(metrics, *input.comparison);
-  return metrics.text();
+  const std::string note = newest_only_note(shown.size(), input.reports.size());
+  return {(note.empty() ? "" : "# " + note + "\n") + metrics.text()};
 }
 
 }  // namespace cubeprobe::views

@@ -32,7 +32,7 @@ void add_group(Metrics& metrics, const fleet::Group& group, std::size_t number) 
 
 }  // namespace
 
-std::string fleet_prometheus(const fleet::Fleet& fleet) {
+Rendered fleet_prometheus(const fleet::Fleet& fleet) {
   Metrics metrics;
   metrics.add_state("fleet_verdict", "1 for the verdict on the fleet.", {}, "verdict",
                     gate::verdict_names, name_of(fleet.verdict()));
@@ -49,7 +49,8 @@ std::string fleet_prometheus(const fleet::Fleet& fleet) {
     metrics.add_state("fleet_node_status", "1 for the node's status.", {{"host", node.host}},
                       "status", fleet::health_names, name_of(node.health()));
     for (const Finding& finding : node.findings) {
-      metrics.add("fleet_node_finding", "1 for each finding that would explain a node's status.",
+      metrics.add("fleet_node_finding",
+                  "1 for each fault, and each finding that would explain a node's status.",
                   {{"host", node.host},
                    {"finding", finding.id},
                    {"severity", std::string(name_of(finding.severity))}},
@@ -63,7 +64,7 @@ std::string fleet_prometheus(const fleet::Fleet& fleet) {
   }
   for (std::size_t at = 0; at < fleet.groups.size(); ++at)
     add_group(metrics, fleet.groups[at], at + 1);
-  return metrics.text();
+  return {metrics.text()};
 }
 
 }  // namespace cubeprobe::views

@@ -1,10 +1,7 @@
-#include "lib/io/views/trackers.hpp"
-
-#include <algorithm>
-
-#include "lib/analysis/observations/table.hpp"
+// The files that benchmark trackers take.
 #include "lib/base/json.hpp"
 #include "lib/base/text.hpp"
+#include "lib/io/views/output_formats.hpp"
 #include "lib/report/trust.hpp"
 #include "lib/report/wording.hpp"
 
@@ -12,24 +9,34 @@ namespace cubeprobe::views {
 namespace {
 
 struct Tracked {
-  const Result& result;
-  const Figures& figures;
+  std::vector<const Result*> results;  // All are measured.
+  std::vector<std::string> warnings;
 };
 
-// A tracker has no way to mark a figure as doubtful, and would take it for a change.
-bool is_trackable(const Report& report, const Result& result) {
-  return Trust(report).doubts_of(result).empty() && result.description.kind != ResultKind::sensor;
-}
-
-std::vector<Tracked> tracked_results(const ExportInput& input) {
-  std::vector<Tracked> found;
-  if (input.reports.empty()) return found;
+// A tracker has no place for a fault or a doubt, and would take a doubted figure for a change.
+Tracked tracked_in(const ExportInput& input) {
+  Tracked tracked;
+  for (const SeenFault& fault : faults_in(input.reports, input.comparison))
+    tracked.warnings.push_back(fault.sentence());
+  if (input.reports.empty()) return tracked;
+  if (input.reports.size() > 1 && !input.comparison)
+    tracked.warnings.push_back(newest_only_note(1, input.reports.size()));
   const Report& report = newest(input.reports);
+  const Trust trust(report);
+  std::vector<std::string> doubted;
   for (const Result& result : report.results) {
-    if (result.figures() && is_trackable(report, result))
-      found.push_back({result, *result.figures()});
+    if (result.figures() == nullptr || result.description.kind == ResultKind::sensor) continue;
+    if (trust.doubts_of(result).empty()) {
+      tracked.results.push_back(&result);
+    } else {
+      doubted.push_back(result.name());
+    }
   }
-  return found;
+  if (!doubted.empty()) {
+    tracked.warnings.push_back(fmt::format("left out, since {}: {}",
+                                           doubts_phrase(doubts_in(report)), some_of(doubted, 6)));
+  }
+  return tracked;
 }
 
 // Bencher's measure for a unit, and the factor that converts to it. Its two built-in measures are
@@ -41,69 +48,35 @@ std::pair<std::string, double> bencher_measure(const std::string& unit) {
 
 }  // namespace
 
-template <int Version>
-std::string render_bencher(const ExportInput& input) {
+Rendered render_bencher(const ExportInput& input, int version) {
+  const Tracked tracked = tracked_in(input);
   Json json = Json::object();
-  for (const auto& [result, figures] : tracked_results(input)) {
-    const auto [measure, factor] = bencher_measure(result.unit);
-    const Json measures{{measure, {{"value", figures.value() * factor}}}};
-    json[result.id.text()] = Version == 0 ? measures : Json::array({{{"measures", measures}}});
+  for (const Result* const result : tracked.results) {
+    const auto [measure, factor] = bencher_measure(result->unit);
+    const Json measures{{measure, {{"value", result->figures()->value() * factor}}}};
+    json[result->id.text()] = version == 0 ? measures : Json::array({{{"measures", measures}}});
   }
-  return dump_json(json);
+  return {dump_json(json), tracked.warnings};
 }
 
-std::vector<std::string> tracker_omissions(const ExportInput& input) {
-  if (input.reports.empty()) return {};
-  std::vector<std::string> omissions;
-  if (input.reports.size() > 1 && !input.comparison)
-    omissions.push_back(
-        fmt::format("it holds one run, the newest of the {}", input.reports.size()));
-  const Report& report = newest(input.reports);
-  std::vector<std::string> disturbed;
-  for (const Result& result : report.results) {
-    if (result.figures() && !Trust(report).doubts_of(result).empty())
-      disturbed.push_back(result.name());
-  }
-  if (!disturbed.empty()) {
-    omissions.push_back("left out, since " + doubts_phrase(doubts_in(report)) + ": " +
-                        some_of(disturbed, 6));
-  }
-  return omissions;
-}
-
-template <bool HigherIsBetter>
-std::string render_github_benchmark(const ExportInput& input) {
+Rendered render_github_benchmark(const ExportInput& input, bool higher_is_better) {
+  Tracked tracked = tracked_in(input);
   Json json = Json::array();
-  for (const auto& [result, figures] : tracked_results(input)) {
-    if (result.higher_is_better != HigherIsBetter) continue;
-    json.push_back({{"name", result.id.text()},
-                    {"unit", result.unit},
-                    {"value", figures.value()},
-                    {"extra", fmt::format("{}, {}", counted(figures.fastest.workers, "worker"),
-                                          figures.fastest.variant)}});
+  for (const Result* const result : tracked.results) {
+    if (result->higher_is_better != higher_is_better) continue;
+    const Point& point = result->figures()->fastest;
+    json.push_back(
+        {{"name", result->id.text()},
+         {"unit", result->unit},
+         {"value", point.value},
+         {"extra", fmt::format("{}, {}", counted(point.workers, "worker"), point.variant)}});
   }
-  return dump_json(json);
-}
-
-template <bool HigherIsBetter>
-std::vector<std::string> github_benchmark_omissions(const ExportInput& input) {
-  std::vector<std::string> omissions = tracker_omissions(input);
-  const auto others = static_cast<std::size_t>(std::ranges::count_if(
-      tracked_results(input),
-      [](const Tracked& each) { return each.result.higher_is_better != HigherIsBetter; }));
-  if (others > 0) {
-    omissions.push_back(fmt::format("it holds one direction; github-benchmark{} has the {}",
-                                    HigherIsBetter ? "-smaller" : "",
-                                    counted(others, HigherIsBetter ? "time" : "rate")));
+  if (const std::size_t others = tracked.results.size() - json.size(); others > 0) {
+    tracked.warnings.push_back(fmt::format("it holds one direction; github-benchmark{} has the {}",
+                                           higher_is_better ? "-smaller" : "",
+                                           counted(others, higher_is_better ? "time" : "rate")));
   }
-  return omissions;
+  return {dump_json(json), tracked.warnings};
 }
-
-template std::string render_bencher<0>(const ExportInput&);
-template std::string render_bencher<1>(const ExportInput&);
-template std::string render_github_benchmark<true>(const ExportInput&);
-template std::string render_github_benchmark<false>(const ExportInput&);
-template std::vector<std::string> github_benchmark_omissions<true>(const ExportInput&);
-template std::vector<std::string> github_benchmark_omissions<false>(const ExportInput&);
 
 }  // namespace cubeprobe::views

@@ -3,6 +3,7 @@
 import base64
 import html
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -48,7 +49,7 @@ def test_the_page_has_every_chart_and_shows_values_on_hover(
     cubeprobe.run("report", save(cubeprobe.home / "a.json", with_many_cpus(full_report)),
                   "--output", "a.html")
     show(browser, cubeprobe.home / "a.html")
-    assert "It takes 24 workers to saturate" in find(browser, ".answer")[0].text
+    assert "It takes 24 workers to saturate" in find(browser, "p.strong")[1].text
     assert [each.text for each in find(browser, "h2")] == [
         "Rate against workers", "Through the caches", "Other curves", "What bounds a program",
         "From place to place", "The machine", "Warnings", "Every result",
@@ -79,7 +80,7 @@ def test_the_page_suits_a_phone_the_dark_and_paper(
         assert find(browser, "html")[0].get_property("scrollWidth") <= 360  # type: ignore[operator]
         inks.append(find(browser, "body")[0].value_of_css_property("color"))
     assert inks[0] != inks[1]
-    assert find(browser, ".verdict strong")[0].text.lower() == "regression"
+    assert find(browser, ".banner strong")[0].text.lower() == "regression"
     measured = sum(each["status"] == "ok" for each in full_report["results"])
     assert len(find(browser, "rect.band")) == measured
     assert min(each.size["height"] for each in find(browser, ".axes text")[:20]) >= 10
@@ -103,6 +104,6 @@ def test_text_stays_text(cubeprobe: Cubeprobe, browser: Chrome, tiny_report: Jso
 
         command = ["cmark-gfm", "--unsafe", "--extension", "table", f"{name}.md"]
         page = subprocess.check_output(command, cwd=cubeprobe.home, encoding="utf-8")
-        assert page.count("<tr>") == 6 * page.count("<table>") > 0
+        assert len(re.findall(r"<tr>\n<td>(?:read|write|copy|triad|sum)</td>", page)) == 5
         assert "<img" not in page and "<em>" not in page
         assert html.unescape(page).count(NASTY.translate({10: " ", 9: " ", 27: " "})) >= 3

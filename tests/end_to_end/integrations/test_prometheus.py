@@ -63,10 +63,11 @@ def test_metrics_reach_the_dashboard(cubeprobe: Cubeprobe, full_report: Json) ->
         assert eventually(lambda: query(port, "node_textfile_scrape_error"))[0]["value"][1] == "0"
         reads = query(port, 'cubeprobe_bandwidth_bytes_per_second{id="cpu/bandwidth/read"}')
         rates = {each["metric"]["host"]: float(each["value"][1]) for each in reads}
-        assert rates.keys() == {"slow", "twin", NASTY}
+        legal = NASTY.replace("\x1b", "\ufffd")
+        assert rates.keys() == {"slow", "twin", legal}
         assert rates["twin"] == twins[0]["results"][0]["value"]
         labels = query(port, 'cubeprobe_run_info{label_rack!=""}')[0]["metric"]
-        assert [labels["label_" + key] for key in ("rack", "a_b", "a_b_")] == [NASTY, "1", "2"]
+        assert [labels["label_" + key] for key in ("rack", "a_b", "a_b_")] == [legal, "1", "2"]
 
         dashboard = json.loads((ROOT / "configs" / "grafana" / "dashboard.json").read_text())
         panels = {

@@ -19,7 +19,7 @@ struct Markup {
   [[nodiscard]] bool empty() const { return source.empty(); }
 };
 
-// Escapes text for an element or a quoted attribute. What XML 1.0 forbids becomes U+FFFD.
+// Escapes text for an element or a quoted attribute. Control characters become U+FFFD.
 std::string xml_escaped(std::string_view text);
 
 // As fmt::format, but strings are escaped, and Markup is not.

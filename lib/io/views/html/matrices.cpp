@@ -1,14 +1,13 @@
-// Draws the results' matrices, such as core-to-core latency, as heat maps.
+// Draws a matrix as a heat map.
 #include <algorithm>
 
-#include "lib/io/views/html/sections.hpp"
-#include "lib/io/views/model/charts.hpp"
-#include "lib/report/wording.hpp"
+#include "lib/io/views/html/cards.hpp"
 
 namespace cubeprobe::views {
-namespace {
 
-Markup matrix_card(const std::string& title, const HeatMap& map) {
+Markup matrix_card(const MatrixChart& chart) {
+  const std::string& title = chart.title;
+  const HeatMap map(chart.matrix, 64);
   const Matrix& matrix = map.matrix();
   constexpr double left = 46;
   constexpr double top = 34;
@@ -55,20 +54,6 @@ Markup matrix_card(const std::string& title, const HeatMap& map) {
                                map.unit(), map.caveat()),
                    markup(R"(<svg viewBox="0 0 {} {:.0f}" role="img" aria-label="{}">{}</svg>)",
                           full_width, bottom, title, svg));
-}
-
-}  // namespace
-
-Markup matrices_section(const Report& report) {
-  Markup cards;
-  for (const Result& result : report.results) {
-    if (!result.figures()) continue;
-    if (const auto& matrix = result.figures()->charts.matrix)
-      cards += matrix_card(result.name(), {*matrix, 64});
-  }
-  return html_section("From place to place",
-                      "A stronger colour is a larger figure. A blank was not measured.",
-                      html_cards(cards));
 }
 
 }  // namespace cubeprobe::views

@@ -1,8 +1,8 @@
-#include "lib/io/views/html/plot.hpp"
-
+// Draws a chart as inline SVG. It has no script: the style sheet shows a point's value on hover.
 #include <algorithm>
 
-#include "lib/io/views/html/parts.hpp"
+#include "lib/io/views/html/cards.hpp"
+#include "lib/io/views/html/scale.hpp"
 
 namespace cubeprobe::views {
 namespace {
@@ -30,96 +30,169 @@ Markup tip(double x, double y, const std::string& value, double plot_width) {
                 x, y, middle - width / 2, top, width, middle, top + 14, value);
 }
 
+class Plot {
+ public:
+  // The scales are those of the whole chart, so that its plots can be compared.
+  explicit Plot(const Chart& chart) : chart_(chart) {
+    for (const Boundary& boundary : chart.boundaries) add_boundary(boundary);
+    if (chart.band) add_band(*chart.band);
+  }
+
+  // A mark that is aside takes the next colour, so it is drawn only if the curve is `alone`.
+  void add_curve(const Curve& curve, std::size_t colour, bool alone) {
+    if (curve.stroke == Stroke::bars) {
+      add_bars(curve.marks, colour);
+      return;
+    }
+    Curve line{curve.label, {}, curve.stroke};
+    for (std::size_t next_colour = colour; const Mark& mark : curve.marks) {
+      if (mark.is_on_curve()) line.marks.push_back(mark);
+      if (mark.role == Mark::Role::knee) {
+        add_ring(mark, colour);
+        line.label += ", saturates at " + chart_.x.format(mark.x);
+      }
+      if (mark.role == Mark::Role::aside && alone) add_series({mark.note, {mark}}, ++next_colour);
+      if (mark.role >= Mark::Role::named_above) add_named(mark);
+    }
+    add_series(line, colour);
+  }
+
+  [[nodiscard]] Markup picture(const std::string& title) const {
+    Markup axes;
+    for (const auto& [value, label] : y_.ticks) {
+      axes +=
+          markup(R"(<path d="M{} {:.1f}H{}"/><text x="{}" y="{:.1f}" text-anchor="end">{}</text>)",
+                 plot_left, down(value), right_, plot_left - 6, down(value) + 3.5, label);
+    }
+    for (const auto& [value, label] : x_.ticks) {
+      axes += markup(R"(<path d="M{:.1f} {}v4"/><text x="{:.1f}" y="{}">{}</text>)", across(value),
+                     bottom_, kept_inside(across(value), text_width(label), width_), bottom_ + 16,
+                     label);
+    }
+    axes += markup(R"(<text x="{}" y="{}">{}</text>)", (plot_left + right_) / 2, height_ - 3,
+                   chart_.x.label);
+    Markup svg = markup(
+        R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}"><g class="axes">{}</g>{}{}{}</svg>)",
+        width_, height_, title, axes, behind_, data_, tips_);
+    if (!legend_.empty()) svg += markup(R"(<ul class="legend">{}</ul>)", legend_);
+    return svg;
+  }
+
+ private:
+  [[nodiscard]] double across(double x) const {
+    return plot_left + std::clamp(x_.at(x), 0.0, 1.0) * (right_ - plot_left);
+  }
+  [[nodiscard]] double down(double y) const {
+    return bottom_ - std::clamp(y_.at(y), 0.0, 1.0) * (bottom_ - plot_top);
+  }
+
+  [[nodiscard]] std::string tip_of(const Mark& mark) const {
+    if (!mark.tip.empty()) return mark.tip;
+    const std::string place = chart_.x.unit.empty() ? "· " + chart_.x.label + ":" : "at";
+    return fmt::format("{} {} {}", chart_.y.format(mark.y), place, chart_.x.format(mark.x));
+  }
+
+  void add_series(const Curve& curve, std::size_t colour) {
+    const bool dotted = curve.stroke == Stroke::dots ||
+                        (curve.stroke == Stroke::dots_and_line && curve.marks.size() <= 100);
+    const double radius = curve.marks.size() > 12 ? 1.8 : 3.2;
+    Markup path;
+    Markup shapes;
+    for (const Mark& mark : curve.marks) {
+      const double x = across(mark.x);
+      const double y = down(mark.y);
+      path += markup("{:.1f},{:.1f} ", x, y);
+      if (dotted) shapes += markup(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}"/>)", x, y, radius);
+      tips_ += tip(x, y, tip_of(mark), width_);
+    }
+    if (curve.stroke != Stroke::dots) shapes += markup(R"(<polyline points="{}"/>)", path);
+    const std::string style = fmt::format("c{}{}", colour % plot_colours,
+                                          curve.stroke == Stroke::dashes ? " dashes" : "");
+    data_ += markup(R"(<g class="series {}">{}</g>)", style, shapes);
+    if (!curve.label.empty()) legend_ += markup(R"(<li class="{}">{}</li>)", style, curve.label);
+  }
+
+  void add_bars(std::span<const Mark> marks, std::size_t colour) {
+    const double width = (right_ - plot_left) / static_cast<double>(marks.size());
+    Markup bars;
+    for (const Mark& mark : marks) {
+      if (mark.y == 0) continue;
+      const double top = std::min(down(mark.y), bottom_ - 2);  // Even a tiny bar must be visible.
+      bars += markup(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)",
+                     across(mark.x) - width / 2, top, width - 1, bottom_ - top);
+    }
+    data_ += markup(R"(<g class="series c{}">{}</g>)", colour, bars);
+  }
+
+  // Circles a point, and draws a line from it down to the axis.
+  void add_ring(const Mark& mark, std::size_t colour) {
+    behind_ += markup(R"(<path class="boundary" d="M{:.1f} {:.1f}V{}"/>)", across(mark.x),
+                      down(mark.y), bottom_);
+    data_ += markup(R"(<circle class="knee c{}" cx="{:.1f}" cy="{:.1f}" r="7"/>)", colour,
+                    across(mark.x), down(mark.y));
+  }
+
+  void add_named(const Mark& mark) {
+    const bool below = mark.role == Mark::Role::named_below;
+    const double x = across(mark.x);
+    const double y = down(mark.y);
+    tips_ += markup(R"(<circle class="figure" cx="{:.1f}" cy="{:.1f}" r="4.5"/>)"
+                    R"(<text class="remark" x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)",
+                    x, y, x + (below ? 8 : -8), y + (below ? 14 : -7), below ? "start" : "end",
+                    mark.note);
+  }
+
+  void add_boundary(const Boundary& boundary) {
+    if (boundary.x <= x_.low || boundary.x >= x_.high) return;
+    const double left = across(boundary.x);
+    const double right = across(boundary.end.value_or(boundary.x));
+    behind_ +=
+        boundary.end
+            ? markup(R"(<rect class="stretch" x="{:.1f}" y="{}" width="{:.1f}" height="{}"/>)",
+                     left, plot_top, right - left, bottom_ - plot_top)
+            : markup(R"(<path class="boundary" d="M{:.1f} {}V{}"/>)", left, plot_top, bottom_);
+    behind_ += markup(R"(<text class="remark" x="{:.1f}" y="{}">{}</text>)", (left + right) / 2,
+                      plot_top - 4, boundary.name);
+  }
+
+  void add_band(const Band& band) {
+    const double top = down(band.range.high);
+    behind_ += markup(R"(<rect class="band" x="{}" y="{:.1f}" width="{}" height="{:.1f}"/>)"
+                      R"(<path class="boundary" d="M{} {:.1f}H{}"/>)",
+                      plot_left, top, right_ - plot_left, down(band.range.low) - top, plot_left,
+                      down(band.middle), right_);
+    legend_ += markup(R"(<li class="band">{}</li>)", band.name);
+  }
+
+  const Chart& chart_;
+  Scale x_ = scale_of(chart_.x, chart_.curves, &Mark::x);
+  Scale y_ = scale_of(chart_.y, chart_.curves, &Mark::y);
+  // A card is as wide as a phone's screen, so that its text isn't scaled down there.
+  double width_ = chart_.wide ? 800 : 350;
+  double height_ = chart_.wide ? 420 : 220;
+  double right_ = width_ - 10;
+  double bottom_ = height_ - 36;
+  Markup behind_;
+  Markup data_;
+  Markup tips_;  // Drawn last, so that nothing covers them.
+  Markup legend_;
+};
+
 }  // namespace
 
-double Plot::across(double x) const {
-  return plot_left + std::clamp(x_.at(x), 0.0, 1.0) * (right_ - plot_left);
-}
-
-double Plot::down(double y) const {
-  return bottom_ - std::clamp(y_.at(y), 0.0, 1.0) * (bottom_ - plot_top);
-}
-
-void Plot::add(std::span<const Mark> marks, std::size_t colour, const std::string& name,
-               Stroke stroke) {
-  const bool dotted = stroke == Stroke::dots || stroke == Stroke::dots_and_line;
-  const double radius = marks.size() > 12 ? 1.8 : 3.2;
-  Markup path;
-  Markup dots;
-  for (const auto& [x, y, value, role] : marks) {
-    path += markup("{:.1f},{:.1f} ", across(x), down(y));
-    if (dotted)
-      dots += markup(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}"/>)", across(x), down(y), radius);
-    if (!value.empty()) tips_ += tip(across(x), down(y), value, size_.width);
+Markup chart_cards(const Chart& chart) {
+  Markup cards;
+  for (std::span<const Curve> rest = chart.curves; !rest.empty();) {
+    const std::span curves = rest.first(std::min(chart.curves_per_plot, rest.size()));
+    rest = rest.subspan(curves.size());
+    Plot plot(chart);
+    for (std::size_t at = 0; at < curves.size(); ++at)
+      plot.add_curve(curves[at], curves[at].colour.value_or(at) % plot_colours, curves.size() == 1);
+    const std::string& title = chart.curves_per_plot == 1 ? curves.front().label : chart.title;
+    cards += html_card(title, chart.note.empty() ? range_text(curves, chart.y) : chart.note,
+                       plot.picture(title));
   }
-  if (stroke != Stroke::dots) dots += markup(R"(<polyline points="{}"/>)", path);
-  const std::string style =
-      fmt::format("c{}{}", colour % plot_colours, stroke == Stroke::dashes ? " dashes" : "");
-  data_ += markup(R"(<g class="series {}">{}</g>)", style, dots);
-  if (!name.empty()) legend_ += markup(R"(<li class="{}">{}</li>)", style, name);
-}
-
-void Plot::bars(std::span<const double> heights, std::size_t colour) {
-  const double width = (right_ - plot_left) / static_cast<double>(heights.size());
-  Markup all;
-  for (std::size_t at = 0; at < heights.size(); ++at) {
-    if (heights[at] == 0) continue;
-    const double top =
-        std::min(down(heights[at]), bottom_ - 2);  // Even a tiny bar must be visible.
-    all += markup(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)",
-                  plot_left + static_cast<double>(at) * width, top, width - 1, bottom_ - top);
-  }
-  data_ += markup(R"(<g class="series c{}">{}</g>)", colour % plot_colours, all);
-}
-
-void Plot::ring(double x, double y, std::size_t colour) {
-  behind_ +=
-      markup(R"(<path class="boundary" d="M{:.1f} {:.1f}V{}"/>)", across(x), down(y), bottom_);
-  data_ += markup(R"(<circle class="knee c{}" cx="{:.1f}" cy="{:.1f}" r="7"/>)",
-                  colour % plot_colours, across(x), down(y));
-}
-
-void Plot::landmark(double x, double y, const std::string& text, bool below) {
-  tips_ += markup(R"(<circle class="figure" cx="{:.1f}" cy="{:.1f}" r="4.5"/>)"
-                  R"(<text class="remark" x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)",
-                  across(x), down(y), across(x) + (below ? 8 : -8), down(y) + (below ? 14 : -7),
-                  below ? "start" : "end", text);
-}
-
-void Plot::boundary(double x, const std::string& word) {
-  if (x <= x_.low || x >= x_.high) return;
-  behind_ += markup(
-      R"(<path class="boundary" d="M{:.1f} {}V{}"/><text class="remark" x="{:.1f}" y="{}">{}</text>)",
-      across(x), plot_top, bottom_, across(x), plot_top - 4, word);
-}
-
-void Plot::band(double low, double middle, double high, const std::string& name) {
-  behind_ += markup(R"(<rect class="band" x="{}" y="{:.1f}" width="{}" height="{:.1f}"/>)"
-                    R"(<path class="boundary" d="M{} {:.1f}H{}"/>)",
-                    plot_left, down(high), right_ - plot_left, down(low) - down(high), plot_left,
-                    down(middle), right_);
-  legend_ += markup(R"(<li class="band">{}</li>)", name);
-}
-
-Markup Plot::card(const std::string& title, const std::string& note) const {
-  Markup axes;
-  for (const auto& [value, label] : y_.ticks) {
-    axes +=
-        markup(R"(<path d="M{} {:.1f}H{}"/><text x="{}" y="{:.1f}" text-anchor="end">{}</text>)",
-               plot_left, down(value), right_, plot_left - 6, down(value) + 3.5, label);
-  }
-  for (const auto& [value, label] : x_.ticks) {
-    axes += markup(R"(<path d="M{:.1f} {}v4"/><text x="{:.1f}" y="{}">{}</text>)", across(value),
-                   bottom_, kept_inside(across(value), text_width(label), size_.width),
-                   bottom_ + 16, label);
-  }
-  axes += markup(R"(<text x="{}" y="{}">{}</text>)", (plot_left + right_) / 2, size_.height - 3,
-                 x_label_);
-  Markup body = markup(
-      R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}"><g class="axes">{}</g>{}{}{}</svg>)",
-      size_.width, size_.height, title, axes, behind_, data_, tips_);
-  if (!legend_.empty()) body += markup(R"(<ul class="legend">{}</ul>)", legend_);
-  return html_card(title, note, body);
+  return cards;
 }
 
 }  // namespace cubeprobe::views

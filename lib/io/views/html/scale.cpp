@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -29,12 +30,7 @@ double round_step(double span, int most_steps) {
   return step;
 }
 
-}  // namespace
-
-double Scale::at(double value) const {
-  return logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
-}
-
+// From 0 to a round number that is at least `most`.
 Scale linear_scale(double most, const std::string& unit) {
   const double step = round_step(most, 5);
   const auto steps = static_cast<int>(std::ceil(most / step));
@@ -55,10 +51,8 @@ Scale duration_scale(double seconds) {
   return scale;
 }
 
-Scale range_scale(double least, double most, const std::string& unit) {
-  // Labels have three digits, so a narrower range would repeat one.
-  const double room = std::max((most - least) * 0.05, most * 0.02);
-  Scale scale{std::max(least - room, 0.0), most + room};
+Scale exact_scale(Range range, const std::string& unit) {
+  Scale scale{range.low, range.high};
   const double step = round_step(scale.high - scale.low, 4);
   for (auto at = static_cast<int>(scale.low / step) + 1; at * step < scale.high; ++at) {
     scale.ticks.push_back({at * step, round_rate(at * step, unit)});
@@ -86,9 +80,9 @@ Scale size_scale(double least, double most) {
   return scale;
 }
 
-Scale count_scale(std::span<const double> counts) {
+Scale count_scale(const std::set<double>& counts) {
   constexpr double least_gap = 0.08;
-  Scale scale{0, std::max(1.0, std::ranges::max(counts)) * 1.06};
+  Scale scale{0, std::max(1.0, *counts.rbegin()) * 1.06};
   for (const double count : counts) {
     if (scale.ticks.empty() || scale.at(count) - scale.at(scale.ticks.back().value) > least_gap) {
       scale.ticks.push_back({count, fmt::format("{}", count)});
@@ -111,6 +105,40 @@ Scale time_scale(double first, double last) {
       scale.ticks.push_back({time, label});
   }
   return scale;
+}
+
+}  // namespace
+
+double Scale::at(double value) const {
+  return logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
+}
+
+Scale scale_of(const ChartAxis& axis, std::span<const Curve> curves, double Mark::* coordinate) {
+  const auto sane = [](double value) { return std::clamp(value, 0.0, 1e30); };
+  const Range range = axis.range.value_or(range_of(curves, coordinate));
+  switch (axis.spacing) {
+    case Spacing::linear:
+      return linear_scale(std::max(range.high * 1.02, 1e-30), axis.unit);
+    case Spacing::sizes:
+      return size_scale(sane(range.low), sane(range.high));
+    case Spacing::duration:
+      return duration_scale(std::max(sane(range.high), 1e-3));
+    case Spacing::decades:
+      return decade_scale(range.low, range.high, axis.unit);
+    case Spacing::exact:
+      return exact_scale(range, axis.unit);
+    case Spacing::dates:
+      return time_scale(range.low, range.high);
+    case Spacing::none:
+      return {};
+    case Spacing::counts:
+      break;
+  }
+  std::set<double> counts;
+  for (const Curve& curve : curves) {
+    for (const Mark& mark : curve.marks) counts.insert(sane(mark.*coordinate));
+  }
+  return count_scale(counts);
 }
 
 }  // namespace cubeprobe::views

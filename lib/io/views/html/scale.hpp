@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "lib/io/views/document/chart.hpp"
+
 namespace cubeprobe::views {
 
 struct Tick {
@@ -22,18 +24,7 @@ struct Scale {
   [[nodiscard]] double at(double value) const;
 };
 
-// An axis from 0 to a round number that is at least `most`.
-Scale linear_scale(double most, const std::string& unit);
-// A linear axis a little wider than `least` to `most`, which must be above 0.
-Scale range_scale(double least, double most, const std::string& unit);
-// A logarithmic axis that spans whole powers of ten.
-Scale decade_scale(double least, double most, const std::string& unit);
-Scale size_scale(double least, double most);
-// A linear axis with a tick at each of these counts, where there is room.
-Scale count_scale(std::span<const double> counts);
-// `first` and `last` are in seconds since 1970.
-Scale time_scale(double first, double last);
-// From 0, in seconds, minutes or hours.
-Scale duration_scale(double seconds);
+// The scale for one coordinate of the curves' marks.
+Scale scale_of(const ChartAxis& axis, std::span<const Curve> curves, double Mark::* coordinate);
 
 }  // namespace cubeprobe::views

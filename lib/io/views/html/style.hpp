@@ -30,16 +30,19 @@ h1 { margin: 2px 0; font-size: clamp(24px, 4vw, 34px); line-height: 1.2; letter-
 h2 { margin: 40px 0 0; font-size: 20px; letter-spacing: -.01em; }
 h3 { margin: 0; font-size: 14px; }
 p { margin: 0; }
-.lead, .about, footer { color: var(--faint); }
+.lead, .about, p.faint { color: var(--faint); }
 .lead { margin: 2px 0 14px; font-size: 14px; }
 .brand { color: var(--c0); font-weight: 700; }
-footer { margin-top: 40px; font-size: 13px; }
-.answer { margin: 22px 0 14px; font-size: 19px; }
+section + section { margin-top: 22px; }
+section > * + *, section > * + .card { margin-top: 14px; }
+section > p + p, section > header + p { margin-top: 4px; }
+section > .lead + * { margin-top: 0; }
+p.strong { font-size: 17px; font-weight: 600; }
+p.good, p.warning, p.bad { color: var(--tone); }
 
 .cards, .tiles { display: grid; gap: 14px; }
 .cards { grid-template-columns: repeat(auto-fill, minmax(min(320px, 100%), 1fr)); }
 .tiles { grid-template-columns: repeat(auto-fit, minmax(min(210px, 45%), 1fr)); }
-.cards + .cards, .cards + .card, .card + .remarks, .remarks + .remarks, .remarks + .cards { margin-top: 14px; }
 .card {
   margin: 0; padding: 14px; min-width: 0; background: var(--card);
   border: 1px solid var(--line); border-radius: 10px;
@@ -51,32 +54,31 @@ figcaption span, .tiles p { color: var(--faint); font-size: 13px; }
 .tiles b { font-size: 28px; line-height: 1.3; letter-spacing: -.02em; }
 .tiles b + span { color: var(--faint); white-space: nowrap; }
 
-.pass, .ok { --tone: var(--good); }
-.inconclusive, .not-comparable, .warnings, .warning { --tone: var(--doubt); }
-.regression, .failed, .degraded, .slow, .missing, .stale, .fault { --tone: var(--bad); }
-.skipped, .notes, .note { --tone: var(--faint); }
-.verdict { margin: 22px 0 14px; border-left: 6px solid var(--tone); }
-.verdict strong { display: block; color: var(--tone); font-size: 24px; }
-.verdict strong::first-letter { text-transform: uppercase; }
+.good { --tone: var(--good); }
+.warning { --tone: var(--doubt); }
+.bad { --tone: var(--bad); }
+.plain, .faint { --tone: var(--faint); }
+.banner { border-left: 6px solid var(--tone); }
+.banner strong { display: block; color: var(--tone); font-size: 24px; }
+.banner strong::first-letter { text-transform: uppercase; }
 .badge, .chips li {
   padding: 1px 8px; border: 1px solid; border-radius: 10px; font-size: 12px;
   color: var(--tone, var(--faint));
 }
 .badge { white-space: nowrap; }
-.findings li { margin-top: 12px; }
-.findings p { color: var(--faint); font-size: 14px; }
-.findings i { color: var(--ink); font-style: normal; }
-.chips, .legend, .remarks, .cores, .findings { margin: 0; padding: 0; list-style: none; }
-.chips, .legend, .cores { display: flex; flex-wrap: wrap; gap: 4px 6px; margin-top: 8px; }
+.remarks p, .remarks code { color: var(--faint); }
+.chips, .legend, .remarks, .boxes { margin-bottom: 0; padding: 0; list-style: none; }
+.chips, .legend, .boxes { display: flex; flex-wrap: wrap; gap: 4px 6px; margin-top: 8px; }
 .remarks li { margin-bottom: 8px; padding-left: 12px; border-left: 3px solid var(--tone); }
 .remarks { font-size: 14px; }
 
 summary { margin: 14px 0 8px; cursor: pointer; font-weight: 600; }
 .scroll { overflow-x: auto; padding: 4px 14px; }
 table { width: 100%; border-collapse: collapse; font-size: 14px; }
-th, td { padding: 7px 8px; }
+th, td { padding: 7px 8px; vertical-align: baseline; }
 th { color: var(--faint); font-weight: 500; white-space: nowrap; }
 td { border-top: 1px solid var(--line); }
+.continued td { border-top: 0; padding-top: 0; }
 td:first-child { min-width: 7em; }
 td small { display: none; color: var(--faint); }
 .left { text-align: left; }
@@ -84,10 +86,10 @@ td small { display: none; color: var(--faint); }
 dl { display: grid; grid-template-columns: auto 1fr; gap: 2px 16px; margin: 0; font-size: 13px; }
 dt { color: var(--faint); white-space: nowrap; }
 dd { margin: 0; }
-.cluster { margin-top: 8px; padding: 8px; border-radius: 7px; background: var(--page); }
-.cluster p { color: var(--faint); font-size: 12px; }
-.cores { gap: 4px; margin-top: 4px; }
-.cores li { padding: 1px 7px; border: 1px solid var(--tone); border-radius: 4px; font-size: 12px; }
+.group { margin-top: 8px; padding: 8px; border-radius: 7px; background: var(--page); }
+.group p { color: var(--faint); font-size: 12px; }
+.boxes { gap: 4px; margin-top: 4px; }
+.boxes li { padding: 1px 7px; border: 1px solid var(--tone); border-radius: 4px; font-size: 12px; }
 
 .c0 { --tone: var(--c0); } .c1 { --tone: var(--c1); } .c2 { --tone: var(--c2); }
 .c3 { --tone: var(--c3); } .c4 { --tone: var(--c4); } .c5 { --tone: var(--c5); }
@@ -100,6 +102,7 @@ polyline { fill: none; stroke: var(--tone); stroke-width: 1.8; stroke-linejoin: 
 .boundary { stroke: var(--faint); stroke-dasharray: 2 3; }
 .knee { fill: none; stroke: var(--tone); stroke-width: 2; }
 svg .remark { fill: var(--ink); font-weight: 600; }
+.stretch { fill: var(--doubt); opacity: .15; }
 rect.band { fill: var(--good); opacity: .13; }
 .point > circle { fill: transparent; }
 .point:hover > circle { fill: var(--ink); opacity: .2; }
@@ -117,7 +120,7 @@ svg .figure { fill: var(--ink); pointer-events: none; }
 }
 .legend .dashes::before { border-top-style: dotted; }
 .legend .band::before { margin-bottom: -1px; border-top: 10px solid var(--good); opacity: .25; }
-.interval { width: 140px; height: 16px; }
+.interval { display: inline-block; margin-left: 12px; vertical-align: middle; width: 140px; height: 16px; }
 .interval path { stroke: var(--tone); stroke-width: 2; }
 .interval .boundary { stroke: var(--faint); stroke-width: 1; }
 .interval circle { fill: var(--tone); }

@@ -11,15 +11,11 @@
 namespace cubeprobe::views {
 namespace {
 
-using Lines = std::vector<std::string>;
-
-// Two charts of this width fit side by side.
-constexpr std::size_t chart_columns = 39;
 constexpr std::size_t chart_rows = 4;
 
 // A size in its shortest form, such as "8K" or "2M".
 std::string terse_size(double bytes) {
-  std::string text = format_on({"", "B"}, bytes);
+  std::string text = ChartAxis{.unit = "B"}.format(bytes);
   std::erase_if(text, [](char letter) { return letter == ' ' || letter == 'i' || letter == 'B'; });
   return text;
 }
@@ -53,94 +49,61 @@ std::vector<Mark> points_by_time(const Curve& curve) {
   return columns;
 }
 
-// Draws a curve over sizes or time: a title, a bar for each column, and labels for some columns.
-Lines column_chart(const Chart& chart, const Curve& curve, const Style& style) {
+// The width of a row's id, and of a column's id when the cells show only shades.
+constexpr std::size_t id_width = 6;
+
+}  // namespace
+
+std::vector<std::string> column_chart(const Chart& chart, const Curve& curve, const Style& style) {
   constexpr std::array blocks{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   const auto [least, most] = std::ranges::minmax(curve.marks, {}, &Mark::y);
-  const bool logarithmic = chart.logarithmic();
+  const bool logarithmic = chart.y.spacing == Spacing::decades;
   const auto height = [&, floor = least.y / 2, top = most.y](double y) {
     return logarithmic ? std::log(y / floor) / std::log(top / floor) : y / top;
   };
-  Lines lines(chart_rows + 3);
-  const bool named = curve.result.find(escaped(curve.label, {{' ', "-"}})) != std::string::npos;
-  lines[0] = printable(
-      fmt::format("{}{} by {}", curve.result, named ? "" : ", " + curve.label, chart.x.label));
-  lines[1] =
-      printable(range_text({.y = chart.y, .curves = {curve}})) + (logarithmic ? ", log scale" : "");
-  const bool by_time = chart.x == time_axis();
+  std::vector<std::string> lines(chart_rows + 3);
+  lines[0] = printable(fmt::format("{} by {}", curve.caption, chart.x.label));
+  lines[1] = printable(range_text({&curve, 1}, chart.y)) + (logarithmic ? ", log scale" : "");
+  const bool by_time = chart.x.spacing == Spacing::duration;
   const std::vector<Mark> columns = by_time ? points_by_time(curve) : points_by_size(curve);
   for (std::size_t column = 0; column < columns.size(); ++column) {
-    const auto& [x, y, note, role] = columns[column];
-    const long eighths = std::max(std::lround(height(y) * chart_rows * 8), 1L);
+    const Mark& mark = columns[column];
+    const long eighths = std::max(std::lround(height(mark.y) * chart_rows * 8), 1L);
     for (std::size_t row = 0; row < chart_rows; ++row) {
       const long part = std::clamp(eighths - static_cast<long>(8 * row), 0L, 8L);
       lines[1 + chart_rows - row] += blocks.at(static_cast<std::size_t>(part));
     }
     const std::size_t room = by_time ? 10 : 6;
     if (column % room == 0 && column + room - 1 <= chart_columns)
-      lines.back() += padded(by_time ? format_on(chart.x, x) : terse_size(x), room);
+      lines.back() += padded(by_time ? chart.x.format(mark.x) : terse_size(mark.x), room);
   }
   for (std::size_t at = 0; at < lines.size(); ++at) {
-    const Ink ink = at >= 2 && at < 2 + chart_rows ? Ink::bars : Ink::faint;
-    lines[at] = style.paint(at == 0 ? Ink::plain : ink, padded(lines[at], chart_columns + 1));
+    const std::string line = padded(lines[at], chart_columns + 1);
+    const bool has_bars = at >= 2 && at < 2 + chart_rows;
+    lines[at] =
+        has_bars ? style.paint_bars(line) : style.paint(at == 0 ? Tone::plain : Tone::faint, line);
   }
   return lines;
 }
 
-std::string side_by_side(const std::vector<Lines>& charts) {
-  std::string text;
-  const auto fits_in_half = [&](std::size_t at) {
-    return at < charts.size() && charts[at].front().size() <= chart_columns + 1;
-  };
-  for (std::size_t at = 0; at < charts.size(); ++at) {
-    const bool paired = fits_in_half(at) && fits_in_half(at + 1);
-    text += "\n";
-    for (std::size_t line = 0; line < charts[at].size(); ++line)
-      text += finished_line(charts[at][line] + (paired ? charts[at + 1][line] : ""));
-    if (paired) ++at;
-  }
-  return text;
-}
-
-// All the bars share one scale, so that the curves can be compared too.
 Table bar_chart(const Chart& chart) {
-  const double top = std::ranges::max(chart.all_marks(), {}, &Mark::y).y;
-  Table table{{{}, {"", Role::number}, {"", Role::bar}, {"", Role::number}, {"", Role::note}},
-              {},
-              chart.title};
+  const double top = range_of(chart.curves, &Mark::y).high;
+  Table table{{{}, {"", Role::number}, {}, {"", Role::number}, {"", Role::note}}, {}, chart.title};
   if (!chart.title.ends_with(chart.x.label))
     table.title += fmt::format(": {} by {}", chart.y.label, chart.x.label);
   for (const Curve& curve : chart.curves) {
     for (const Mark& mark : curve.marks) {
-      table.rows.push_back({&mark == curve.marks.data() ? curve.label : "",
-                            format_on(chart.x, mark.x), bar(mark.y / top, 24),
-                            format_on(chart.y, mark.y), mark.note});
+      table.rows.push_back({&mark == curve.marks.data() ? curve.label : "", chart.x.format(mark.x),
+                            "", chart.y.format(mark.y), mark.note});
+      table.rows.back()[2].bar = mark.y / top;
     }
   }
   return table;
 }
 
-// The width of a row's id, and of a column's id when the cells show only shades.
-constexpr std::size_t id_width = 6;
-
-}  // namespace
-
-std::string render_charts(std::span<const Chart> charts, const Style& style) {
-  std::vector<Lines> in_columns;
-  std::string others;
-  for (const Chart& chart : charts) {
-    if (chart.x.unit != "B" && chart.x != time_axis()) {
-      others += "\n" + render_table(bar_chart(chart), style);
-      continue;
-    }
-    for (const Curve& curve : chart.curves) in_columns.push_back(column_chart(chart, curve, style));
-  }
-  return side_by_side(in_columns) + others;
-}
-
-std::string render_matrix(const std::string& title, const Matrix& matrix, const Style& style) {
+std::string shaded_matrix(const MatrixChart& chart, const Style& style) {
   constexpr std::size_t room = round_down(terminal_columns - id_width, id_width);
-  const HeatMap map(matrix, room);
+  const HeatMap map(chart.matrix, room);
   const auto shade_of = [&](double value) -> std::string {
     return std::array{"░", "▒", "▓", "█"}.at(static_cast<std::size_t>(map.shade(value) * 3.999));
   };
@@ -157,23 +120,20 @@ std::string render_matrix(const std::string& title, const Matrix& matrix, const 
                         : fmt::format("{:<{}}", ids[at], id_width);
   }
   std::string text =
-      "\n" +
-      paragraph("", fmt::format("{} in {}: {} (down) to {} (across){}", title, map.unit(),
-                                matrix.rows.label, matrix.columns.label, map.caveat())) +
-      style.paint(Ink::faint, finished_line(heading));
+      paragraph("", map.caption(chart.title)) + style.paint(Tone::faint, finished_line(heading));
   for (std::size_t row = 0; row < map.matrix().values.size(); ++row) {
     text +=
-        style.paint(Ink::faint, fmt::format("{:>{}} ", map.matrix().rows.ids[row], id_width - 1));
+        style.paint(Tone::faint, fmt::format("{:>{}} ", map.matrix().rows.ids[row], id_width - 1));
     for (const std::optional<double>& cell : map.matrix().values[row]) {
       if (numbered) text += fmt::format(" {:>{}}", cell ? map.number(*cell) : "", digits);
       const std::string shade = cell ? shade_of(*cell) : "·";
-      text += style.paint(Ink::bars, repeats == 2 ? shade + shade : shade);
+      text += style.paint_bars(repeats == 2 ? shade + shade : shade);
     }
     text += "\n";
   }
   const bool gaps = map.matrix().measured().size() < ids.size() * map.matrix().values.size();
   return text +
-         style.paint(Ink::faint,
+         style.paint(Tone::faint,
                      paragraph("", fmt::format("from {0} {1} {5} to {2} {3} {5}{4}",
                                                shade_of(map.least()), map.number(map.least()),
                                                shade_of(map.most()), map.number(map.most()),
