@@ -17,10 +17,7 @@ namespace {
 std::vector<ResultId> ids_named(const Calibration& calibration, const std::string& name) {
   std::vector<ResultId> ids;
   for (const auto& [id, entry] : calibration) {
-    if (("/" + id.text()).ends_with("/" + name)) ids.push_back(id);
-  }
-  for (const auto& [id, entry] : calibration) {
-    if (id.probe == name) ids.push_back(id);
+    if (("/" + id.text()).ends_with("/" + name) || id.probe == name) ids.push_back(id);
   }
   return ids;
 }
@@ -51,11 +48,14 @@ Answer answer_for_result(const Lookup& lookup, const Query& query) {
   if (ids.size() > 1) throw UsageError("{:?} could be any of {}", query.access, some_names(ids));
   const auto probe = probe_for(name);
   if (ids.empty() && !probe) parse_workload(name);  // It throws, and says what is known.
-  if (const auto known = ids_named(lookup.calibration(), probe.value_or(""));
-      ids.empty() && !known.empty()) {
+  std::vector<std::string> of_probe;
+  for (const auto& [id, entry] : lookup.calibration()) {
+    if (id.probe == probe) of_probe.push_back(id.text());
+  }
+  if (ids.empty() && !of_probe.empty()) {
     throw Unavailable(
         "{} is not cached. The sweep may have skipped it; of that probe, the cache has {}",
-        query.access, some_names(known));
+        query.access, some_of(of_probe, 8));
   }
   const std::string options = "--probe " + probe.value_or("all");
   if (ids.empty()) lookup.refuse(query.access, options);

@@ -82,6 +82,16 @@ class Cubeprobe:
             validate(document, "report")
         return document
 
+    def soak(self, *arguments: str) -> Json:
+        """The report of a soak with no fault. Whether it has a doubt depends on timing."""
+        process = self.start("soak", *arguments, "--json")
+        output, errors = process.communicate(timeout=300)
+        report: Json = json.loads(output)
+        validate(report, "report")
+        rates = [each for each in report["results"] if each["description"]["kind"] != "sensor"]
+        assert process.returncode == (3 if any(each["doubts"] for each in rates) else 0), errors
+        return report
+
     def refusal(self, *arguments: str, status: int = 2, **options: Any) -> str:
         output, errors = self.run(*arguments, status=status, **options)
         assert output == ""

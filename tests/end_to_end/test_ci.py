@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import TINY, Cubeprobe, Json, validate
-from made_up import save, save_baseline, varied
+from made_up import save, save_baseline, save_fleet, varied
 
 SMALL = TINY[1:]
 # No drop can reach this threshold, so only the user's own figures can fail.
@@ -79,6 +79,20 @@ def test_a_check_that_cannot_run_leaves_no_stale_pass(
         assert "could not run" in (cubeprobe.home / f"v.{kind}").read_text()
     validate(json.loads((cubeprobe.home / "v.json").read_text()), "verdict")
     assert "could not run" in cubeprobe.run("report", "v.json")[0]
+
+
+def test_a_slow_figure_under_a_quota_accuses_nothing(
+    cubeprobe: Cubeprobe, tiny_report: Json
+) -> None:
+    throttled = varied(tiny_report, 0.5, run=20) | {"host": "pod"}
+    for result in throttled["results"]:
+        result["measurement"]["throttled"] = True
+    save_fleet(cubeprobe.home / "fleet", tiny_report, 8)
+    candidate = save(cubeprobe.home / "pod.json", throttled)
+    compare = ("compare", "--baseline", "fleet", "--candidate", candidate)
+    assert "quota" in cubeprobe.json(*compare, status=3)["summary"]
+    drain = ("fleet", "report", "fleet", candidate, "--format", "hostlist")
+    assert cubeprobe.run(*drain, status=3)[0] == ""
 
 
 def test_a_busy_verdict_has_its_numbers_and_trackers_leave_them_out(

@@ -164,7 +164,7 @@ def test_a_fleet_tells_a_lost_card_from_a_bad_driver(tmp_path: Path) -> None:
 
 def test_a_soak_loads_every_gpu(tmp_path: Path) -> None:
     flags = ("soak", "--device", "cuda", "--duration", "200ms", "--size", "4MiB")
-    results = by_id(node(tmp_path, "devices=2").json(*flags))
+    results = by_id(node(tmp_path, "devices=2").soak(*flags[1:]))
     for name in ("memory", "compute", "clock", "temperature"):
         assert results[f"cuda:1/soak/{name}"]["series"]["points"]
     assert "gpu-uncorrected-errors" in findings(node(tmp_path, "ecc=0").json(*flags, status=1))

@@ -159,11 +159,13 @@ def test_every_probe_is_repeated(cubeprobe: Cubeprobe, full_report: Json) -> Non
 
 
 @pytest.mark.skipif(len(CPUS) < 2, reason="it needs two CPUs")
-def test_fewer_cpus_are_lost_and_others_are_not(cubeprobe: Cubeprobe, tiny_report: Json) -> None:
+def test_a_smaller_mask_is_no_lost_hardware(cubeprobe: Cubeprobe, tiny_report: Json) -> None:
     save_baseline(cubeprobe.home / "b.json", tiny_report, 0.001)
     confined = Cubeprobe(cubeprobe.home, ("taskset", "-c", str(CPUS[-1]), *cubeprobe.command))
-    verdict = check(confined, expected="regression")
-    assert verdict["lost_hardware"] == [f"1 usable CPU, was {len(CPUS)}"]
+    verdict = check(confined, "--output", "v.json", expected="inconclusive")
+    assert verdict["lost_hardware"] == []
+    assert f"1 usable CPU, the baseline had {len(CPUS)}" in verdict["summary"]
+    assert cubeprobe.run("fleet", "report", "v.json", "--format", "hostlist", status=3)[0] == ""
     save_baseline(cubeprobe.home / "b.json", cubeprobe.json(*TINY, "--cpus", str(CPUS[0])), 0.001)
     for each, cpu in ((cubeprobe, CPUS[0]), (confined, CPUS[-1])):
         run = check(each, expected="pass")["reports"][0]

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from harness import Cubeprobe, statuses, validate
-from made_up import save
+from made_up import save, varied
 
+BRIEF = ("--duration", "500ms", "--size", "16MiB")
 LONG = ("soak", "--duration", "5min", "--size", "64MiB", "--output", "s.json")
 
 
@@ -29,8 +30,7 @@ def wait_for_the_pattern(process: "subprocess.Popen[str]") -> int:
 
 
 def test_a_soak_is_a_report_with_series_over_time(cubeprobe: Cubeprobe) -> None:
-    flags = ("--duration", "500ms", "--size", "16MiB", "--output", "s.json", "--output", "s.prom")
-    report = cubeprobe.json("soak", *flags)
+    report = cubeprobe.soak(*BRIEF, "--output", "s.json", "--output", "s.prom")
     validate(report["config"], "config")
     results = {result["id"]: result for result in report["results"]}
     for name in ("memory", "compute", "clock"):
@@ -54,6 +54,34 @@ def test_a_stopped_soak_keeps_what_it_has(cubeprobe: Cubeprobe, stop: signal.Sig
     report = json.loads((cubeprobe.home / "s.json").read_text())
     validate(report, "report")
     assert report["results"][0]["status"] == "ok"
+
+    stopped = varied(report)
+    whole = stopped | {"seconds": stopped["seconds"] | {"measure": 300}}
+    for node in range(5):
+        save(cubeprobe.home / f"soaks/n{node}.json", whole | {"host": f"n{node}"})
+    save(cubeprobe.home / "soaks/stopped.json", stopped | {"host": "stopped"})
+    nodes = statuses(cubeprobe.json("fleet", "report", "soaks", status=3))
+    assert nodes.pop("stopped") == "inconclusive" and set(nodes.values()) == {"ok"}
+
+
+def test_a_killed_soak_leaves_no_earlier_pass(cubeprobe: Cubeprobe) -> None:
+    save(cubeprobe.home / "s.json", varied(cubeprobe.soak(*BRIEF)))
+    cubeprobe.run("compare", "--candidate", "s.json", "--floor", "cpu/soak/memory=1kB/s")
+    process = cubeprobe.start(*LONG)
+    wait_for_the_pattern(process)
+    process.kill()
+    process.communicate()
+    floor = ("--floor", "cpu/soak/memory=1kB/s")
+    assert "not finished" in cubeprobe.run("compare", "--candidate", "s.json", *floor, status=3)[0]
+
+
+def test_soaks_of_whatever_memory_was_free_are_comparable(cubeprobe: Cubeprobe) -> None:
+    soak = cubeprobe.soak(*BRIEF)
+    for name, footprint in (("a.json", 18_000_000_000), ("b.json", 17_000_004_096)):
+        made = varied(soak)
+        made["results"][0] |= {"footprint_bytes": footprint, "exceeds_cache": True}
+        save(cubeprobe.home / name, made)
+    cubeprobe.run("compare", "--baseline", "a.json", "--candidate", "b.json")
 
 
 def test_a_wrong_word_fails_with_its_place(cubeprobe: Cubeprobe) -> None:

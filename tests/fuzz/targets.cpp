@@ -19,9 +19,9 @@
 #include "lib/io/formats/cache.hpp"
 #include "lib/io/formats/fleet.hpp"
 #include "lib/io/formats/report.hpp"
-#include "lib/io/views/terminal/fleet.hpp"
-#include "lib/io/views/terminal/gate.hpp"
-#include "lib/io/views/terminal/report.hpp"
+#include "lib/io/formats/saved.hpp"
+#include "lib/io/views/output_formats.hpp"
+#include "lib/io/views/terminal/terminal.hpp"
 #include "lib/machine/activity.hpp"
 #include "support/fixtures.hpp"
 
@@ -126,30 +126,31 @@ bool configs(std::string_view text) {
               keeps(accepted(app::decode_job, text), "a job repeats another run", repeats)});
 }
 
-void write_fleet(const fleet::FleetInventory& inventory) {
-  const fleet::Fleet fleet = inventory.judge({.max_age = Seconds(1e9), .now = 2'000'000'000});
-  views::render_fleet(fleet, {});
+void write_every_way(const views::Answer& answer) {
+  views::terminal_text(views::document_of(answer, views::Room::screen));
+  views::terminal_text(views::document_of(answer, views::Room::text));
   for (const views::Format& format : views::all_formats()) {
-    if (format.has(views::Topic::fleet)) format.fleet.render(fleet);
+    if (format.has(static_cast<views::Topic>(answer.index()))) std::ignore = format.render(answer);
   }
 }
 
-void write_every_way(const formats::Saved& saved) {
-  const views::ExportInput input{saved.reports, saved.comparison};
+void write_fleet(const fleet::FleetInventory& inventory) {
+  write_every_way(inventory.judge({.max_age = Seconds(1e9), .now = 2'000'000'000}));
+}
+
+void use_every_way(const formats::Saved& saved) {
   fleet::FleetInventory inventory;
   for (const Report& report : saved.reports) {
-    views::render_report(report, {});
+    write_every_way(views::ExportInput{{report}});
     inventory.add(fleet::node_of(report));
   }
   write_fleet(inventory);
-  for (const views::Format& format : views::all_formats()) {
-    if (format.has(views::Topic::reports)) format.reports.render(input);
-  }
-  if (saved.comparison) views::render_verdict(*saved.comparison, {});
+  write_every_way(views::ExportInput{saved.reports, saved.comparison});
   if (saved.reports.empty()) return;
-  views::render_verdict(gate::judge(saved.reports, saved.reports, {}), {});
-  ensure(formats::read_saved({parse_json(views::render_json(input))}, "again").reports.size() ==
-             saved.reports.size(),
+  write_every_way(
+      views::ExportInput{saved.reports, words::of(gate::judge(saved.reports, saved.reports, {}))});
+  const Json written = parse_json(formats::saved_text(saved.reports, saved.comparison));
+  ensure(formats::read_saved({written}, "again").reports.size() == saved.reports.size(),
          "what was written reads back otherwise");
 }
 
@@ -158,7 +159,7 @@ std::string saved_text(const std::string& name) {
 }
 
 void call_roll(const Roll& roll) {
-  static const fleet::Node node = fleet::node_of(
+  static const Run node = fleet::node_of(
       formats::read_saved({parse_json(saved_text("report.json"))}, "").reports.front());
   fleet::FleetInventory inventory;
   inventory.add(node);
@@ -170,12 +171,12 @@ bool reports(std::string_view text) {
   const auto document = accepted(parse_json, text);
   if (!document) return false;
   const auto saved = accepted(formats::read_saved, formats::Document{*document}, "report");
-  if (saved) write_every_way(*saved);
+  if (saved) use_every_way(*saved);
   const auto roll = accepted(formats::read_roll, *document);
   if (roll) call_roll(*roll);
   const auto cache = formats::from_newer_version(*document)
                          ? std::nullopt
-                         : accepted(formats::calibration_from_json, *document, 2U);
+                         : accepted(formats::calibration_from_json, *document, 2U, std::string());
   for (const auto& [id, entry] : cache.value_or(Calibration{})) {
     ensure(entry.fastest.workers <= 2, "a cache has more workers than CPUs");
     dump_json(formats::entry_to_json(entry));
@@ -237,7 +238,10 @@ bool launchers(std::string_view text) {
     return collector.roll({});
   };
   const Roll roll = gathered(7);
-  ensure(views::render_roll(roll, "", {}) == views::render_roll(gathered(text.size() + 1), "", {}),
+  const auto shown = [](const Roll& one) {
+    return views::terminal_text(views::roll_document(one, ""));
+  };
+  ensure(shown(roll) == shown(gathered(text.size() + 1)),
          "the roll depends on how the output was cut");
   return !roll.nodes.empty();
 }

@@ -27,6 +27,16 @@ def test_a_cpu_quota_caps_the_workers(guest: Guest) -> None:
     assert max(shape["workers"] for shape in report["results"][0]["shapes"]) == 2
 
 
+def test_a_neighbour_that_uses_up_the_quota_is_no_regression(guest: Guest) -> None:
+    guest.run(f"""{in_group({"cpu.max": "70000 100000"})}
+        {TINY} >base.json
+        (while :; do :; done) &
+        trap "kill $!" EXIT
+        cubeprobe check -q --baseline base.json --floor cpu/bandwidth/read=1TB/s --output v.json
+    """, status=3)
+    assert "quota" in guest.json("cat v.json")["summary"]
+
+
 def test_an_offline_cpu_is_left_out_and_is_lost_hardware(guest: Guest) -> None:
     guest.run(f"{TINY} >base.json; echo 0 >{CPU_FOLDER}/cpu1/online")
     report = guest.json(TINY)

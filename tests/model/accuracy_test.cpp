@@ -35,7 +35,7 @@ void claim_near(Scorecard& card, const ModelledSweep& sweep, const std::string& 
 void claim_nothing_provisional(Scorecard& card, const ModelledSweep& sweep) {
   std::vector<std::string> provisional;
   for (const Result& result : sweep.report().results) {
-    if (result.figures() && result.figures()->provisional) provisional.push_back(result.id);
+    if (result.figures() && result.figures()->provisional) provisional.push_back(result.id.text());
   }
   card.claim("nothing is provisional", provisional.empty(), some_of(provisional, 3));
 }
@@ -94,7 +94,7 @@ TEST_CASE("under 1% of an idle machine's results are busy, even on the shortest 
       const ModelledSweep sweep(hardware, quick, seed);
       for (const Result& result : sweep.report().results) {
         ++results;
-        if (present(result.figures()).busy) ++busy;
+        if (present(result.figures()).doubts.has(Doubt::busy)) ++busy;
       }
     }
     CHECK(100 * busy < results);
@@ -148,7 +148,7 @@ TEST_CASE("the curves find each cache's rate, and `ceiling` is a close bound at 
       claim_nothing_provisional(card, sweep);
       for (const Truth& level : levels) claim_near(card, sweep, level.name, level.rate);
       for (const auto& [access, bytes, rate] : drawn) {
-        const app::Ceiling found = app::find_ceiling(lookup, {.access = access}, bytes);
+        const Ceiling found = app::find_ceiling(lookup, {.access = access}, bytes);
         // The machine's own speed wanders by 1%.
         card.claim_ratio("the ceiling of " + access, found.memory.value, rate, 0.99, 1.15,
                          " at " + format_size(bytes));

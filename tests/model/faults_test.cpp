@@ -68,9 +68,9 @@ TEST_CASE("a launch on 384 workers is timed with them awake, and a wake-up with 
 
 TEST_CASE("idle SMT siblings don't make a guest's memory saturated") {
   const ModelledSweep guest(guest_that_reports_its_hosts_l3(), reads({"bandwidth"}), 1);
-  CHECK_FALSE(guest.figures("bandwidth/read").saturation_reached);
+  CHECK_FALSE(guest.figures("bandwidth/read").saturation_reached());
   const ModelledSweep server(epyc_server(2), reads({"bandwidth"}), 1);
-  CHECK(server.figures("bandwidth/read").saturation_reached);
+  CHECK(server.figures("bandwidth/read").saturation_reached());
 }
 
 TEST_CASE("arrays are sized for the caches that the workers really have") {
@@ -105,25 +105,25 @@ TEST_CASE("memory's latency is not published as that of an L3 that other guests 
   TrueHardware guest = guest_that_reports_its_hosts_l3();
   guest.l3 = 256 * kib;
   const ModelledSweep sweep(guest, {.probes = {"latency"}}, 1);
-  CHECK(sweep.result("latency/l3").status == Status::skipped);
-  CHECK(sweep.result("latency/l3").obstructed);
-  CHECK(sweep.result("latency/l2").status == Status::ok);
+  CHECK(sweep.result("latency/l3").status() == Status::skipped);
+  CHECK(is_obstructed(sweep.result("latency/l3")));
+  CHECK(sweep.result("latency/l2").status() == Status::ok);
 }
 
 TEST_CASE("one full node of eight shows, and says nothing of the hardware") {
   const ModelledSweep sweep(epyc_server(8), reads({"bandwidth", "numa"}), 1,
                             [](ModelContext& context) { context.full_node = 3; });
-  CHECK(sweep.figures("bandwidth/read").remote_share == 0.5);
+  CHECK(sweep.figures("bandwidth/read").pages.remote == 0.5);
   CHECK(sweep.figures("bandwidth/read").provisional);
-  CHECK(sweep.result("numa/node3-bandwidth").obstructed);
-  CHECK(sweep.result("numa/node2-bandwidth").status == Status::ok);
+  CHECK(is_obstructed(sweep.result("numa/node3-bandwidth")));
+  CHECK(sweep.result("numa/node2-bandwidth").status() == Status::ok);
 }
 
 TEST_CASE("a lack of huge pages says nothing of the hardware") {
   const ModelledSweep sweep(pod_on_epyc(), {.probes = {"latency"}}, 1,
                             [](ModelContext& context) { context.huge_page_share = 0; });
-  CHECK(sweep.result("latency/huge-pages").obstructed);
-  CHECK(sweep.result("latency/small-pages").status == Status::ok);
+  CHECK(is_obstructed(sweep.result("latency/huge-pages")));
+  CHECK(sweep.result("latency/small-pages").status() == Status::ok);
 }
 
 TEST_CASE("each node's rate is the whole node's, and under a quota there is none") {
@@ -131,7 +131,7 @@ TEST_CASE("each node's rate is the whole node's, and under a quota there is none
   const double rate =
       ModelledSweep(server, reads({"numa"}), 1).figures("numa/node5-bandwidth").fastest.value;
   CHECK(std::abs(rate / server.node_limit - 1) < 0.05);
-  CHECK(ModelledSweep(pod_on_epyc(), reads({"numa"}), 1).result("numa/bandwidth").obstructed);
+  CHECK(is_obstructed(ModelledSweep(pod_on_epyc(), reads({"numa"}), 1).result("numa/bandwidth")));
 }
 
 }  // namespace

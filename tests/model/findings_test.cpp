@@ -2,7 +2,8 @@
 
 #include "lib/base/files.hpp"
 #include "lib/io/formats/report.hpp"
-#include "lib/io/views/terminal/summary.hpp"
+#include "lib/io/views/layout/documents.hpp"
+#include "lib/io/views/terminal/terminal.hpp"
 #include "model/machines.hpp"
 #include "model/modelled_sweep.hpp"
 #include "support/catch.hpp"
@@ -71,13 +72,16 @@ TEST_CASE("a modelled server's rates come with their share of the bus, and its p
 
 TEST_CASE("a full sweep of 384 CPUs fits on a screen, with its fault") {
   const Report report = sweep_of_a_faulty_server();
-  const std::string text = views::render_for_screen(report, {}, false);
+  const auto shown = [&](views::Room room) {
+    return views::terminal_text(views::document_of(views::ExportInput{{report}}, room));
+  };
+  const std::string text = shown(views::Room::screen);
   CHECK(std::ranges::count(text, '\n') <= static_cast<long>(views::screen_lines));
   for (const char* part : {"Not healthy: 1 fault.", "NUMA node 5 is slower", "of bus", "3.55 GHz",
                            "24 of 24 channels filled", "To do: ", "--details"}) {
     CHECK_THAT(text, mentions(part));
   }
-  CHECK_THAT(views::render_for_screen(report, {}, true), mentions("memory of node"));
+  CHECK_THAT(shown(views::Room::text), mentions("memory of node"));
   // The README's picture is made from this report.
   if (const auto file = environment("CUBEPROBE_MODELLED_REPORT"))
     write_atomically(*file, dump_json(formats::report_to_json(report)));

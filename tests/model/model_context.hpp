@@ -29,7 +29,7 @@ class ModelContext final : public CpuContext {
     return clock_.counters();
   }
   std::uint32_t next_seed() override { return static_cast<std::uint32_t>(random_()); }
-  std::optional<Doubt> inspect() override { return std::nullopt; }
+  std::optional<Caution> inspect() override { return std::nullopt; }
   void plan_for(std::vector<Layout> layouts) override;
   void release() override { arena_.clear(); }
   [[nodiscard]] Residency residency() const override { return residency_on(arena_); }

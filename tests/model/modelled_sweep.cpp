@@ -40,7 +40,7 @@ ModelledSweep::ModelledSweep(const TrueHardware& hardware, const Request& reques
 }
 
 const Result& ModelledSweep::result(const std::string& name) const {
-  const auto found = std::ranges::find(report_.results, "cpu/" + name, &Result::id);
+  const auto found = std::ranges::find(report_.results, id_of("cpu/" + name), &Result::id);
   if (found == report_.results.end()) throw std::logic_error("there is no result " + name);
   return *found;
 }

@@ -21,7 +21,7 @@ class ModelledSweep : Immovable {
   // Both look a result up by its id without "cpu/", and throw if there is none.
   [[nodiscard]] const Result& result(const std::string& name) const;
   [[nodiscard]] Figures figures(const std::string& name) const {
-    return present(result(name).figures);
+    return present(result(name).figures());
   }
   [[nodiscard]] Bytes largest_footprint() const { return largest_footprint_; }
   // What `get` and `ceiling` see after the sweep has been cached.

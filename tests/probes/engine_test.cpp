@@ -13,7 +13,7 @@ struct SimulatedTarget : Target {
   bool lost_a_cpu = false;
 
   Plan start(const Plan& plan, DeviceReport& /*device*/) override { return plan; }
-  std::optional<Doubt> inspect() override {
+  std::optional<Caution> inspect() override {
     if (lost_a_cpu) throw Unavailable("a CPU was taken");
     return std::nullopt;
   }
@@ -27,7 +27,7 @@ struct SimulatedTarget : Target {
   std::vector<Result> run_after(const Thrown& error, const std::optional<GpuFacts>& gpu) {
     Plan plan{.machine = imagined_machine("pu:1"), .most_workers = 1, .gpu = gpu};
     const auto add = [&](const std::string& name, const Opener<OpenedSearch>& open) {
-      plan.steps.push_back({.id = "cpu/test/" + name,
+      plan.steps.push_back({.id = {"cpu", "test", name},
                             .what = {.result = {name}, .unit = "B/s", .method = Search{open}},
                             .space = {.shapes = {1}},
                             .allowance = {Seconds(0.1), {Seconds(0.2), Seconds(0.2)}}});
@@ -36,7 +36,7 @@ struct SimulatedTarget : Target {
     add("first", [&](Target&, const Earlier&) -> Benchmark { throw error; });
     add("second", sound);
     plan.steps.back().what.depends_on = BuildsOn{"first"};
-    plan.steps.back().depends_on = "cpu/test/first";
+    plan.steps.back().depends_on = id_of("cpu/test/first");
     add("third", sound);
     return run_plan(plan, *this, {}, {}, [](std::string_view, double) {}).results;
   }
@@ -45,25 +45,25 @@ struct SimulatedTarget : Target {
 TEST_CASE_METHOD(SimulatedTarget, "on any target an error fails one case, and the sweep goes on") {
   const auto gpu = GENERATE(std::optional<GpuFacts>(), std::optional(GpuFacts{}));
   const std::vector<Result> results = run_after(Unavailable("no memory"), gpu);
-  CHECK(results.at(0).failure == Failure::unavailable);
-  CHECK(results.at(0).reason == "no memory");
-  CHECK(results.at(0).obstructed == !gpu);
-  CHECK(results.at(1).reason == "it builds on first, which failed");
+  CHECK(results.at(0).has_cause(gpu ? Cause::device_error : Cause::refused));
+  CHECK(results.at(0).reason() == "no memory");
+  CHECK(is_obstructed(results.at(0)) == !gpu);
+  CHECK(results.at(1).reason() == "it builds on first, which failed");
   CHECK(present(results.at(2).figures()).fastest.value == Approx(2));
 }
 
 TEST_CASE_METHOD(SimulatedTarget, "a failure's cause comes from its type, whatever its text says") {
-  CHECK(run_after(Unavailable("wrong result: no"), {}).at(0).failure == Failure::unavailable);
+  CHECK(run_after(Unavailable("wrong result: no"), {}).at(0).has_cause(Cause::refused));
   const Result wrong = run_after(WrongResult("a bad sum"), {}).at(0);
-  CHECK(wrong.failure == Failure::wrong_result);
-  CHECK(wrong.status == Status::failed);
-  CHECK_FALSE((wrong.obstructed || wrong.figures));
+  CHECK(wrong.has_cause(Cause::wrong_result));
+  CHECK(wrong.status() == Status::failed);
+  CHECK_FALSE((is_obstructed(wrong) || wrong.figures() != nullptr));
 }
 
 TEST_CASE_METHOD(SimulatedTarget, "a case that is obstructed as it opens is skipped") {
-  const Result result = run_after(Obstruction("no huge pages"), {}).at(0);
-  CHECK((result.status() == Status::skipped && result.obstructed));
-  CHECK(result.reason == "no huge pages");
+  const Result result = run_after(Withheld("no huge pages"), {}).at(0);
+  CHECK((result.status() == Status::skipped && is_obstructed(result)));
+  CHECK(result.reason() == "no huge pages");
 }
 
 TEST_CASE_METHOD(SimulatedTarget, "a budget is kept, and what doesn't fit is skipped") {
@@ -82,7 +82,7 @@ TEST_CASE_METHOD(SimulatedTarget, "a budget is kept, and what doesn't fit is ski
   };
   for (int step = 0; step < 20; ++step) {
     plan.steps.push_back(
-        {.id = fmt::format("cpu/test/{}", step),
+        {.id = {"cpu", "test", std::to_string(step)},
          .what = {.result = {std::to_string(step)}, .unit = "B/s", .method = Search{open}},
          .space = {.shapes = {1}},
          .allowance = allot(Seconds(0.1), 1, 1, std::nullopt)});
@@ -92,8 +92,76 @@ TEST_CASE_METHOD(SimulatedTarget, "a budget is kept, and what doesn't fit is ski
   CHECK(simulation.now - Seconds(5) * std::floor(simulation.now / Seconds(5)) <= Seconds(2.25));
   CHECK(report.results.front().figures());
   const Result& last = report.results.back();
-  CHECK(last.obstructed == (slowness > Seconds(0.02)));
-  if (last.obstructed) CHECK_THAT(present(last.reason), mentions("raise --budget"));
+  CHECK(is_obstructed(last) == (slowness > Seconds(0.02)));
+  if (is_obstructed(last)) CHECK_THAT(last.reason(), mentions("raise --budget"));
+}
+
+// An hour's soak of two phases, at rates of 4 and 6, and of one sensor that reads the time.
+struct SimulatedSoak : SimulatedTarget {
+  static constexpr Seconds hour{3600};
+  Seconds stop_at = Seconds::max();
+  Seconds wrong_at = Seconds::max();  // When the second phase gives a wrong result.
+  Seconds busy_until{};
+
+  std::optional<Caution> inspect() override {
+    if (now() >= busy_until) return std::nullopt;
+    return Caution{"Another job ran.", {Doubt::busy}};
+  }
+
+  Phase phase_at(double rate) {
+    return {.run = [=, this](Seconds about) {
+      simulation.now += about;
+      if (rate == 6 && now() > wrong_at) throw WrongResult("a bad sum");
+      return Sample{rate * about.count(), about};
+    }};
+  }
+
+  Report soak() {
+    Plan plan = make_plan(imagined_machine("pu:1"), {.size = mib, .duration = hour});
+    const Sensor clock{[this] { return now().count(); }};
+    const Sensor missing{[] { return std::nullopt; }, "no sensor"};
+    plan.steps.at(0).what.method = Timeline{[&](Target&, const Earlier&) {
+      return OpenedTimeline{.phases = {phase_at(4), phase_at(6)}, .sensors = {clock, missing}};
+    }};
+    return run_plan(
+        plan, *this, {}, {}, [](std::string_view, double) {}, [this] { return now() > stop_at; });
+  }
+};
+
+TEST_CASE_METHOD(SimulatedSoak, "a timeline gives each phase's rate over its whole time") {
+  const Report report = soak();
+  CHECK(report.measure_time == hour);
+  CHECK(now() < hour + Seconds(1));
+  for (const std::size_t phase : {0U, 1U}) {
+    const Figures figures = present(report.results.at(phase).figures());
+    CHECK(figures.value() == Approx(phase == 0 ? 4 : 6));
+    CHECK(figures.doubts.empty());
+    CHECK(present(figures.charts.series).points.back().x > 3550);
+  }
+  CHECK(present(report.results.at(2).figures()).value() == Approx(1800).epsilon(0.02));
+  CHECK(report.results.at(3).reason() == "no sensor");
+}
+
+TEST_CASE_METHOD(SimulatedSoak, "a timeline that is stopped keeps its figures, and its true time") {
+  stop_at = Seconds(100);
+  const Report report = soak();
+  CHECK(now() < stop_at + Seconds(1));
+  CHECK(report.measure_time <= stop_at);
+  CHECK(present(report.results.at(1).figures()).value() == Approx(6));
+}
+
+TEST_CASE_METHOD(SimulatedSoak, "a wrong result ends a timeline, and fails only its own phase") {
+  wrong_at = Seconds(100);
+  const Report report = soak();
+  CHECK(now() < wrong_at + Seconds(11));
+  CHECK(report.results.at(0).figures() != nullptr);
+  CHECK(report.results.at(1).has_cause(Cause::wrong_result));
+}
+
+TEST_CASE_METHOD(SimulatedSoak, "a timeline is doubted only if over a tenth of it was disturbed") {
+  busy_until = Seconds(GENERATE(300, 500));
+  const Report report = soak();
+  CHECK(doubts_in(report).has(Doubt::busy) == (busy_until > hour / 10));
 }
 
 TEST_CASE_METHOD(SimulatedTarget, "a target that has changed ends the sweep") {

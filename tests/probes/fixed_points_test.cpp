@@ -83,7 +83,7 @@ TEST_CASE("a worker that is preempted at the deadline doesn't lengthen the other
 
 TEST_CASE("a rate of memory far above the read before it says that the machine changed") {
   const auto warnings = [](double rate, bool exceeds_cache) {
-    Result result{.exceeds_cache = exceeds_cache, .figures = Figures{.fastest = {.value = rate}}};
+    Result result{.exceeds_cache = exceeds_cache, .outcome = Figures{.fastest = {.value = rate}}};
     set_against_read(result, 100);
     return result.warnings.size();
   };
@@ -95,10 +95,11 @@ TEST_CASE("a rate of memory far above the read before it says that the machine c
 // Two points, at rates of 2 and 8.
 struct SimulatedPoints {
   Plan plan{imagined_machine("pu:4"), 4, {}, MemorySpec{"small", 3}};
-  Step step{.id = "cpu/test/both",
+  Step step{.id = id_of("cpu/test/both"),
             .what = {.result = {"both"},
                      .unit = "B/s",
-                     .method = FixedPoints{.extras = {{{"first"}}, {{"absent"}}}}},
+                     .method = FixedPoints{},
+                     .extras = {{{"first"}}, {{"absent"}}}},
             .space = {.shapes = {4}},
             .allowance = {.measure = {.most = Seconds(1)}}};
   Simulation simulation{{{"slow"}, {"fast"}},
@@ -111,7 +112,7 @@ struct SimulatedPoints {
                                return std::vector<Reading>{
                                    {every_point(figures), {1, 3}, "v"},
                                    {{0}, {1}, fmt::format("{:.2f}", figures[0])},
-                                   {.skip_reason = "not here"}};
+                                   {.no_figure = NoFigure{Cause::not_applicable, "not here"}}};
                              }};
     return run_fixed_points(plan, step, point_set, cached,
                             {simulation.clock(), [] { return Activity{}; }})
@@ -121,17 +122,17 @@ struct SimulatedPoints {
 
 TEST_CASE_METHOD(SimulatedPoints,
                  "a point set gives a result for each reading, set against the bus") {
-  const std::vector<Result> results = run({{"cpu/test/both", {.fastest = {2, "v"}}}});
+  const std::vector<Result> results = run({{id_of("cpu/test/both"), {.fastest = {2, "v"}}}});
   const Figures both = present(results.at(0).figures());
   CHECK(both.fastest.value == Approx(4));
   CHECK(both.fastest.cpus == std::vector<CpuId>{1, 3});
   CHECK(both.source == Source::cache);
   CHECK(both.bus_rate == 3);
   CHECK_THAT(results.at(0).warnings.at(0), mentions("Suspect"));
-  CHECK(results.at(1).id == "cpu/test/first");
+  CHECK(results.at(1).id == id_of("cpu/test/first"));
   CHECK(present(results.at(1).figures()).source == Source::search);
   CHECK(results.at(1).warnings.empty());
-  CHECK(results.at(2).status == Status::skipped);
+  CHECK(results.at(2).status() == Status::skipped);
 }
 
 TEST_CASE_METHOD(SimulatedPoints,
@@ -155,8 +156,7 @@ TEST_CASE_METHOD(SimulatedPoints, "every rate of memory on a curve is set agains
     step.what.result.description.kind = hot ? ResultKind::cache : ResultKind::memory;
     Result result = unmeasured(step).front();
     const Series curve{.points = {{1, first}, {2, last}}};
-    add_quality(result, {.shapes = {{.value = 1}}, .charts = {.series = curve}}, {}, {}, plan,
-                step);
+    add_quality(result, {.fastest = {.value = 1}, .charts = {.series = curve}}, {}, {}, plan, step);
     return present(result.figures()).above_bus;
   };
   CHECK(suspect(false, 4, 1));

@@ -3,6 +3,7 @@
 #include "kernels/gpu/reduce.hpp"
 #include "lib/analysis/observations/hardware.hpp"
 #include "lib/io/formats/cache_folder.hpp"
+#include "lib/io/words/verdict.hpp"
 #include "probes/engine/outcome.hpp"
 #include "probes/support/access.hpp"
 #include "probes/support/gpu/stream_fixture.hpp"
@@ -88,7 +89,7 @@ TEST_CASE("a GPU has one shape, and arrays well beyond its cache where they fit"
   gpu.cache_bytes = 512 * mib;
   const Plan plan =
       make_plan({}, {.probes = {"bandwidth"}, .accesses = {"triad"}, .workers = {{1, 2}}}, gpu);
-  CHECK(plan.steps.at(0).id == "cuda:0/bandwidth/triad");
+  CHECK(plan.steps.at(0).id == id_of("cuda:0/bandwidth/triad"));
   CHECK(plan.steps[0].space.shapes == std::vector<std::size_t>{256});
   CHECK(plan.footprint() == 6 * gib);
   CHECK(!gpu_layout(described_gpu("opencl:0"), 1, 512 * mib).exceeds_cache());
@@ -103,7 +104,7 @@ TEST_CASE("a GPU's rate is a share of its bus, and suspect above it") {
   const auto figures = [&](std::size_t step, double rate) {
     Result result = unmeasured(plan.steps.at(step)).front();
     const Point point{.value = rate};
-    add_quality(result, {.fastest = point, .shapes = {point}}, {}, {}, plan, plan.steps[step]);
+    add_quality(result, {.fastest = point}, {}, {}, plan, plan.steps[step]);
     return present(result.figures());
   };
   CHECK((figures(0, 2.9e12).bus_rate == 3e12 && !figures(0, 2.9e12).above_bus));
@@ -127,13 +128,13 @@ TEST_CASE("twin GPUs share a calibration, whatever their index, and another driv
   const formats::CacheFolder cache(folder.path(),
                                    [](const std::string& warning) { FAIL(warning); });
   const Point point{.variant = "w4/u4/c8", .value = 1, .workers = 256};
-  const Figures figures{.fastest = point, .saturating = point, .shapes = {point}};
-  const Report report{.results = {{.id = "cuda:0/bandwidth/read", .figures = figures},
-                                  {.id = "cpu/bandwidth/copy", .figures = figures}}};
+  const Figures figures{.fastest = point};
+  const Report report{.results = {{.id = id_of("cuda:0/bandwidth/read"), .outcome = figures},
+                                  {.id = id_of("cpu/bandwidth/copy"), .outcome = figures}}};
   REQUIRE(cache.store(report, describe_gpu(described_gpu("cuda:0"))));
   const Calibration twin = cache.load(describe_gpu(described_gpu("cuda:3")));
   CHECK(twin.size() == 1);
-  CHECK(twin.at("cuda:3/bandwidth/read").fastest.variant == "w4/u4/c8");
+  CHECK(twin.at(id_of("cuda:3/bandwidth/read")).fastest.variant == "w4/u4/c8");
   for (const auto change :
        {+[](GpuFacts& gpu) { gpu.driver = "2"; }, +[](GpuFacts& gpu) { gpu.memory /= 2; },
         +[](GpuFacts& gpu) { gpu.name = "Model H"; }}) {
@@ -147,8 +148,10 @@ TEST_CASE("a GPU with less memory or fewer multiprocessors has lost hardware") {
   GpuFacts less = described_gpu("cuda:0");
   less.memory /= 2;
   less.multiprocessors = 60;
-  CHECK(gate::lost_hardware({.devices = {describe_gpu(described_gpu("cuda:0"))}},
-                            {.devices = {describe_gpu(less)}}) ==
+  const Shortfalls lacking =
+      shortfalls(inventory_of({.devices = {describe_gpu(described_gpu("cuda:0"))}}),
+                 inventory_of({.devices = {describe_gpu(less)}}));
+  CHECK(words::of(lacking.lost, "was") ==
         std::vector<std::string>{"60 multiprocessors on cuda:0, was 132",
                                  "40 GiB of memory on cuda:0, was 80 GiB"});
 }

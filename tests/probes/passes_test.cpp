@@ -89,12 +89,12 @@ TEST_CASE("every candidate of the tensor, tiled and launch probes passes its che
     const Benchmark benchmark = std::get<Search>(step.what.method).open(context, {}).benchmark;
     const auto* const fixed = std::get_if<FirstWorkers>(&step.what.workers);
     for (std::size_t variant = 0; variant < benchmark.variants.size(); ++variant) {
-      CAPTURE(step.id, benchmark.variants[variant].name);
+      CAPTURE(step.id.text(), benchmark.variants[variant].name);
       const Candidate candidate =
           benchmark.candidate({fixed == nullptr ? 1 + variant % 4 : fixed->count, variant});
       CHECK_NOTHROW(candidate.verify());
       const double work = candidate.run(Seconds::zero()).work;
-      if (step.id.starts_with("cpu/reduce"))
+      if (step.id.probe == "reduce")
         CHECK(work == static_cast<double>(step.what.layout.footprint()));
       CHECK(std::ranges::count(benchmark.variants, benchmark.variants[variant].name,
                                &Variant::name) == 1);

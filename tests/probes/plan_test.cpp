@@ -19,7 +19,7 @@ Plan triad_plan(const Machine& machine, Request request = {}) {
 TEST_CASE("each array is at least 256 MiB, and on each node four times that node's caches") {
   const Plan small = triad_plan(imagined_machine(small_caches));
   CHECK(small.footprint() == 768 * mib);
-  CHECK(small.steps.at(0).id == "cpu/bandwidth/triad");
+  CHECK(small.steps.at(0).id == id_of("cpu/bandwidth/triad"));
   CHECK(small.steps.at(0).warnings.empty());
 
   const Layout large = triad_plan(imagined_machine(large_caches)).steps.at(0).what.layout;
@@ -120,8 +120,8 @@ TEST_CASE("reductions share a read ceiling, which for a small tensor is a read o
     Seconds time{};
     for (const Step& step : plan.steps) {
       time += step.time();
-      if (step.depends_on.empty()) continue;
-      const Step& read = *std::ranges::find(plan.steps, step.depends_on, &Step::id);
+      if (!step.depends_on) continue;
+      const Step& read = *std::ranges::find(plan.steps, *step.depends_on, &Step::id);
       found.push_back(read.what.result.name + (read.yardstick ? " apart" : ""));
     }
     CHECK(plan.steps.size() == 6);

@@ -26,7 +26,7 @@ struct SimulatedSweep {
                       {simulation.clock(), activity});
   }
   static CacheEntry entry_of(const Outcome& first) {
-    return present(updated_entry(std::nullopt, first.results.front(), {}, "then"));
+    return present(updated_entry(std::nullopt, first.results.front(), Trust({}), {}, "then"));
   }
 };
 
@@ -56,8 +56,8 @@ TEST_CASE_METHOD(SimulatedSweep,
   CHECK(second.search_time == Seconds::zero());
   CHECK(figures.source == Source::cache);
   CHECK(figures.value() == Approx(3));
-  CHECK(figures.sampling.count == present(first.results.front().figures()).samples);
-  CHECK(figures.shapes().size() == present(first.results.front().figures()).shapes.size());
+  CHECK(figures.sampling.count == present(first.results.front().figures()).sampling.count);
+  CHECK(figures.shapes().size() == present(first.results.front().figures()).shapes().size());
   CHECK(figures.saturation_reached());
   CHECK(simulation.verified == simulation.sampled);
 }
@@ -66,8 +66,8 @@ TEST_CASE_METHOD(SimulatedSweep, "a brief measurement is flagged, and replaces n
   const CacheEntry entry = entry_of(run());
   plan.steps.at(0).allowance.measure = {Seconds(0.01), Seconds(0.02)};
   const Result again = run(entry).results.front();
-  CHECK_THAT(again.warnings.at(0), mentions("brief"));
-  CHECK_FALSE(updated_entry(entry, again, {}, "now"));
+  CHECK_THAT(again.warnings.at(0), mentions("too short a measurement to cache"));
+  CHECK_FALSE(updated_entry(entry, again, Trust({}), {}, "now"));
   CHECK(present(run().results.front().figures()).provisional);
 }
 
@@ -95,11 +95,11 @@ TEST_CASE_METHOD(SimulatedSweep, "a cached variant that this build lacks is sear
 TEST_CASE_METHOD(SimulatedSweep,
                  "a search that was busy or cut short is provisional, and says why") {
   const Result hurried = run({}, Seconds(0.003)).results.front();
-  CHECK(present(hurried.figures).provisional);
+  CHECK(present(hurried.figures()).provisional);
   CHECK_THAT(hurried.warnings.at(0), mentions("--budget"));
   load = 1;
   const Result busy = run().results.front();
-  CHECK(present(busy.figures).provisional);
+  CHECK(present(busy.figures()).provisional);
   CHECK_THAT(busy.warnings.at(0), mentions("busy"));
 }
 

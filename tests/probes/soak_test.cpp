@@ -1,8 +1,9 @@
 #include <random>
 
 #include "lib/base/error.hpp"
+#include "probes/engine/plan.hpp"
+#include "probes/engine/time_series.hpp"
 #include "probes/soak/patterned_memory.hpp"
-#include "probes/soak/timeline.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 
@@ -23,7 +24,7 @@ struct SoakedMemory {
   }
 
   TestCpu cpu{3};
-  PatternedMemory memory{cpu.device, std::array{MemoryNeed{std::nullopt, soaked_bytes}}};
+  PatternedMemory memory{cpu.device, std::array{Share{std::nullopt, soaked_bytes}}};
 };
 
 TEST_CASE("a soak writes every word, and its next pass inverts every bit") {
@@ -58,12 +59,12 @@ TEST_CASE("a soak finds any flipped bit, and says where it is") {
 }
 
 TEST_CASE("a timeline keeps its mean and its shape in a bounded number of points") {
-  Timeline timeline;
+  TimeSeries timeline;
   for (int at = 1; at <= 100000; ++at) timeline.add(Seconds(at), at <= 50000 ? 30 : 10);
   const std::vector<Series::Point> points = timeline.points();
-  CHECK(points.size() <= 2 * Timeline::most_points);
+  CHECK(points.size() <= 2 * TimeSeries::most_points);
   CHECK(points.at(99).x == 100);
-  CHECK(points.size() > Timeline::most_points / 2);
+  CHECK(points.size() > TimeSeries::most_points / 2);
   CHECK(timeline.mean() == 20);
   CHECK(points.front().y == 30);
   CHECK(points.back().y == 10);
@@ -72,15 +73,16 @@ TEST_CASE("a timeline keeps its mean and its shape in a bounded number of points
 
 TEST_CASE("a soak takes most of the free memory, within each node and each limit") {
   const auto plan_under = [](const Limits& limits, const Slices& slices = {}) {
-    return plan_soak(imagined_machine("pack:2 numa:1(memory=512GiB) core:48 pu:2", slices, limits),
-                     {}, Seconds(60));
+    const Machine machine =
+        imagined_machine("pack:2 numa:1(memory=512GiB) core:48 pu:2", slices, limits);
+    return make_plan(machine, {.duration = Seconds(60)}).steps.at(0).what.layout;
   };
   const auto is_most_of = [](Bytes taken, Bytes free) {
     return taken > free / 4 * 3 && taken < free / 10 * 9;
   };
   Limits limits{.free_memory = 600 * gib, .free_on_node = {{0, 500 * gib}, {1, 100 * gib}}};
-  CHECK(is_most_of(plan_under(limits).buffers.at(0).bytes, 500 * gib));
-  CHECK(is_most_of(plan_under(limits).buffers.at(1).bytes, 100 * gib));
+  CHECK(is_most_of(plan_under(limits).shares.at(0).array_bytes, 500 * gib));
+  CHECK(is_most_of(plan_under(limits).shares.at(1).array_bytes, 100 * gib));
   CHECK(is_most_of(plan_under(limits, {.packages = {.skip = 1}}).footprint(), 100 * gib));
   limits.memory_policy = {PolicyMode::bind, {1}};
   CHECK(is_most_of(plan_under(limits).footprint(), 100 * gib));

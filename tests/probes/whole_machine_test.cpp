@@ -18,7 +18,7 @@ Plan full_plan(const Machine& machine) {
 }
 
 const Step& step_in(const Plan& plan, const std::string& name) {
-  const auto step = std::ranges::find(plan.steps, "cpu/" + name, &Step::id);
+  const auto step = std::ranges::find(plan.steps, id_of("cpu/" + name), &Step::id);
   REQUIRE(step != plan.steps.end());
   return *step;
 }
@@ -29,11 +29,11 @@ Result result_in(const Plan& plan, const std::string& name) {
 
 TEST_CASE("on one CPU, what needs two is skipped with its reason") {
   const Plan plan = full_plan(imagined_machine("pu:1"));
-  CHECK(result_in(plan, "core-to-core/latency").reason == "it needs two CPUs");
-  CHECK(result_in(plan, "loaded-latency/read").reason == "it needs two cores");
-  CHECK(result_in(plan, "numa/bandwidth").reason == "it needs two NUMA nodes");
-  CHECK(result_in(plan, "numa/clusters").reason == "it needs two clusters");
-  CHECK_FALSE(result_in(plan, "latency/huge-pages").reason);
+  CHECK(result_in(plan, "core-to-core/latency").reason() == "it needs two CPUs");
+  CHECK(result_in(plan, "loaded-latency/read").reason() == "it needs two cores");
+  CHECK(result_in(plan, "numa/bandwidth").reason() == "it needs two NUMA nodes");
+  CHECK(result_in(plan, "numa/clusters").reason() == "it needs two clusters");
+  CHECK(result_in(plan, "latency/huge-pages").reason().empty());
 }
 
 TEST_CASE("a result says which CPUs a quota leaves out") {
@@ -41,32 +41,34 @@ TEST_CASE("a result says which CPUs a quota leaves out") {
   machine.limits.quota = {2, Seconds(0.1)};
   const Plan two = full_plan(machine);
   for (const char* name : {"numa/bandwidth", "numa/clusters"}) {
-    CHECK(result_in(two, name).obstructed);
+    CHECK(is_obstructed(result_in(two, name)));
     CHECK(unmeasured(step_in(two, name)).back().version == 2);
-    CHECK_THAT(present(result_in(two, name).reason), mentions("quota allows only 2 of the 8"));
+    CHECK_THAT(result_in(two, name).reason(), mentions("quota allows only 2 of the 8"));
   }
   for (const char* name : {"numa/latency", "core-to-core/latency"}) {
     CHECK_THAT(unmeasured(step_in(two, name)).back().warnings.back(),
                mentions("quota allows only 2 of the 8"));
   }
   machine.limits.quota = {1, Seconds(0.1)};
-  CHECK_THAT(present(result_in(full_plan(machine), "numa/clusters").reason), mentions("quota"));
+  CHECK_THAT(result_in(full_plan(machine), "numa/clusters").reason(), mentions("quota"));
 }
 
 TEST_CASE("no reader shares the chaser's core") {
   CHECK(step_in(full_plan(imagined_machine("core:2 pu:2")), "loaded-latency/read")
             .what.chosen_workers() == WorkerSet{0, 1, 3});
-  CHECK(result_in(full_plan(imagined_machine("core:1 pu:2")), "loaded-latency/read").reason);
+  CHECK_FALSE(result_in(full_plan(imagined_machine("core:1 pu:2")), "loaded-latency/read")
+                  .reason()
+                  .empty());
 }
 
 TEST_CASE("a curve builds on its access, which runs first and unseen if nobody asked for it") {
   const Plan plan = make_plan(imagined_machine("l2:4(size=1048576) core:1 pu:1"),
                               {.probes = {"curve"}, .accesses = {"copy"}});
-  CHECK(plan.steps.at(1).id == "cpu/bandwidth/copy");
+  CHECK(plan.steps.at(1).id == id_of("cpu/bandwidth/copy"));
   CHECK(plan.steps.at(1).yardstick);
-  CHECK(plan.steps.at(2).id == "cpu/curve/copy-hot");
-  CHECK(plan.steps.at(2).depends_on == "cpu/bandwidth/copy");
-  CHECK(step_in(plan, "curve/copy-cold").depends_on == "cpu/bandwidth/copy");
+  CHECK(plan.steps.at(2).id == id_of("cpu/curve/copy-hot"));
+  CHECK(plan.steps.at(2).depends_on == id_of("cpu/bandwidth/copy"));
+  CHECK(step_in(plan, "curve/copy-cold").depends_on == id_of("cpu/bandwidth/copy"));
 }
 
 TEST_CASE("levels and hot curves run on one worker for each core") {
@@ -95,7 +97,7 @@ TEST_CASE("under a memory policy, no figure is given as a node's own") {
   const Limits bound{.memory_policy = MemoryPolicy{PolicyMode::interleave, {0, 1}}};
   const Plan plan = full_plan(imagined_machine("numa:2 l3:1 core:2 pu:1", {}, bound));
   for (const char* name : {"numa/bandwidth", "numa/latency", "numa/clusters"}) {
-    CHECK(result_in(plan, name).obstructed);
+    CHECK(is_obstructed(result_in(plan, name)));
   }
   CHECK_THAT(step_in(plan, "bandwidth/read").warnings.at(0), mentions("interleave on nodes 0-1"));
 }
@@ -104,8 +106,8 @@ TEST_CASE("a policy that moves no page leaves the clusters measured") {
   const Limits local{.memory_policy = MemoryPolicy{PolicyMode::bind, {0}}};
   const Plan plan =
       full_plan(imagined_machine("numa:2 l3:2 core:2 pu:1", {.cpus = {.max = 4}}, local));
-  CHECK_FALSE(result_in(plan, "numa/clusters").reason);
-  CHECK(result_in(plan, "numa/latency").obstructed);
+  CHECK(result_in(plan, "numa/clusters").reason().empty());
+  CHECK(is_obstructed(result_in(plan, "numa/latency")));
 }
 
 TEST_CASE("while a pair is timed, the other workers keep their clocks up, but not its siblings") {
@@ -135,9 +137,9 @@ TEST_CASE("every real machine gets a full plan within its budget and its memory"
                             "restricted-cpusets", "sgi-24s", "xeon-6140-2s"));
   const Plan plan = full_plan(machine);
   Seconds time{};
-  std::multiset<std::string> ids;
+  std::multiset<ResultId> ids;
   for (const Step& step : plan.steps) {
-    CAPTURE(machine.topology.model, step.id);
+    CAPTURE(machine.topology.model, step.id.text());
     time += step.allowance.search + step.allowance.measure.most;
     for (const Result& result : unmeasured(step)) ids.insert(result.id);
     CHECK(ids.count(step.id) == 1);
@@ -155,7 +157,7 @@ TEST_CASE("each kind of core has a peak, and each memory a column, with CPUs or 
 
   Machine small = hybrid.machine;
   small.limits.quota = {2, Seconds(0.1)};
-  CHECK(result_in(full_plan(small), "compute/f32-kind1").reason);
+  CHECK_FALSE(result_in(full_plan(small), "compute/f32-kind1").reason().empty());
   CHECK_THAT(
       step_in(full_plan(real_machine("restricted-cpusets")), "numa/latency").what.warnings.at(0),
       mentions("6 of 10"));
@@ -185,7 +187,8 @@ TEST_CASE("the pairs of a large machine are a sample of every sort, and it says 
              mentions("32 of the 384"));
   CHECK_THAT(unmeasured(step_in(plan, "numa/latency")).front().warnings.back(),
              mentions("48 of 576"));
-  CHECK(unmeasured(step_in(plan, "numa/bandwidth")).back().id == "cpu/numa/node23-bandwidth");
+  CHECK(unmeasured(step_in(plan, "numa/bandwidth")).back().id ==
+        id_of("cpu/numa/node23-bandwidth"));
   CHECK(unmeasured(step_in(plan, "numa/clusters")).size() == 25);
 }
 
@@ -200,7 +203,8 @@ TEST_CASE("a node whose pages landed elsewhere gives no figure, and a slow one s
   CHECK(matrix.values.at(1) == std::vector<std::optional<double>>{1, 80, {}, 11});
   CHECK(readings.at(0).points.size() == 12);
   CHECK(readings.at(1).warnings.empty());
-  CHECK_THAT(present(readings.at(3).skip_reason), mentions("50% of the pages meant for node 2"));
+  CHECK_THAT(present(readings.at(3).no_figure).reason,
+             mentions("50% of the pages meant for node 2"));
   CHECK_THAT(readings.at(4).warnings.at(0), mentions("unchecked"));
 }
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "lib/base/text.hpp"
 #include "lib/machine/affinity.hpp"
 #include "lib/machine/discover.hpp"
 
@@ -64,5 +65,10 @@ std::vector<CpuId> some_cpus(std::size_t count) {
 TestCpu::TestCpu(std::size_t workers)
     : pool(some_cpus(workers), {.spin = Switch::off}),
       machine(imagined_machine("numa:2 l3:1(size=65536) core:2 pu:1", {.max_workers = workers})) {}
+
+ResultId id_of(std::string_view text) {
+  const std::vector<std::string> parts = split(text, '/');
+  return {parts.at(0), parts.at(1), parts.at(2)};
+}
 
 }  // namespace cubeprobe

@@ -8,6 +8,7 @@
 
 #include "lib/base/system.hpp"
 #include "lib/machine/machine.hpp"
+#include "lib/report/result.hpp"
 #include "lib/runtime/devices/cpu/cpu_device.hpp"
 
 namespace cubeprobe {
@@ -62,6 +63,18 @@ template <typename T>
 T present(const std::optional<T>& optional) {
   if (!optional) throw std::logic_error("a value is missing");
   return *optional;
+}
+template <typename T>
+const T& present(const T* pointer) {
+  if (pointer == nullptr) throw std::logic_error("a value is missing");
+  return *pointer;
+}
+
+// From "device/probe/case".
+ResultId id_of(std::string_view text);
+// Whether the result lacks figures for a cause outside the hardware.
+inline bool is_obstructed(const Result& result) {
+  return result.no_figure() != nullptr && result.no_figure()->obstructed();
 }
 
 }  // namespace cubeprobe

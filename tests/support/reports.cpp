@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "lib/base/timestamp.hpp"
 #include "support/fixtures.hpp"
 
 namespace cubeprobe {
@@ -22,12 +23,12 @@ Report report_of(std::span<const double> values) {
   for (const double value : values) {
     const Point point{{0, 4}, "wide", value};
     report.results.push_back(
-        {.id = "cpu/bandwidth/r" + std::to_string(report.results.size()),
+        {.id = {"cpu", "bandwidth", "r" + std::to_string(report.results.size())},
          .unit = "B/s",
+         .description = {.named_by_case = true},
          .footprint_bytes = gib,
          .exceeds_cache = true,
-         .figures =
-             Figures{.fastest = point, .peak = value, .saturating = point, .shapes = {point}}});
+         .outcome = Figures{.fastest = point, .sampling = {.count = 20, .span = Seconds(1)}}});
   }
   return report;
 }
@@ -38,9 +39,19 @@ std::vector<Report> reports_of(std::initializer_list<double> values) {
   return reports;
 }
 
+std::vector<Report> quiet_runs(std::size_t count, std::time_t apart) {
+  std::vector<Report> runs;
+  while (runs.size() < count) {
+    const auto at = static_cast<std::time_t>(runs.size());
+    runs.push_back(report_of(std::array{100 + 0.2 * static_cast<double>(at % 3)}));
+    runs.back().created_at = format_timestamp(1'800'000'000 + at * apart);
+  }
+  return runs;
+}
+
 Figures& figures_of(Report& report, std::size_t result) {
-  auto& figures = report.results.at(result).figures();
-  if (!figures) throw std::logic_error("the result has no figures");
+  Figures* const figures = report.results.at(result).figures();
+  if (figures == nullptr) throw std::logic_error("the result has no figures");
   return *figures;
 }
 

@@ -11,6 +11,8 @@ namespace cubeprobe {
 Report report_of(std::span<const double> values);
 // One for each value, of one result.
 std::vector<Report> reports_of(std::initializer_list<double> values);
+// Runs of one result with a little noise, `apart` seconds from each other.
+std::vector<Report> quiet_runs(std::size_t count, std::time_t apart);
 // Throws if the result has none.
 Figures& figures_of(Report& report, std::size_t result = 0);
 

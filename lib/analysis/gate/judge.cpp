@@ -17,6 +17,21 @@ struct Columns {
   Column now;
 };
 
+// The result's own doubts, and any load that another result saw and that could have reached it.
+Doubts doubts_around(const Observation& result, const Column& own) {
+  Doubts doubts = own.doubts();
+  for (const Entry& entry : own.entries) {
+    for (const Observation& other : entry.run->results) {
+      const bool out_of_reach =
+          result.core_bound && other.load && other.load->through == Interference::memory;
+      if (other.id.device != result.id.device && !result.id.is_users()) continue;
+      if (other.doubts.has(Doubt::busy) && !out_of_reach) doubts.add(Doubt::busy);
+      if (other.doubts.has(Doubt::throttled)) doubts.add(Doubt::throttled);
+    }
+  }
+  return doubts;
+}
+
 // A failure or a loss is a regression, whatever the other runs measured.
 std::optional<Reason> absence_in(const Columns& columns) {
   // Only a check's first run has the values of --metric, and the user may leave out a benchmark.
@@ -97,9 +112,12 @@ std::optional<JudgedResult> judge_result(const Columns& columns, const TestSetup
   judged.left_out = spoiled.size();
   constexpr std::size_t runs_to_confirm = 3;
   if (judged.verdict() == Verdict::regression) {
-    // What disturbed one run may have touched its neighbours, unseen.
-    if (wants_majority && !now.doubts().empty() && trusted.values.size() < runs_to_confirm)
-      judged.reason = Unconfirmed{now.doubts()};
+    // What disturbed one measurement may have touched the next, unseen.
+    const Doubts nearby = doubts_around(result, now);
+    if (wants_majority && !nearby.empty() && trusted.values.size() < runs_to_confirm) {
+      judged.reason = Unconfirmed{nearby};
+      judged.open = true;
+    }
   } else if (before.has_figures() && baseline.values.empty()) {
     judged.reason = BaselineDoubted{before.doubts()};
   }
@@ -126,6 +144,7 @@ void judge_results(Judgement& judgement, const ObservationTable& before,
     if (result.kind == ResultKind::sensor) continue;
     Columns& columns = all.emplace_back(Columns{result, before.column(result), now.column(result)});
     columns.now.require_huge_pages_of(columns.before);
+
     of_baseline.push_back(columns.before);
   }
   const TestSetup setup = test_setup(of_baseline, rules, options.runs_left);

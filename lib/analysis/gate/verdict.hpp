@@ -36,7 +36,8 @@ struct Obstructed {
 struct BaselineDoubted {
   Doubts doubts;
 };
-// The trusted values show a regression, but they are only two, and another run had a doubt.
+// The trusted values show a regression, but they are under three, and another measurement of the
+// same check had a doubt.
 struct Unconfirmed {
   Doubts doubts;
 };

@@ -75,15 +75,18 @@ class StepFinder {
     drop_short_stretches(bounds);
     join_drifts(bounds);
 
+    const std::vector<Trend> trends = trends_between(bounds);
     std::vector<Step> found;
     std::size_t level_start = 0;
-    for (std::size_t at = 0; at + 1 < bounds.size(); ++at) {
+    for (std::size_t at = 0; at < trends.size(); ++at) {
       const std::size_t begin = bounds[at];
       const std::size_t end = bounds[at + 1];
-      const Trend trend = trend_of(begin, end);
+      const Trend& trend = trends[at];
       // A split that was made early may no longer be a step between its final neighbours.
-      const auto split = at == 0 ? std::nullopt : split_at(begin, level_start, end);
-      if (split && is_abrupt(trend_of(bounds[at - 1], begin), trend, begin)) {
+      const auto split =
+          at == 0 ? std::nullopt
+                  : split_at(begin, level_start, end, {trends[at - 1].slope, trend.slope});
+      if (split) {
         found.push_back(split->step);
         level_start = begin;
       }
@@ -99,6 +102,9 @@ class StepFinder {
       }
       level_start = begin;
     }
+    std::erase_if(found, [&](const Step& step) {
+      return std::abs(std::log(step.after / step.before)) <= least_;
+    });
     return found;
   }
 
@@ -119,27 +125,52 @@ class StepFinder {
     return bounds;
   }
 
+  // The scores of a stretch, each moved along `slope` to the run `to`.
+  [[nodiscard]] std::vector<double> levelled(std::size_t begin, std::size_t end, double slope,
+                                             double to) const {
+    std::vector<double> moved;
+    for (std::size_t run = begin; run < end; ++run)
+      moved.push_back(scores_[run] + slope * (to - static_cast<double>(run)));
+    return moved;
+  }
+
+  [[nodiscard]] Trend line_through(std::size_t begin, std::size_t end, double slope) const {
+    const double middle = static_cast<double>(begin + end - 1) / 2;
+    const Level level = level_of(levelled(begin, end, slope, middle));
+    return {middle, level.median, slope, level.misfit};
+  }
+
   // A line through the medians of the first and last thirds, if the stretch clearly drifts.
   // Otherwise its median.
   [[nodiscard]] Trend trend_of(std::size_t begin, std::size_t end) const {
     const auto scores = std::span(scores_).subspan(begin, end - begin);
-    const Level level = level_of(scores);
-    const Trend flat{.centre = level.median, .misfit = level.misfit};
+    const Trend flat = line_through(begin, end, 0);
     const std::size_t third = scores.size() / 3;
     if (third < shortest_level - 2) return flat;
-    Trend line{.middle = static_cast<double>(begin + end - 1) / 2};
-    line.slope = (level_of(scores.last(third)).median - level_of(scores.first(third)).median) /
-                 static_cast<double>(scores.size() - third);
-    std::vector<double> residuals;
-    for (std::size_t run = begin; run < end; ++run)
-      residuals.push_back(scores_[run] - line.at(run));
-    const Level rest = level_of(residuals);
-    line.centre = rest.median;
-    line.misfit = rest.misfit;
+    const Trend line =
+        line_through(begin, end,
+                     (level_of(scores.last(third)).median - level_of(scores.first(third)).median) /
+                         static_cast<double>(scores.size() - third));
     // A machine wanders for a while without having changed, so the line must fit far better.
     const bool drifts = std::abs(line.at(end - 1) - line.at(begin)) > least_ &&
                         line.misfit + penalty_ < flat.misfit * 0.85;
     return drifts ? line : flat;
+  }
+
+  // A stretch may be too short to show a drift alone. It takes the slope of a neighbour that does,
+  // unless a level clearly fits it better.
+  [[nodiscard]] std::vector<Trend> trends_between(const Bounds& bounds) const {
+    std::vector<Trend> trends;
+    for (std::size_t at = 0; at + 1 < bounds.size(); ++at)
+      trends.push_back(trend_of(bounds[at], bounds[at + 1]));
+    const auto extend = [&](std::size_t from, std::size_t to) {
+      if (trends[to].slope != 0) return;
+      const Trend line = line_through(bounds[to], bounds[to + 1], trends[from].slope);
+      if (line.misfit < trends[to].misfit + penalty_ / 2) trends[to] = line;
+    };
+    for (std::size_t at = 1; at < trends.size(); ++at) extend(at - 1, at);
+    for (std::size_t at = trends.size() - 1; at > 0; --at) extend(at, at - 1);
+    return trends;
   }
 
   // Removes the bounds within each run of stretches that one line fits as well.
@@ -190,32 +221,29 @@ class StepFinder {
     }
   }
 
-  // Where a drift begins or ends, the medians on either side differ though nothing jumps.
-  [[nodiscard]] bool is_abrupt(const Trend& before, const Trend& after, std::size_t run) const {
-    return (before.slope == 0 && after.slope == 0) ||
-           std::abs(after.at(run) - before.at(run)) > least_;
-  }
-
   struct Split {
     Step step;
     double gain = 0;  // How much better two levels fit than one.
   };
 
-  [[nodiscard]] std::optional<Split> split_at(std::size_t at, std::size_t begin,
-                                              std::size_t end) const {
+  // A drift makes the medians on either side differ though nothing jumps, so each side's slope is
+  // taken out first.
+  [[nodiscard]] std::optional<Split> split_at(std::size_t at, std::size_t begin, std::size_t end,
+                                              std::pair<double, double> slopes = {}) const {
     const std::size_t left = std::min(at - begin, step_window);
     const std::size_t right = std::min(end - at, step_window);
-    const auto both = std::span(scores_).subspan(at - left, left + right);
-    const Level before = level_of(both.first(left));
-    const Level after = level_of(both.last(right));
+    const auto earlier = levelled(at - left, at, slopes.first, static_cast<double>(at));
+    const auto later = levelled(at, at + right, slopes.second, static_cast<double>(at));
+    const Level before = level_of(earlier);
+    const Level after = level_of(later);
     const double noise =
         reach_ * std::sqrt(1 / static_cast<double>(left) + 1 / static_cast<double>(right));
     if (std::abs(after.median - before.median) <= std::max(least_, noise) ||
-        separation(both.first(left), both.last(right)) < least_separation) {
+        separation(earlier, later) < least_separation) {
       return std::nullopt;
     }
     return Split{{at, at, std::exp(before.median), std::exp(after.median)},
-                 level_of(both).misfit - before.misfit - after.misfit};
+                 line_through(at - left, at + right, 0).misfit - before.misfit - after.misfit};
   }
 
   [[nodiscard]] std::optional<Split> best_split(std::size_t begin, std::size_t end) const {

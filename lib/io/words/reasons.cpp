@@ -63,8 +63,9 @@ struct ReasonInWords {
                        doubts_phrase(why.doubts));
   }
   std::string operator()(const gate::Unconfirmed& why) const {
-    return fmt::format("It is {} in two runs, but in another {}.",
-                       result.change ? moved() : "beyond its floor", doubts_phrase(why.doubts));
+    return fmt::format(
+        "It is {}. But at another time {}, so it takes three trusted runs to prove that.",
+        result.change ? moved() : "beyond its floor", doubts_phrase(why.doubts));
   }
   std::string operator()(const gate::RunsDisagree& why) const {
     return fmt::format("The runs disagree: they range from {} to {}.", rate(why.least),

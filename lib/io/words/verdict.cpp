@@ -6,6 +6,7 @@
 #include "lib/analysis/gate/blame.hpp"
 #include "lib/base/stats/noise.hpp"
 #include "lib/base/text.hpp"
+#include "lib/report/wording.hpp"
 
 namespace cubeprobe::words {
 namespace {
@@ -73,6 +74,17 @@ std::string obstacle_of(const Judgement& judgement) {
                      joined(of(judgement.shortfalls.withheld, "the baseline had"), "; "));
 }
 
+// The doubts that made any result inconclusive.
+Doubts doubts_of(const Judgement& judgement) {
+  Doubts doubts;
+  for (const JudgedResult& judged : judgement.results) {
+    const auto* const why = std::get_if<gate::WhyInconclusive>(&judged.reason);
+    if (const auto* const doubted = std::get_if<gate::Doubted>(why)) doubts.add(doubted->doubts);
+    if (const auto* const unsure = std::get_if<gate::Unconfirmed>(why)) doubts.add(unsure->doubts);
+  }
+  return doubts;
+}
+
 std::string summary_of(const Judgement& judgement, const Comparison& worded) {
   constexpr std::size_t most_names = 4;
   if (!worded.mismatches.empty()) return joined(worded.mismatches, "; ") + ".";
@@ -95,8 +107,10 @@ std::string summary_of(const Judgement& judgement, const Comparison& worded) {
       names_of(worded.results, [&](const ResultVerdict& each) { return each.verdict == worst; });
   const std::array states{"", "could not be judged", "can't be compared",
                           judgement.baseline_reports == 0 ? "fell short" : "got worse"};
-  return fmt::format("{} of {} {}: {}.", names.size(), all,
-                     states.at(static_cast<std::size_t>(worst)), some_of(names, most_names));
+  const Doubts doubts = worst == Verdict::inconclusive ? doubts_of(judgement) : Doubts{};
+  return fmt::format(
+      "{} of {} {}{}: {}.", names.size(), all, states.at(static_cast<std::size_t>(worst)),
+      doubts.empty() ? "" : ", since " + doubts_phrase(doubts), some_of(names, most_names));
 }
 
 struct Notes {
@@ -122,13 +136,9 @@ void note_what_was_not_judged(Notes& notes, const Judgement& judgement) {
   const auto unjudged = [&](Why why) {
     return names_of(judgement.unjudged, [&](const auto& each) { return each.why == why; });
   };
-  Doubts doubts;
+  const Doubts doubts = doubts_of(judgement);
   std::size_t left_out = 0;
-  for (const JudgedResult& judged : judgement.results) {
-    left_out += judged.left_out;
-    const auto* const why = std::get_if<gate::WhyInconclusive>(&judged.reason);
-    if (const auto* const doubted = std::get_if<gate::Doubted>(why)) doubts.add(doubted->doubts);
-  }
+  for (const JudgedResult& judged : judgement.results) left_out += judged.left_out;
   notes.add_if(judgement.of_other_workloads > 0,
                "Not judged: the baseline's {} of other workloads.",
                counted(judgement.of_other_workloads, "report"));

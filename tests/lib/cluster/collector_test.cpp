@@ -3,6 +3,7 @@
 #include <random>
 
 #include "support/catch.hpp"
+#include "support/fixtures.hpp"
 #include "support/reports.hpp"
 
 namespace cubeprobe::cluster {
@@ -119,8 +120,8 @@ TEST_CASE("two tasks on one node measure each other, and so prove nothing") {
 
 TEST_CASE("a report with a wrong result is kept, and its node has failed") {
   Report report = report_of(std::array{1e9});
-  report.results[0] = {
-      .id = "cpu/bandwidth/read", .status = Status::failed, .reason = "wrong result: x"};
+  report.results[0] = {.id = id_of("cpu/bandwidth/read"),
+                       .outcome = NoFigure{Cause::wrong_result, "wrong result: x"}};
   Listening listening;
   CHECK(listening.hear(framed(report_message("n1", report))) == Statuses{{"n1", "failed"}});
   CHECK(listening.kept.size() == 1);

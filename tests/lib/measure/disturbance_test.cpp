@@ -22,7 +22,7 @@ TEST_CASE("load, stolen time and lost CPU time each mean busy, but a quota is na
 
   const Disturbance quota =
       judge_disturbance({.wall = one_second, .throttled_periods = 4}, 0.5, small);
-  CHECK(quota.throttled);
+  CHECK(quota.doubts.has(Doubt::throttled));
   CHECK_FALSE(quota.busy());
   CHECK_THAT(quota.warnings.at(0), mentions("quota"));
 }

@@ -52,7 +52,7 @@ std::string repeated(std::string_view part, std::size_t times) {
 
 std::vector<std::string> ids_found_on(const DeviceReport& cpu) {
   std::vector<std::string> ids;
-  for (const Finding& finding : findings_of({.devices = {cpu}})) ids.push_back(finding.id);
+  for (const Finding& finding : health::findings_of({.devices = {cpu}})) ids.push_back(finding.id);
   return ids;
 }
 

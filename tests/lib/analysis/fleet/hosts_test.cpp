@@ -31,11 +31,11 @@ TEST_CASE("what is no host is refused with its line, and so is a range past the 
 }
 
 TEST_CASE("only a word that is surely a host is surely absent") {
-  using Absent = std::vector<std::pair<std::string, Absence>>;
+  using Absent = std::vector<std::pair<std::string, Silence>>;
   HostIndex heard;
   for (const char* host : {"node1", "node2", "gpu1"}) heard.add(host);
   const auto absent = [&](const char* text) { return absent_hosts(parse_hosts(text), heard); };
-  using enum Absence;
+  using enum Silence;
   CHECK(absent("node1,node2,node3\nnode3") == Absent{{"node3", certain}});
   CHECK(absent("node1 gpu2\nbig1") == Absent{{"gpu2", certain}, {"big1", certain}});
   CHECK(absent("node[1-2],big[1]") == Absent{{"big1", certain}});

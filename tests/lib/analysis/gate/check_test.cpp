@@ -1,5 +1,5 @@
-#include "lib/analysis/gate/check.hpp"
 
+#include "lib/analysis/gate/verdicts.hpp"
 #include "support/catch.hpp"
 #include "support/reports.hpp"
 
@@ -9,13 +9,24 @@ namespace {
 using Ending = std::pair<Verdict, std::size_t>;
 
 // The verdict, and how many of the runs it took. Each takes a second.
-Ending ending(const std::vector<Report>& runs, RepeatLimits limits, const Rules& rules = {}) {
+Ending ending(const std::vector<Report>& runs, CheckOptions options, const Rules& rules = {}) {
   std::size_t taken = 0;
-  const Checked checked = check_until_sure(
-      reports_of({97, 103, 100, 97, 103, 100}), rules, limits, [&] { return runs.at(taken++); },
-      [&] { return Seconds(taken); });
+  const Bench bench = bench_of(
+      report_of({}), taken, [&](std::optional<Seconds> /*limit*/) { return runs.at(taken - 1); });
+  const Checked checked = check(reports_of({97, 103, 100, 97, 103, 100}), rules, options, bench);
   CHECK(checked.runs.size() == taken);
-  return {checked.comparison.verdict(), taken};
+  return {checked.judgement.verdict(), taken};
+}
+
+std::optional<Seconds> measuring_limit(CheckOptions options) {
+  std::size_t taken = 0;
+  std::optional<Seconds> given;
+  const Bench bench = bench_of(report_of({}), taken, [&](std::optional<Seconds> limit) {
+    given = limit;
+    return reports_of({100}).front();
+  });
+  check(reports_of({100}), {}, options, bench);
+  return given;
 }
 
 TEST_CASE("a check measures once if all is well, and to its limit before it fails") {
@@ -43,7 +54,7 @@ TEST_CASE("a busy run is repeated, and a wrong result is not") {
   for (Report& run : runs) figures_of(run).doubts.add(Doubt::busy);
   CHECK(ending(runs, {2}) == Ending{Verdict::inconclusive, 3});
   CHECK(ending(runs, {2, Seconds(1.9)}) == Ending{Verdict::inconclusive, 1});
-  runs[0].results[0] = {.id = runs[0].results[0].id, .status = Status::failed};
+  runs[0].results[0] = {.id = runs[0].results[0].id, .outcome = NoFigure{Cause::device_error}};
   CHECK(ending(runs, {2}) == Ending{Verdict::regression, 1});
 }
 
@@ -51,8 +62,8 @@ TEST_CASE("the budget bounds the repeats, but leaves room to confirm a regressio
   const auto slow = reports_of({50, 50, 50, 50, 50, 50});
   CHECK(ending(slow, {5, Seconds(4.5)}) == Ending{Verdict::regression, 4});
   CHECK(ending(slow, {5, Seconds(1)}) == Ending{Verdict::regression, 2});
-  CHECK(RepeatLimits{5, Seconds(1)}.measuring_limit() == Seconds(0.5));
-  CHECK(RepeatLimits{0, Seconds(1)}.measuring_limit() == Seconds(1));
+  CHECK(measuring_limit({5, Seconds(1)}) == Seconds(0.5));
+  CHECK(measuring_limit({0, Seconds(1)}) == Seconds(1));
 }
 
 }  // namespace

@@ -1,15 +1,13 @@
 // The gate on the noise of real cloud guests, and on baselines that could mislead it.
 #include <random>
 
-#include "lib/analysis/gate/judge.hpp"
 #include "lib/analysis/gate/learning.hpp"
-#include "lib/analysis/observations/table.hpp"
+#include "lib/analysis/gate/verdicts.hpp"
 #include "lib/base/files.hpp"
 #include "lib/base/stats/steps.hpp"
 #include "lib/base/stats/summary.hpp"
 #include "lib/base/text.hpp"
 #include "lib/base/timestamp.hpp"
-#include "lib/io/words/changes.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 #include "support/reports.hpp"
@@ -153,17 +151,6 @@ TEST_CASE("a step of 10% in a real guest's series is found, and few others are",
   CHECK(others <= 15);
 }
 
-// Runs with a little noise, `apart` seconds from each other.
-std::vector<Report> quiet_runs(std::size_t count, std::time_t apart) {
-  std::vector<Report> runs;
-  while (runs.size() < count) {
-    const auto at = static_cast<std::time_t>(runs.size());
-    runs.push_back(report_of(std::array{100 + 0.2 * static_cast<double>(at % 3)}));
-    runs.back().created_at = format_timestamp(1'800'000'000 + at * apart);
-  }
-  return runs;
-}
-
 double detects_against(std::span<const Report> baseline) {
   return present(judge(baseline, reports_of({100}), {}).results.at(0).change).detectable;
 }
@@ -181,7 +168,7 @@ TEST_CASE("one bad report doesn't spoil a baseline") {
   std::vector<Report> baseline = quiet_runs(10, 86400);
   baseline.push_back(reports_of({50}).front());
   CHECK(judge(baseline, reports_of({70}), {}).verdict() == Verdict::regression);
-  CHECK(sensitivities(addresses_of(baseline), {}, 1).at(0).outliers == 1);
+  CHECK(sensitivities(baseline, 1).at(0).outliers == 1);
 
   std::vector halved = reports_of({100});
   halved.front().devices.front().machine.topology.memory /= 2;
@@ -189,13 +176,21 @@ TEST_CASE("one bad report doesn't spoil a baseline") {
   baseline.back().host = "other";
   for (const char* const host : {"node1", "new"}) {
     halved.front().host = host;
-    CHECK_FALSE(judge(baseline, halved, {}).lost_hardware.empty());
+    CHECK_FALSE(judge(baseline, halved, {}).shortfalls.lost.empty());
   }
   // Several reports of a smaller size make it a size of its own, but not for a host that had more.
   baseline.insert(baseline.end(), 4, baseline.back());
-  CHECK(judge(baseline, halved, {}).lost_hardware.empty());
+  CHECK(judge(baseline, halved, {}).shortfalls.lost.empty());
   halved.front().host = "node1";
-  CHECK_FALSE(judge(baseline, halved, {}).lost_hardware.empty());
+  CHECK_FALSE(judge(baseline, halved, {}).shortfalls.lost.empty());
+}
+
+void learn_from(std::vector<Report>& history, const Report& run) {
+  const Lesson lesson = lesson_from(history, run, {});
+  if (lesson.drift) return;
+  if (lesson.forgotten != nullptr)
+    history.erase(history.begin() + (lesson.forgotten - history.data()));
+  history.push_back(run);
 }
 
 TEST_CASE("a baseline doesn't follow a slow decline") {
@@ -205,10 +200,7 @@ TEST_CASE("a baseline doesn't follow a slow decline") {
   double value = 100;
   for (std::vector run = reports_of({value}); judge(history, run, {}).verdict() == Verdict::pass;
        run = reports_of({value})) {
-    if (!drift_from_anchor(matching_reports(history, run.front()), run.front(), {}))
-      history.push_back(run.front());
-    if (const Report* const old = run_to_forget(addresses_of(history)))
-      history.erase(history.begin() + (old - history.data()));
+    learn_from(history, run.front());
     value *= 0.998;
     REQUIRE(value > 85);
   }
@@ -220,8 +212,7 @@ TEST_CASE("a young baseline doesn't learn a slowdown that it is too coarse to fa
     const std::vector run = reports_of({value});
     const bool passes = judge(history, run, {}).verdict() == Verdict::pass;
     CHECK(passes == (value > 60));
-    if (passes && !drift_from_anchor(addresses_of(history), run.front(), {}))
-      history.push_back(run.front());
+    if (passes) learn_from(history, run.front());
   }
   REQUIRE(history.size() == 4);
   CHECK(figures_of(history.back()).fastest.value == 85);
@@ -229,14 +220,11 @@ TEST_CASE("a young baseline doesn't learn a slowdown that it is too coarse to fa
 
 TEST_CASE("the first runs of a result that was added later are kept too") {
   std::vector<Report> history = quiet_runs(10, 86400);
-  for (int run = 0; run < 100; ++run) {
-    if (const Report* const old = run_to_forget(addresses_of(history)))
-      history.erase(history.begin() + (old - history.data()));
-    history.push_back(report_of(std::array{100.0, 1000.0 - run}));
-  }
+  for (int run = 0; run < 100; ++run)
+    learn_from(history, report_of(std::array{100.0, 1000.0 + run}));
   REQUIRE(history.size() == most_learned_runs + anchor_runs);
-  CHECK(figures_of(history.at(19), 1).fastest.value == 991);
-  CHECK(figures_of(history.at(20), 1).fastest.value == 930);
+  CHECK(figures_of(history.at(19), 1).fastest.value == 1009);
+  CHECK(figures_of(history.at(20), 1).fastest.value == 1070);
 }
 
 TEST_CASE("slow runs don't get into a baseline among busy ones") {
@@ -251,49 +239,27 @@ TEST_CASE("a slower benchmark is blamed on the code only if the hardware is unch
   const auto with_own = [](double hardware, double seconds) {
     Report report = report_of(std::array{hardware, seconds});
     report.results.back() = {
-        .id = "app/command/jacobi", .unit = "s", .figures = figures_of(report, 1)};
+        .id = id_of("app/command/jacobi"), .unit = "s", .outcome = figures_of(report, 1)};
     return report;
   };
   std::vector<Report> baseline;
   for (int run = 0; run < 10; ++run) baseline.push_back(with_own(100 + run % 2, 3));
   const auto blame = [&](double hardware, double seconds) {
-    return judge(baseline, std::array{with_own(hardware, seconds)}, {}).blame;
+    return worded(baseline, std::array{with_own(hardware, seconds)}, {});
   };
-  CHECK_FALSE(blame(100, 3));
-  CHECK(present(blame(100, 4)).sentence == "jacobi is 33% slower, and the hardware is unchanged.");
-  CHECK(present(blame(100, 4)).cause == Cause::code);
-  CHECK(present(blame(75, 4)).cause == Cause::hardware);
-  CHECK(present(blame(75, 3)).cause == Cause::hardware);
-  CHECK(present(blame(90, 9)).cause == Cause::unclear);
-  const Comparison lenient =
-      judge(baseline, std::array{with_own(85, 9)}, {.thresholds = {{"*", 0.2}}});
-  CHECK_THAT(present(lenient.blame).sentence, mentions("far more than the hardware"));
-  CHECK(present(blame(96, 3.2)).cause == Cause::unclear);
+  CHECK_FALSE(blame(100, 3).culprit);
+  CHECK(blame(100, 4).summary == "jacobi is 33% slower, and the hardware is unchanged.");
+  CHECK(blame(100, 4).culprit == Culprit::code);
+  CHECK(blame(75, 4).culprit == Culprit::hardware);
+  CHECK(blame(75, 3).culprit == Culprit::hardware);
+  CHECK(blame(90, 9).culprit == Culprit::unclear);
+  const words::Comparison lenient =
+      worded(baseline, std::array{with_own(85, 9)}, {.thresholds = {{"*", 0.2}}});
+  CHECK_THAT(lenient.summary, mentions("far more than the hardware"));
+  CHECK(blame(96, 3.2).culprit == Culprit::unclear);
   CHECK(judge(baseline, reports_of({100}), {}).verdict() == Verdict::pass);
   CHECK(judge(quiet_runs(5, 1), std::array{with_own(100, 3)}, {}).verdict() ==
         Verdict::not_comparable);
-}
-
-TEST_CASE("spikes that move a median are no step, and five runs on a new level are one") {
-  const std::array spiky{170.0, 172.0, 172.0, 174.0, 169.0, 172.0, 235.0, 193.0, 172.0, 237.0};
-  CHECK(stats::find_steps(spiky, 0.05).empty());
-  const std::array stepped{170.0, 172.0, 172.0, 174.0, 169.0, 192.0, 195.0, 193.0, 192.0, 197.0};
-  CHECK(stats::find_steps(stepped, 0.05).size() == 1);
-}
-
-TEST_CASE("a step comes with what changed at that time") {
-  std::vector<Report> runs = quiet_runs(60, 86400);
-  for (std::size_t at = 0; at < runs.size(); ++at) {
-    runs[at].labels["commit"] = fmt::format("c{}", at);
-    runs[at].devices.front().conditions.kernel = at < 41 ? "6.1" : "6.8";
-    runs[at].devices.front().conditions.firmware = at < 10 ? "1.0" : "2.0";
-    if (at >= 40) figures_of(runs[at]).fastest.value *= 0.9;
-  }
-  std::ranges::reverse(runs);
-  const std::vector<HistoryStep> steps = steps_in(runs, {});
-  REQUIRE(steps.size() == 1);
-  CHECK(steps.front().changes_text() == "kernel from 6.1 to 6.8; label commit from c39 to c40");
-  CHECK_THAT(steps.front().text(), mentions("r0 -10%"));
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 #include <array>
 #include <functional>
 
-#include "lib/analysis/gate/judge.hpp"
-#include "lib/analysis/observations/table.hpp"
+#include "lib/analysis/gate/verdicts.hpp"
+#include "lib/report/trust.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 #include "support/reports.hpp"
@@ -31,24 +31,24 @@ void raise_first_version(Report& report) {
 TEST_CASE("a result of another version is named and not judged, and the rest still are") {
   const std::vector<Report> old = runs_of_two(6, 100);
   std::vector<Report> now = runs_of_two(1, 10, raise_first_version);
-  const Comparison comparison = judge(old, now, {});
+  const words::Comparison comparison = worded(old, now, {});
   CHECK(comparison.verdict() == Verdict::pass);
-  CHECK(comparison.record_again == std::vector<std::string>{"cpu/bandwidth/r0"});
-  CHECK(comparison.summary() == "No regression in 1 result; 1 to record again.");
+  REQUIRE(comparison.record_again.size() == 1);
+  CHECK(comparison.record_again.front().id == id_of("cpu/bandwidth/r0"));
+  CHECK(comparison.summary == "No regression in 1 result; 1 to record again.");
   REQUIRE(comparison.remarks().size() == 1);
   CHECK_THAT(comparison.remarks().front(), mentions("r0") && mentions("cubeprobe baseline"));
 
-  now[0].results[0].figures().reset();
-  now[0].results[0].status = Status::skipped;
-  CHECK(judge(old, now, {}).verdict() == Verdict::pass);
-  now[0].results[0].status = Status::failed;
-  CHECK(judge(old, now, {}).verdict() == Verdict::regression);
+  now[0].results[0].outcome = NoFigure{Cause::not_applicable};
+  CHECK(worded(old, now, {}).verdict() == Verdict::pass);
+  now[0].results[0].outcome = NoFigure{Cause::device_error};
+  CHECK(worded(old, now, {}).verdict() == Verdict::regression);
 
   now = runs_of_two(1, 10, raise_first_version);
   figures_of(now[0], 1).fastest.value /= 2;
-  CHECK(judge(old, now, {}).verdict() == Verdict::regression);
+  CHECK(worded(old, now, {}).verdict() == Verdict::regression);
   now[0].results[1].version = 2;
-  CHECK(judge(old, now, {}).verdict() == Verdict::not_comparable);
+  CHECK(worded(old, now, {}).verdict() == Verdict::not_comparable);
 }
 
 TEST_CASE("a baseline that was extended judges each version by its own runs") {
@@ -57,54 +57,56 @@ TEST_CASE("a baseline that was extended judges each version by its own runs") {
     figures_of(old).fastest.variant = "former";
     baseline.push_back(std::move(old));
   }
-  const Comparison comparison = judge(baseline, runs_of_two(1, 10, raise_first_version), {});
+  const words::Comparison comparison =
+      worded(baseline, runs_of_two(1, 10, raise_first_version), {});
   CHECK(comparison.verdict() == Verdict::pass);
   CHECK(comparison.record_again.empty());
   CHECK(present(comparison.results.at(0).change).baseline_runs == 6);
   CHECK(present(comparison.results.at(1).change).baseline_runs == 26);
-  CHECK(judge(baseline, runs_of_two(1, 5, raise_first_version), {}).verdict() ==
+  CHECK(worded(baseline, runs_of_two(1, 5, raise_first_version), {}).verdict() ==
         Verdict::regression);
-  CHECK(judge(baseline, runs_of_two(1, 50), {}).verdict() == Verdict::regression);
+  CHECK(worded(baseline, runs_of_two(1, 50), {}).verdict() == Verdict::regression);
 
-  const Reports all = matching_reports(baseline, baseline.front());
-  CHECK(typical_report(all).results[0].version == 2);
-  CHECK(sensitivities(all, {}, 1).at(0).runs == 6);
+  const std::vector<Run> runs = runs_of(baseline);
+  CHECK(typical_run(addresses_of(runs)).results[0].version == 2);
+  CHECK(sensitivities(baseline, 1).at(0).runs == 6);
 
   std::vector<Report> mixed = runs_of_two(2, 10);
   raise_first_version(mixed.back());
-  CHECK(judge(baseline, mixed, {}).verdict() == Verdict::pass);
+  CHECK(worded(baseline, mixed, {}).verdict() == Verdict::pass);
 }
 
 TEST_CASE("a skip that says nothing of the hardware is inconclusive, and hides no regression") {
   std::vector<Report> now = runs_of_two(1, 100, [](Report& report) {
     report.results[0] = {.id = report.results[0].id,
-                         .status = Status::skipped,
-                         .reason = "node 1 is full",
-                         .obstructed = true};
+                         .outcome = NoFigure{Cause::withheld, "node 1 is full"}};
   });
-  const Comparison comparison = judge(runs_of_two(6, 100), now, {});
+  const words::Comparison comparison = worded(runs_of_two(6, 100), now, {});
   CHECK(comparison.verdict() == Verdict::inconclusive);
   CHECK_THAT(comparison.results.at(0).reason, mentions("node 1 is full"));
-  CHECK(judge(now, now, {}).verdict() == Verdict::pass);
+  CHECK(worded(now, now, {}).verdict() == Verdict::pass);
   figures_of(now[0], 1).fastest.value /= 2;
-  CHECK(judge(runs_of_two(6, 100), now, {}).verdict() == Verdict::regression);
+  CHECK(worded(runs_of_two(6, 100), now, {}).verdict() == Verdict::regression);
 }
 
 TEST_CASE("a figure with pages on the wrong node is never a regression, nor part of a baseline") {
   const auto remote = [](double share) {
-    return [share](Report& report) { figures_of(report).pages.remote = share; };
+    return [share](Report& report) {
+      figures_of(report).pages.remote = share;
+      figures_of(report).doubts = evident_doubts(figures_of(report));
+    };
   };
   const std::vector<Report> baseline = runs_of_two(6, 100);
-  const Comparison comparison = judge(baseline, runs_of_two(3, 50, remote(0.45)), {});
+  const words::Comparison comparison = worded(baseline, runs_of_two(3, 50, remote(0.45)), {});
   CHECK(comparison.verdict() == Verdict::inconclusive);
   CHECK_THAT(comparison.results.at(0).reason, mentions("45%"));
-  CHECK(judge(baseline, runs_of_two(3, 50, remote(0.01)), {}).verdict() == Verdict::regression);
-  CHECK(judge(runs_of_two(6, 50, remote(0.45)), runs_of_two(1, 50), {}).verdict() ==
+  CHECK(worded(baseline, runs_of_two(3, 50, remote(0.01)), {}).verdict() == Verdict::regression);
+  CHECK(worded(runs_of_two(6, 50, remote(0.45)), runs_of_two(1, 50), {}).verdict() ==
         Verdict::inconclusive);
 
   std::vector<Report> once = runs_of_two(3, 100);
   once[0] = runs_of_two(1, 50, remote(0.45)).front();
-  CHECK(judge(baseline, once, {}).verdict() == Verdict::pass);
+  CHECK(worded(baseline, once, {}).verdict() == Verdict::pass);
 }
 
 TEST_CASE("a figure without the huge pages that the baseline had is never a regression") {
@@ -116,7 +118,8 @@ TEST_CASE("a figure without the huge pages that the baseline had is never a regr
     };
   };
   const auto verdicts = [](const ReportEdit& before, const ReportEdit& now) {
-    const Comparison comparison = judge(runs_of_two(6, 100, before), runs_of_two(1, 50, now), {});
+    const words::Comparison comparison =
+        worded(runs_of_two(6, 100, before), runs_of_two(1, 50, now), {});
     return std::pair(comparison.results.at(0).verdict, comparison.results.at(1).verdict);
   };
   CHECK(verdicts(huge(1, 1), huge(0.2, 0.2)) == std::pair(Verdict::inconclusive, Verdict::pass));
@@ -134,7 +137,7 @@ TEST_CASE("a core-bound result is judged while others are busy only through memo
       figures_of(report, 1).doubts.add(Doubt::busy);
       figures_of(report, 1).load = load;
     };
-    return judge(runs_of_two(6, 100), runs_of_two(3, 50, edit), {}).verdict();
+    return worded(runs_of_two(6, 100), runs_of_two(3, 50, edit), {}).verdict();
   };
   CHECK(verdict(true, Load{.through = Interference::memory}) == Verdict::regression);
   CHECK(verdict(false, Load{.through = Interference::memory}) == Verdict::inconclusive);
@@ -142,14 +145,13 @@ TEST_CASE("a core-bound result is judged while others are busy only through memo
   CHECK(verdict(true, std::nullopt) == Verdict::inconclusive);
 }
 
-TEST_CASE("arrays that were sized for other caches are the same work, if they exceed them") {
+TEST_CASE("arrays of another size are the same work, if both exceed the caches") {
   std::vector<Report> now = runs_of_two(1, 100);
   now[0].results[0].footprint_bytes *= 4;
-  CHECK(judge(runs_of_two(6, 100), now, {}).verdict() == Verdict::not_comparable);
-  now[0].devices.front().assumed_cache_bytes = gib;
-  CHECK(judge(runs_of_two(6, 100), now, {}).verdict() == Verdict::pass);
+
+  CHECK(worded(runs_of_two(6, 100), now, {}).verdict() == Verdict::pass);
   now[0].results[0].exceeds_cache = false;
-  CHECK(judge(runs_of_two(6, 100), now, {}).verdict() == Verdict::not_comparable);
+  CHECK(worded(runs_of_two(6, 100), now, {}).verdict() == Verdict::not_comparable);
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 #include <array>
 #include <random>
 
-#include "lib/analysis/gate/check.hpp"
-#include "lib/analysis/gate/judge.hpp"
+#include "lib/analysis/gate/verdicts.hpp"
 #include "lib/base/stats/student.hpp"
 #include "support/catch.hpp"
 #include "support/reports.hpp"
@@ -52,8 +51,11 @@ class Scatter {
       return sample_;
     };
     return shares(trials, [&](std::span<const Report> baseline) {
-      return check_until_sure(baseline, {}, {2}, run, [] { return Seconds{}; })
-          .comparison.verdict();
+      std::size_t taken = 0;
+      return check(baseline, {}, {2},
+                   bench_of(baseline.front(), taken,
+                            [&](std::optional<Seconds> /*limit*/) { return run(); }))
+          .judgement.verdict();
     });
   }
 

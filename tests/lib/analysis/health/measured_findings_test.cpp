@@ -6,6 +6,7 @@
 #include "lib/analysis/health/findings.hpp"
 #include "lib/base/files.hpp"
 #include "lib/base/text.hpp"
+#include "lib/io/formats/migration.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 #include "support/reports.hpp"
@@ -21,7 +22,8 @@ Report report_with(const std::string& id, const std::string& machine, Charts cha
   DeviceReport& cpu = report.devices.front();
   cpu.machine = imagined_machine(machine);
   cpu.platform = {.hypervisor = guest ? std::optional("KVM") : std::nullopt};
-  report.results.front().id = id;
+  report.results.front().id = id_of(id);
+  report.results.front().description.subject = formats::description_from_id(id_of(id)).subject;
   figures_of(report).charts = std::move(charts);
   figures_of(report).sampling.count = 10;
   return report;
@@ -141,7 +143,7 @@ Report soak_of(double seconds, double noise, const std::function<double(double)>
 TEST_CASE("a soak fails for a decline that lasts, and not for a dip, noise or an early boost") {
   for (std::uint32_t seed = 0; seed < 50; ++seed) {
     const auto fails = [&](double seconds, const std::function<double(double)>& level) {
-      return failed_soak(soak_of(seconds, 0.03, level, seed)).has_value();
+      return outcome_of_soak(soak_of(seconds, 0.03, level, seed)) == ExitCode::hardware_fault;
     };
     CHECK(!fails(3600, [](double) { return 1.0; }));
     CHECK_FALSE(fails(3600, [](double time) { return time > 1000 && time < 2000 ? 0.5 : 1; }));
@@ -163,8 +165,8 @@ TEST_CASE("a GPU's soak fails for more of a decline than warming up explains") {
   const auto fault = [](double kept) {
     Report report = soak_of(3600, 0.01, [=](double time) { return time > 900 ? kept : 1; }, 0);
     report.devices.push_back({.id = "cuda:3", .gpu = GpuFacts{}});
-    report.results.front().id = "cuda:3/soak/memory";
-    return failed_soak(report);
+    report.results.front().id = id_of("cuda:3/soak/memory");
+    return decisive_fault(findings_of(report), true);
   };
   CHECK_FALSE(fault(0.88));
   CHECK(present(fault(0.8)).evidence.starts_with("Measured: cuda:3 "));
@@ -180,7 +182,7 @@ Report with_governor(double value, const char* governor) {
 TEST_CASE("a regression comes with the findings that its baseline lacks") {
   const auto causes = [](const char* before, double value) {
     const std::vector baseline(6, with_governor(100, before));
-    return gate::judge(baseline, std::array{with_governor(value, "powersave")}, {}).findings;
+    return gate::judge(baseline, std::array{with_governor(value, "powersave")}, {}).causes;
   };
   REQUIRE(causes("performance", 50).size() == 1);
   CHECK(causes("performance", 50).front().id == "power-saving-governor");
@@ -200,7 +202,7 @@ TEST_CASE("a slow node comes with the findings that its twins lack, and a failed
   inventory.add(
       fleet::node_of(soak_of(3600, 0, [](double time) { return time > 2400 ? 0.5 : 1; }, 0)));
   const fleet::Fleet judged = inventory.judge({.now = std::time(nullptr)});
-  CHECK(judged.nodes[0].health == fleet::Health::failed);
+  CHECK(judged.nodes[0].health() == fleet::Health::failed);
   CHECK(judged.nodes[0].findings.at(0).id == "sustained-decline");
   CHECK(judged.nodes[1].host == "n0");
   REQUIRE(judged.nodes[1].findings.size() == 1);

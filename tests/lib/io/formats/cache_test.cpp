@@ -22,20 +22,23 @@ struct CacheFixture {
 
   static Report report_of(const std::string& id, Figures figures = {}, bool exceeds_cache = true) {
     if (figures.fastest.cpus.empty()) figures.fastest = {{0, 1, 2, 3}, "wide", 40};
-    figures.saturating = {{0, 1}, "narrow", 39};
-    figures.shapes = {figures.fastest};
+    if (figures.source == Source::forced) figures.source = Source::search;
+    figures.sampling.span = Seconds(1);
+    figures.scaling = {.shapes = {figures.fastest},
+                       .saturating = {{0, 1}, "narrow", 39},
+                       .plain_loop = figures.scaling.value_or(Scaling{}).plain_loop};
     return {.created_at = "then",
-            .results = {{.id = "cpu/bandwidth/" + id,
+            .results = {{.id = {"cpu", "bandwidth", id},
                          .unit = "B/s",
                          .exceeds_cache = exceeds_cache,
-                         .figures = figures}}};
+                         .outcome = figures}}};
   }
   void store(const Report& report) const {
     const std::string before = read_system_file(cache.file_of(cpu));
     const bool stored = cache.store(report, cpu);
     REQUIRE((stored || read_system_file(cache.file_of(cpu)) == before));
   }
-  [[nodiscard]] CacheEntry entry() const { return cache.load(cpu).at("cpu/bandwidth/read"); }
+  [[nodiscard]] CacheEntry entry() const { return cache.load(cpu).at(id_of("cpu/bandwidth/read")); }
   [[nodiscard]] std::string text() const { return read_file(cache.file_of(cpu), mib); }
   void replace(const std::string& content) const { folder.write(cache.file_of(cpu), content); }
 };
@@ -60,7 +63,8 @@ TEST_CASE_METHOD(CacheFixture, "a provisional search only fills an empty entry")
   const std::string sound = text();
   store(report_of("read", {.fastest = {{0}, "other", 1}, .provisional = true}));
   store(report_of("read", {.fastest = {{0}, "other", 99}}, false));
-  store({.results = {{.id = "cpu/bandwidth/read", .status = Status::failed}}});
+  store(
+      {.results = {{.id = id_of("cpu/bandwidth/read"), .outcome = NoFigure{Cause::device_error}}}});
   CHECK(text() == sound);
   CHECK(reusable(entry(), entry().circumstances));
 }
@@ -68,7 +72,8 @@ TEST_CASE_METHOD(CacheFixture, "a provisional search only fills an empty entry")
 TEST_CASE_METHOD(CacheFixture, "an entry keeps the workers of a plain loop") {
   store(report_of("read"));
   CHECK_FALSE(entry().plain_loop);
-  store(report_of("read", {.source = Source::cache, .plain_loop = Point{{0, 1, 2}, "plain", 30}}));
+  store(report_of("read", {.source = Source::cache,
+                           .scaling = Scaling{.plain_loop = Point{{0, 1, 2}, "plain", 30}}}));
   CHECK(present(entry().plain_loop).workers == 3);
   CHECK(present(entry().plain_loop).value == 30);
 }
@@ -86,10 +91,10 @@ TEST_CASE_METHOD(CacheFixture, "an entry never outranks a result of another vers
 TEST_CASE_METHOD(CacheFixture, "measuring again renews the figures, unless the machine was busy") {
   store(report_of("read"));
   Report again =
-      report_of("read", {.source = Source::cache, .fastest = {{0, 1, 2, 3}, "wide", 42}});
+      report_of("read", {.fastest = {{0, 1, 2, 3}, "wide", 42}, .source = Source::cache});
   again.created_at = "now";
   store(again);
-  store(report_of("read", {.source = Source::cache, .busy = true}));
+  store(report_of("read", {.doubts = {Doubt::busy}, .source = Source::cache}));
   CHECK(entry().fastest.value == 42);
   CHECK(entry().found_at == "then");
   CHECK(entry().measured_at == "now");

@@ -5,9 +5,10 @@
 #include "lib/io/formats/cache.hpp"
 #include "lib/io/formats/cache_folder.hpp"
 #include "lib/io/formats/fleet.hpp"
-#include "lib/io/formats/format_1.hpp"
+#include "lib/io/formats/migration.hpp"
 #include "lib/io/formats/result.hpp"
-#include "lib/io/views/output_formats.hpp"
+#include "lib/io/formats/saved.hpp"
+#include "lib/io/words/fleet.hpp"
 #include "lib/report/fingerprint.hpp"
 #include "probes/engine/outcome.hpp"
 #include "support/catch.hpp"
@@ -35,7 +36,7 @@ TEST_CASE("each release's reports, baselines and verdicts open whole") {
       "1/report.json", "1/baseline.json", "1/verdict.json", "2/report.json", "2/baseline.json",
       "2/verdict.json", "2/soak.json", "2/gpu-report.json", "2/old-driver-report.json"));
   const Saved saved = load_saved(file).front();
-  const Json written = parse_json(views::render_json({saved.reports, saved.comparison}));
+  const Json written = parse_json(saved_text(saved.reports, saved.comparison));
   const std::vector<std::string> lost = losses(parse_json(read_file(file, mib)), written);
   CAPTURE(file, lost);
   CHECK(lost.empty());
@@ -47,26 +48,27 @@ TEST_CASE("what was added to a result since the first release is saved and read 
   CHECK_FALSE(figures_of(report).load);
   report.results.front().version = 2;
   report.results.front().core_bound = true;
-  report.results.push_back({.id = "cpu/numa/any",
-                            .status = Status::failed,
-                            .obstructed = true,
-                            .failure = Failure::unavailable,
-                            .description = {ResultKind::cache, "title", "table", "group", "row",
-                                            "column", "chart", "roof", "legend", true}});
+  report.results.push_back(
+      {.id = id_of("cpu/numa/any"),
+       .description = {ResultKind::cache, Subject::node_rates, "title", "table", "group", "row",
+                       "column", "chart", "roof", "legend", true, true},
+       .outcome = NoFigure{Cause::refused}});
   Figures& figures = figures_of(report);
-  figures.plain_loop = Point{{1, 0}, "plain", 3e9};
+  figures.scaling = present(figures.scaling);
+  figures.scaling->plain_loop = Point{{1, 0}, "plain", 3e9};
   figures.load = Load{4, 3, 0.2, 0.1, Interference::cores};
   figures.pages.huge = 0.75;
   figures.pages.remote = 0.25;
+  figures.doubts = evident_doubts(figures);
 
   const ScratchFolder folder;
-  const std::string written = views::render_json({{report}});
+  const std::string written = saved_text({&report, 1}, {});
   folder.write("report.json", written);
   Report read = load_saved(folder.path() / "report.json").front().reports.front();
-  CHECK(views::render_json({{read}}) == written);
+  CHECK(saved_text({&read, 1}, {}) == written);
   CHECK(read.results.front().version == 2);
   CHECK(read.results.front().core_bound);
-  CHECK(read.results.back().obstructed);
+  CHECK(is_obstructed(read.results.back()));
   CHECK(read.results.back().description == report.results.back().description);
   CHECK(present(figures_of(read).plain_loop()).cpus == std::vector<CpuId>{1, 0});
   CHECK(present(figures_of(read).load).on_worker_cores == 3);
@@ -75,7 +77,22 @@ TEST_CASE("what was added to a result since the first release is saved and read 
   CHECK(figures_of(read).pages.remote == 0.25);
 }
 
-TEST_CASE("a result of format 1 is described as its probe describes it now") {
+TEST_CASE("a result of format 1 is presented as the second release presented it") {
+  std::size_t compared = 0;
+  Report report = load_saved(released("2/report.json")).front().reports.front();
+  for (Result& result : report.results) {
+    CAPTURE(result.id.text());
+    // The first release lacked these probes.
+    if (result.id.probe == "mix" || result.id.probe == "random") continue;
+    result.description.legend.clear();
+    CHECK(with_defaults(description_from_id(result.id), result.id) == result.description);
+    ++compared;
+  }
+  CHECK(compared > 20);
+}
+
+// Verdicts and findings go by these fields. Titles and labels may change freely.
+TEST_CASE("a result of format 1 is about what its probe now says that it is about") {
   const probes::Request request{
       .probes = split(
           "bandwidth,reduce,curve,tiled,latency,loaded-latency,numa,core-to-core,compute,launch",
@@ -89,10 +106,11 @@ TEST_CASE("a result of format 1 is described as its probe describes it now") {
            request)
            .steps) {
     if (step.yardstick) continue;
-    for (Result& result : unmeasured(step)) {
-      CAPTURE(result.id);
-      result.description.legend.clear();
-      CHECK(with_defaults(description_in_format_1(result.id), result.id) == result.description);
+    for (const Result& result : unmeasured(step)) {
+      CAPTURE(result.id.text());
+      const Description migrated = description_from_id(result.id);
+      CHECK(migrated.kind == result.description.kind);
+      CHECK(migrated.subject == result.description.subject);
       ++compared;
     }
   }
@@ -103,12 +121,13 @@ TEST_CASE("a failure of format 1 gets its cause from its reason, and a later one
   const auto failure_of = [](const Json& more) {
     Json saved{{"id", "cpu/a/b"}, {"status", "failed"}, {"unit", "B/s"}};
     saved.update(more);
-    return read_result(JsonField(saved)).failure;
+    Result result;
+    result_fields(Archive(JsonField(saved)), result, Trust({}));
+    return present(result.no_figure()).cause;
   };
-  CHECK(failure_of({{"reason", "wrong result: 3"}}) == Failure::wrong_result);
-  CHECK(failure_of({{"reason", "no memory"}}) == Failure::unavailable);
-  CHECK(failure_of({{"reason", "a bad sum"}, {"failure", "wrong-result"}}) ==
-        Failure::wrong_result);
+  CHECK(failure_of({{"reason", "wrong result: 3"}}) == Cause::wrong_result);
+  CHECK(failure_of({{"reason", "no memory"}}) == Cause::device_error);
+  CHECK(failure_of({{"reason", "a bad sum"}, {"failure", "wrong-result"}}) == Cause::wrong_result);
 }
 
 TEST_CASE("a baseline of every probe still judges a sweep that has newer ones too") {
@@ -134,10 +153,10 @@ TEST_CASE("each release's baseline still judges") {
 }
 
 TEST_CASE("a released baseline of the user's own figures still tells code from hardware") {
-  const words::Comparison comparison =
+  const gate::Judgement comparison =
       gate::judge(load_saved(released("2/baseline.json")).front().reports,
                   load_saved(released("2/verdict.json")).front().reports, {});
-  CHECK(present(comparison.blame).cause == gate::Cause::code);
+  CHECK(present(comparison.blame).culprit == gate::Culprit::code);
 }
 
 TEST_CASE("each release's caches are found under their device's fingerprint, and open whole") {
@@ -153,7 +172,7 @@ TEST_CASE("each release's caches are found under their device's fingerprint, and
   Json entries;
   const CacheFolder cache(folder.path(), [](const std::string&) {});
   for (const auto& [id, entry] : cache.load(device))
-    entries[id.substr(device.gpu ? device.id.size() + 1 : 0)] = entry_to_json(entry);
+    entries[id.text().substr(device.gpu ? device.id.size() + 1 : 0)] = entry_to_json(entry);
   const std::vector<std::string> lost = losses(stored["entries"], entries);
   CAPTURE(prefix, lost);
   CHECK(lost.empty());
@@ -174,7 +193,7 @@ TEST_CASE("a config of the second release means what it did") {
   const app::Settings settings = app::resolve_settings({}, released("2/config.json"));
   CHECK(settings.request.probes == std::vector<std::string>{"mix", "random"});
   CHECK(settings.request.time_limit == Seconds(30));
-  CHECK(settings.duration == std::chrono::hours(2));
+  CHECK(settings.request.duration == std::chrono::hours(2));
   CHECK(settings.gate.rules.learns);
   CHECK(settings.gate.metrics.at("ingest").value == 40e3);
   CHECK(settings.gate.rules.floors.at("cpu/random/*").value == 100e6);
@@ -188,9 +207,10 @@ TEST_CASE("a config of the second release means what it did") {
 
 TEST_CASE("each release's roll still names the node that was missing") {
   const std::array roll{released(GENERATE("1/run.roll", "2/run.roll"))};
-  const fleet::Fleet fleet = load_fleet(roll, "").judge({});
+  const fleet::Fleet fleet = load_fleet(roll).judge({});
   REQUIRE(fleet.count(fleet::Health::missing) == 2);
-  CHECK(fleet.nodes.back().reasons.front() == "in the last fleet run, nothing came from it");
+  CHECK(words::reasons_of(fleet.nodes.back()).front() ==
+        "in the last fleet run, nothing came from it");
 }
 
 }  // namespace

@@ -10,12 +10,11 @@
 #include "lib/base/files.hpp"
 #include "lib/io/formats/cache_folder.hpp"
 #include "lib/io/formats/saved.hpp"
-#include "lib/io/views/output_formats.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 #include "support/reports.hpp"
 
-namespace cubeprobe::views {
+namespace cubeprobe::formats {
 namespace {
 
 constexpr std::size_t writers = 16;
@@ -45,7 +44,7 @@ class Writers : Immovable {
       REQUIRE(calibration.contains(id_of(writer)));
       CHECK(calibration.at(id_of(writer)).fastest.value >= static_cast<double>(stored(writer)));
     }
-    CHECK(formats::load_saved(file()).front().reports.front().results.size() == 1);
+    CHECK(load_saved(file()).front().reports.front().results.size() == 1);
   }
 
   [[nodiscard]] std::uint64_t stored(std::size_t writer) const {
@@ -53,21 +52,23 @@ class Writers : Immovable {
   }
 
  private:
-  static std::string id_of(std::size_t writer) { return fmt::format("cpu/bandwidth/w{}", writer); }
+  static ResultId id_of(std::size_t writer) {
+    return {"cpu", "bandwidth", fmt::format("w{}", writer)};
+  }
   [[nodiscard]] std::filesystem::path file() const { return folder_.path() / "report.json"; }
 
   void write_once(std::size_t writer) {
     report_.results.front().id = id_of(writer);
     figures_of(report_).fastest.value = static_cast<double>(stored(writer) + 1);
     if (!cache_.store(report_, report_.devices.front())) throw std::runtime_error("not stored");
-    write_atomically(file(), render_json({{report_}}));
+    write_atomically(file(), saved_text({&report_, 1}, {}));
     ++std::atomic_ref(stored_[writer]);
   }
 
   ScratchFolder folder_;
-  formats::CacheFolder cache_{folder_.path(),
-                              [](const std::string& warning) { throw std::runtime_error(warning); },
-                              std::chrono::minutes(5)};
+  CacheFolder cache_{folder_.path(),
+                     [](const std::string& warning) { throw std::runtime_error(warning); },
+                     std::chrono::minutes(5)};
   Report report_ = report_of(std::array{1.0});
   std::span<std::uint64_t> stored_{
       static_cast<std::uint64_t*>(mmap(nullptr, writers * sizeof(std::uint64_t),
@@ -110,4 +111,4 @@ TEST_CASE("after each of 200 kills at a random moment, every file opens and no e
 }
 
 }  // namespace
-}  // namespace cubeprobe::views
+}  // namespace cubeprobe::formats
