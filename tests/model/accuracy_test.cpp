@@ -149,7 +149,10 @@ TEST_CASE("the curves find each cache's rate, and `ceiling` is a close bound at 
       for (const Truth& level : levels) claim_near(card, sweep, level.name, level.rate);
       for (const auto& [access, bytes, rate] : drawn) {
         const Ceiling found = app::find_ceiling(lookup, {.access = access}, bytes);
-        // The machine's own speed wanders by 1%.
+        // Each size is held to the 5% of any other figure. Nearly all must also be within the 1%
+        // by which the machine's own speed wanders.
+        card.claim_ratio(fmt::format("the ceiling of {} at {} bytes", access, bytes),
+                         found.memory.value, rate, 0.95, 1.15);
         card.claim_ratio("the ceiling of " + access, found.memory.value, rate, 0.99, 1.15,
                          " at " + format_size(bytes));
       }
