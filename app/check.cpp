@@ -28,8 +28,8 @@ std::vector<Report> baseline_to_check(const Settings& settings) {
   }
 }
 
-// The results that the check will have beside the baseline's. Only a workload that doesn't come
-// from the baseline is planned, since lost hardware could make planning fail.
+// The units of the results that the baseline lacks. The baseline's own workload is not planned
+// here, since lost hardware would make that throw.
 gate::ResultUnits further_results(const Settings& settings, bool runs_own_workload) {
   gate::ResultUnits units = own_result_units(settings);
   if (!runs_own_workload) return units;

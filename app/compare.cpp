@@ -7,9 +7,10 @@ namespace cubeprobe::app {
 
 ExitCode compare_command(const Settings& settings) {
   const Gate& gate = settings.gate;
-  if (gate.candidates.empty())
-    throw UsageError("--candidate is missing; name the reports to judge");
+
   return with_fresh_outputs(settings, views::Topic::reports, [&](const Outputs& outputs) {
+    if (gate.candidates.empty())
+      throw UsageError("--candidate is missing; name the reports to judge");
     const std::vector<Report> baseline = baseline_unless_only_floors(gate);
     gate::Checked checked{formats::load_reports(gate.candidates)};
     check_rules(gate.rules, baseline.empty() ? checked.runs : baseline);

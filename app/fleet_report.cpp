@@ -11,6 +11,8 @@ namespace {
 
 ExitCode judge_fleet(const Settings& settings, const Outputs& outputs) {
   const Gate& gate = settings.gate;
+  if (gate.candidates.empty())
+    throw UsageError("fleet report needs a file or a folder; see --help");
   const FleetOptions& options = settings.fleet;
   fleet::Expectations expected{.rules = gate.rules,
                                .group_label = options.group_by,
@@ -41,8 +43,6 @@ ExitCode judge_fleet(const Settings& settings, const Outputs& outputs) {
 }  // namespace
 
 ExitCode fleet_report_command(const Settings& settings) {
-  if (settings.gate.candidates.empty())
-    throw UsageError("fleet report needs a file or a folder; see --help");
   return with_fresh_outputs(settings, views::Topic::fleet,
                             [&](const Outputs& outputs) { return judge_fleet(settings, outputs); });
 }

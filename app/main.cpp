@@ -159,6 +159,7 @@ Settings settings_of(const Command& command, std::span<const Level> levels) {
 // As settings_of, but a command that gives verdicts also records a mistake in its output files.
 Settings settings_or_record_why(const Command& command, std::span<const Level> levels) {
   try {
+    for (const Level& level : levels) reject_leftovers(level);
     return settings_of(command, levels);
   } catch (const Error& error) {
     if (!command.takes(OptionGroup::verdict)) throw;
@@ -200,10 +201,11 @@ ExitCode run(std::span<char*> words) {
   }
 
   const std::vector<Level> levels = chosen_levels(app);
-  for (const Level& level : levels) reject_leftovers(level);
+
   const std::string& name = levels.back().name;
   const auto command = std::ranges::find(all_commands(), name, &Command::name);
   if (command == all_commands().end() || command->handler == nullptr) {
+    for (const Level& level : levels) reject_leftovers(level);
     throw UsageError("{} needs a command: {}; see --help", levels.back().parser->get_name(),
                      joined(command_words(name)));
   }

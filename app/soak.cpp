@@ -25,7 +25,7 @@ void print_soak_plan(std::span<const DevicePlan> plans, const Settings& settings
   }
   const probes::Plan& first = plans.front().plan;
   const bool on_cpu = !first.gpu;
-  if (on_cpu) probes::require_free_memory(first);
+
   if (settings.json) {
     print(dump_json({{"footprint_bytes", on_cpu ? first.footprint() : 0},
                      {"cpus", first.cpus(first.steps.front(), first.most_workers)},
@@ -46,11 +46,10 @@ void print_soak_plan(std::span<const DevicePlan> plans, const Settings& settings
   show(document);
 }
 
-// What the output files hold until the soak ends. Its results have failed, so that no reader takes
-// it for a pass, but not in a way that accuses the hardware.
+// What the output files hold until the soak ends. Every reader finds it inconclusive.
 Report unfinished_report(std::span<const DevicePlan> plans, const Settings& settings) {
   Report report = probes::report_without_figures(
-      plans, {Cause::refused, "the soak has not finished: it is still running, or was killed"});
+      plans, {Cause::withheld, "the soak has not finished: it is still running, or was killed"});
   sign_report(report, settings);
   return report;
 }
@@ -71,7 +70,7 @@ Report soak_with_progress(std::span<const DevicePlan> plans, const PoolOptions& 
 }
 
 ExitCode exit_code_of_soak(const Report& report) {
-  const ExitCode code = health::outcome_of_soak(report);
+  const ExitCode code = health::outcome_of(report);
   if (code != ExitCode::ok && code != ExitCode::inconclusive) return code;
   // A soak that was stopped has not passed, so a script sees the signal's usual status.
   const std::map<int, ExitCode> by_signal{{SIGHUP, ExitCode::hung_up},
@@ -86,6 +85,7 @@ ExitCode soak_command(const Settings& settings) {
   const std::optional<Seconds> duration = settings.request.duration;
   if (!duration) throw UsageError("--duration is missing; give a time such as 30min or 8h");
   const std::vector<DevicePlan> plans = plans_for(settings);
+  if (!plans.front().gpu) probes::require_free_memory(plans.front().plan);
   if (settings.dry_run) {
     print_soak_plan(plans, settings);
     return ExitCode::ok;
@@ -97,6 +97,7 @@ ExitCode soak_command(const Settings& settings) {
 
   Report report = soak_with_progress(plans, pool, *duration, settings.verbosity);
   sign_report(report, settings);
+  doubt_unfinished_soaks(report);
   const ExitCode code = deliver_report(outputs, report, {}, exit_code_of_soak(report));
   if (code == ExitCode::inconclusive)
     log_warning("the soak is inconclusive, since " + doubts_phrase(doubts_in(report)));

@@ -34,5 +34,9 @@ function(optimize_unit file module)
     set_property(SOURCE ${file} PROPERTY COMPILE_OPTIONS -fno-inline-functions-called-once
                  -fno-ipa-modref -fno-thread-jumps -fno-tree-dominator-opts -fno-tree-pta
                  -Wno-array-bounds -Wno-maybe-uninitialized -Wno-stringop-overflow -Wno-stringop-overread)
+    # Code that only judges and prints takes a fifth less again at this level.
+    if(module MATCHES "^(app|lib/analysis|lib/io)$")
+      set_property(SOURCE ${file} APPEND PROPERTY COMPILE_OPTIONS -Og)
+    endif()
   endif()
 endfunction()

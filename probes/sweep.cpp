@@ -115,16 +115,6 @@ void describe_host(Report& report, const Machine& machine) {
     report.devices.insert(report.devices.begin(), describe_cpu_and_platform(machine));
 }
 
-void finish_soak(Report& report, const Machine& machine, Seconds duration) {
-  describe_host(report, machine);
-  // A reader knows that a soak was cut short by its saved seconds, so only its timelines count.
-  report.setup_time = {};
-  if (report.measure_time >= duration) return;
-  for (Result& result : report.results) {
-    if (Figures* const figures = result.figures()) figures->doubts.add(Doubt::cut_short);
-  }
-}
-
 }  // namespace
 
 DeviceReport describe_cpu(const Machine& machine) {
@@ -212,7 +202,11 @@ Report measure(std::span<const DevicePlan> plans, const PoolOptions& pool_option
     ++turns_done;
   }
   const Plan& first = plans.front().plan;
-  if (first.request.duration) finish_soak(report, first.machine, *first.request.duration * count);
+  if (first.request.duration) {
+    describe_host(report, first.machine);
+    // A soak is whole if its saved seconds reach --duration, so the time to set up must not count.
+    report.setup_time = {};
+  }
   if (report.devices.empty()) report.devices.push_back(describe_cpu(first.machine));
   return report;
 }

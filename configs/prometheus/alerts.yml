@@ -1,16 +1,17 @@
 # Add to rule_files in prometheus.yml. The times suit a check every hour.
+# While a check runs, its file says that it has not finished, so these rules look past a few minutes.
 groups:
   - name: cubeprobe
     rules:
       - alert: CubeprobeRegression
-        expr: cubeprobe_check_result_verdict{verdict="regression"} == 1
+        expr: last_over_time(cubeprobe_check_result_verdict{verdict="regression"}[5m]) == 1
         labels:
           severity: critical
         annotations:
           summary: "{{ $labels.id }} on {{ $labels.host }} is worse than its baseline"
 
       - alert: CubeprobeLostHardware
-        expr: cubeprobe_check_lost_hardware == 1
+        expr: max_over_time(cubeprobe_check_lost_hardware[5m]) == 1
         labels:
           severity: critical
         annotations:
@@ -32,6 +33,7 @@ groups:
 
       - alert: CubeprobeCheckCouldNotRun
         expr: cubeprobe_check_error == 1
+        for: 10m
         labels:
           severity: warning
         annotations:

@@ -38,12 +38,12 @@ std::optional<std::size_t> plain_loop_knee(Sampler& sampler, std::size_t variant
   std::vector<Choice> choices;
   for (const std::size_t workers : counts) choices.push_back({workers, variant});
   const Seconds end = sampler.now() + most;
-  Rounds rounds = measure_in_rounds(sampler, choices, most / 3, seed);
+  Rounds rounds = measure_in_rounds(sampler, choices, {most / 3}, seed);
   const std::vector<double> first_look = rates_with_equal_parts(rounds);
   const bool decided =
       !rounds.few() && first_within(first_look, far_share) == first_within(first_look, 1);
   if (!decided && sampler.now() < end) {
-    const Rounds more = measure_in_rounds(sampler, choices, end - sampler.now(), seed + 1);
+    const Rounds more = measure_in_rounds(sampler, choices, {end - sampler.now()}, seed + 1);
     for (std::size_t at = 0; at < counts.size(); ++at) {
       std::ranges::copy(more.samples[at], std::back_inserter(rounds.samples[at]));
     }

@@ -47,8 +47,9 @@ Estimate Rounds::estimate(std::span<const std::size_t> points) const {
   return found;
 }
 
-Rounds measure_in_rounds(Sampler& sampler, std::vector<Choice> points, Seconds most,
-                         std::uint32_t seed, const MorePoints& more, std::size_t most_rounds) {
+Rounds measure_in_rounds(Sampler& sampler, std::vector<Choice> points, RoundLimits limits,
+                         std::uint32_t seed, const MorePoints& more) {
+  const auto [most, most_while_few, most_rounds] = limits;
   // Warming up takes longer than sampling, so only about half of these rounds will fit.
   constexpr double wanted_rounds = 24;
   // Stop adding points while Rounds::least rounds still fit, with a margin for a slow one.
@@ -90,7 +91,8 @@ Rounds measure_in_rounds(Sampler& sampler, std::vector<Choice> points, Seconds m
     longest_round = std::max(longest_round, sampler.now() - round_start);
     rounds.span = sampler.now() - start;
     if (rounds.samples.front().size() >= most_rounds && rounds.span >= 2 * least_kept_span) break;
-  } while (rounds.span + longest_round <= most || (rounds.few() && points.size() > given));
+  } while (rounds.span + longest_round <= (rounds.few() ? most_while_few : most) ||
+           (rounds.few() && points.size() > given));
   return rounds;
 }
 

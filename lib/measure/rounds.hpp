@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/measure/measurement.hpp"
+#include "lib/report/trust.hpp"
 
 namespace cubeprobe {
 
@@ -11,7 +12,7 @@ struct Rounds {
   Seconds span{};
 
   // With fewer rounds, a median can't leave out an interrupted sample.
-  static constexpr std::size_t least = 3;
+  static constexpr std::size_t least = fewest_samples;
   // More rounds than this hardly move a median.
   static constexpr std::size_t enough = 9;
   static constexpr std::size_t unlimited = SIZE_MAX;
@@ -27,11 +28,16 @@ struct Rounds {
 // Given the first round's rates so far, returns more points to measure, or none to stop.
 using MorePoints = std::function<std::vector<Choice>(std::span<const double> rates)>;
 
-// Ends by `most`, though never before one round, or once it has `most_rounds` over a span that is
-// worth keeping. `more` is asked only while enough rounds would
-// still fit, and its points follow the others in the result.
-Rounds measure_in_rounds(Sampler& sampler, std::vector<Choice> points, Seconds most,
-                         std::uint32_t seed, const MorePoints& more = {},
-                         std::size_t most_rounds = Rounds::unlimited);
+struct RoundLimits {
+  Seconds most{};
+  Seconds most_while_few = most;  // A figure of too few rounds can't be judged, so it may overrun.
+  std::size_t most_rounds = Rounds::unlimited;
+};
+
+// Ends within its time, though never before one round, or once it has `most_rounds` over a span
+// that is worth keeping. `more` is asked only while enough rounds would still fit, and its points
+// follow the others in the result.
+Rounds measure_in_rounds(Sampler& sampler, std::vector<Choice> points, RoundLimits limits,
+                         std::uint32_t seed, const MorePoints& more = {});
 
 }  // namespace cubeprobe

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <string_view>
 
 namespace cubeprobe {
 
@@ -16,6 +17,11 @@ enum class Doubt : std::uint8_t {
 };
 inline constexpr std::array all_doubts{Doubt::busy, Doubt::throttled, Doubt::wrong_pages,
                                        Doubt::brief, Doubt::cut_short};
+
+// As files name them.
+inline constexpr std::array<std::string_view, all_doubts.size()> doubt_names{
+    "busy", "throttled", "wrong-pages", "brief", "cut-short"};
+static_assert(!doubt_names.back().empty(), "every doubt needs a name");
 
 class Doubts {
  public:

@@ -1,5 +1,8 @@
 #include "lib/report/trust.hpp"
 
+#include <algorithm>
+#include <set>
+
 namespace cubeprobe {
 
 Doubts evident_doubts(const Figures& figures) {
@@ -8,6 +11,26 @@ Doubts evident_doubts(const Figures& figures) {
   if (figures.sampling.count > 0 && figures.sampling.count < fewest_samples)
     doubts.add(Doubt::brief);
   return doubts;
+}
+
+void doubt_unfinished_soaks(Report& report) {
+  const std::optional<Seconds> asked = unfinished_length(report);
+  if (!asked) return;
+  std::map<std::string, double> seconds_by_device;
+  std::set<bool> turns;  // The CPU has one, and the GPUs share another.
+  for (const Result& result : report.results) {
+    turns.insert(result.id.is_of_cpu());
+    const Figures* const figures = result.figures();
+    if (figures == nullptr || !figures->charts.series) continue;
+    double& seconds = seconds_by_device[result.id.device];
+    for (const Series::Point& point : figures->charts.series->points)
+      seconds = std::max(seconds, point.x);
+  }
+  for (Result& result : report.results) {
+    const Seconds lasted(seconds_by_device[result.id.device]);
+    if (result.figures() != nullptr && lasted < *asked / turns.size())
+      result.figures()->doubts.add(Doubt::cut_short);
+  }
 }
 
 bool lacks_huge_pages(double share, double usual_share) {

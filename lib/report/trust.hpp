@@ -17,8 +17,12 @@ inline constexpr std::size_t fewest_samples = 3;
 // The doubts that a figure's own pages and samples show.
 Doubts evident_doubts(const Figures& figures);
 
+// Gives Doubt::cut_short to the figures of each device whose soak ended early.
+void doubt_unfinished_soaks(Report& report);
+
 // Whether a run had clearly fewer huge pages than the runs that it is set against. Small pages are
-// no doubt in themselves, since some machines never grant any others.
+// no doubt in themselves, since some machines never grant any others. So this is the one doubt that
+// a report alone can't show, and the table of observations adds it.
 bool lacks_huge_pages(double share, double usual_share);
 
 // The doubts about a report's results.

@@ -43,9 +43,11 @@ Outcome run_fixed_points(const Plan& plan, const Step& step, const PointSet& poi
                   instruments.clock, instruments.after_each_sample, instruments.most);
   DisturbanceMonitor monitor(sampler, instruments, plan, step);
   const Seconds start = sampler.now();
-  const Rounds rounds = measure_in_rounds(
-      sampler, enlist(point_set.points), step.allowance.measure.most, instruments.seed, more,
-      plan.request.budget || plan.machine.limits.quota ? Rounds::unlimited : Rounds::enough);
+  RoundLimits limits{step.allowance.measure.most};
+  if (!plan.request.budget) limits.most_while_few = 3 * limits.most;
+  if (!plan.request.budget && !plan.machine.limits.quota) limits.most_rounds = Rounds::enough;
+  const Rounds rounds =
+      measure_in_rounds(sampler, enlist(point_set.points), limits, instruments.seed, more);
   outcome.measure_time = sampler.now() - start;
   monitor.stop();
 

@@ -78,7 +78,7 @@ class TimelineRunner {
     try {
       do {
         run_round();
-      } while (has_time_left());
+      } while (!lost_workers_ && has_time_left());
     } catch (const Error& error) {
       tracks_[running_].failure = no_figure_for(error, plan_);
     }
@@ -108,8 +108,7 @@ class TimelineRunner {
     std::vector<Disturbance> disturbances;
     for (running_ = 0; running_ < phases; ++running_) disturbances.push_back(run_phase());
 
-    running_ = 0;
-    const std::optional<Caution> caution = instruments_.inspect();
+    const std::optional<Caution> caution = inspect();
     // A caution with doubts is about this round, and one without them is about the whole run.
     if (caution && caution->doubts.empty()) caution_ = caution;
     for (std::size_t at = 0; at < phases; ++at) {
@@ -123,7 +122,16 @@ class TimelineRunner {
       if (const auto value = opened_.sensors[at].read())
         tracks_[phases + at].values.add(elapsed(), *value);
     }
-    for (; running_ < phases; ++running_) opened_.phases[running_].end_round();
+    for (running_ = 0; running_ < phases; ++running_) opened_.phases[running_].end_round();
+  }
+
+  std::optional<Caution> inspect() {
+    try {
+      return instruments_.inspect();
+    } catch (const Error& error) {
+      lost_workers_ = no_figure_for(error, plan_);
+      return std::nullopt;
+    }
   }
 
   Disturbance run_phase() {
@@ -171,6 +179,12 @@ class TimelineRunner {
         result.outcome = NoFigure{Cause::withheld, sensor.why_missing};
       outcome.results.push_back(std::move(result));
     }
+    // No phase is at fault, so each keeps its figures.
+    if (lost_workers_) {
+      const ResultId id{step_.id.device, step_.id.probe, "workers"};
+      outcome.results.push_back(
+          {.id = id, .description = with_defaults({}, id), .outcome = *lost_workers_});
+    }
     return outcome;
   }
 
@@ -215,7 +229,8 @@ class TimelineRunner {
   Seconds start_ = instruments_.clock();
   Seconds counted_{};
   std::vector<Track> tracks_;  // One for each result.
-  std::size_t running_ = 0;    // The phase that an Error fails. Between phases, it is the first.
+  std::size_t running_ = 0;    // The phase whose result fails if an Error is thrown now.
+  std::optional<NoFigure> lost_workers_;
   Residency pages_;
   std::optional<Caution> caution_;
 };

@@ -156,7 +156,7 @@ GUARDS = [
           Edit("lib/report/trust.cpp", "4 * affected > counts", "affected > counts"),
           UNIT, "casts doubt on its others"),
     Guard("A stopped soak counts as whole",
-          Edit("lib/io/formats/report.cpp", "figures->doubts.add(Doubt::cut_short);", "continue;"),
+          Edit("lib/io/formats/report.cpp", "doubt_unfinished_soaks(read);", ""),
           UNIT, "no verdict follows from a doubted figure"),
     Guard("An output replaces a baseline",
           Edit("lib/io/formats/replacing.cpp", "if (lost == 0) return;", "if (lost >= 0) return;"),

@@ -73,6 +73,8 @@ def test_a_killed_soak_leaves_no_earlier_pass(cubeprobe: Cubeprobe) -> None:
     process.communicate()
     floor = ("--floor", "cpu/soak/memory=1kB/s")
     assert "not finished" in cubeprobe.run("compare", "--candidate", "s.json", *floor, status=3)[0]
+    cubeprobe.run("fleet", "report", "s.json", *floor, status=3)
+    assert 'status="failed"} 1' not in cubeprobe.run("report", "s.json", "--format=prometheus")[0]
 
 
 def test_soaks_of_whatever_memory_was_free_are_comparable(cubeprobe: Cubeprobe) -> None:

@@ -66,6 +66,23 @@ def test_a_new_answer_replaces_the_last(cubeprobe: Cubeprobe, home: Path) -> Non
         assert "earlier-" not in file.read_text()
 
 
+@pytest.mark.parametrize(
+    "mistake", [COMPARE[:-2], (*COMPARE, "--treshold", "9%"), ("fleet", "report")], ids=str
+)
+def test_a_mistake_in_the_options_leaves_no_earlier_pass(
+    cubeprobe: Cubeprobe, home: Path, mistake: tuple[str, ...]
+) -> None:
+    (home / "v.prom").write_text('cubeprobe_check_verdict{verdict="pass"} 1')
+    cubeprobe.refusal(*mistake, "--output", "v.prom")
+    assert 'verdict="inconclusive"} 1' in (home / "v.prom").read_text()
+
+
+def test_a_soak_that_cannot_start_keeps_the_last_report(cubeprobe: Cubeprobe, home: Path) -> None:
+    before = (home / "r.json").read_bytes()
+    cubeprobe.refusal("soak", "--duration=1s", "--size=999TiB", "--output=r.json", status=5)
+    assert (home / "r.json").read_bytes() == before
+
+
 @pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGTERM, signal.SIGKILL])
 def test_a_killed_check_leaves_no_earlier_pass(
     cubeprobe: Cubeprobe, home: Path, stop: signal.Signals

@@ -104,7 +104,7 @@ struct SimulatedSoak : SimulatedTarget {
   Seconds busy_until{};
 
   std::optional<Caution> inspect() override {
-    if (now() >= busy_until) return std::nullopt;
+    if (now() >= busy_until) return SimulatedTarget::inspect();
     return Caution{"Another job ran.", {Doubt::busy}};
   }
 
@@ -156,6 +156,15 @@ TEST_CASE_METHOD(SimulatedSoak, "a wrong result ends a timeline, and fails only 
   CHECK(now() < wrong_at + Seconds(11));
   CHECK(report.results.at(0).figures() != nullptr);
   CHECK(report.results.at(1).has_cause(Cause::wrong_result));
+}
+
+TEST_CASE_METHOD(SimulatedSoak, "a timeline that loses a CPU ends, and keeps every figure") {
+  lost_a_cpu = true;
+  const Report report = soak();
+  CHECK(now() < Seconds(21));
+  CHECK((report.results.at(0).figures() != nullptr && report.results.at(1).figures() != nullptr));
+  CHECK(report.results.back().id.text() == "cpu/soak/workers");
+  CHECK(report.results.back().has_cause(Cause::refused));
 }
 
 TEST_CASE_METHOD(SimulatedSoak, "a timeline is doubted only if over a tenth of it was disturbed") {

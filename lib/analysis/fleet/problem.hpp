@@ -50,7 +50,7 @@ struct ReportAge {
   Seconds age{};  // Negative for a report from the future, which would hide newer ones.
 };
 struct NoReport {
-  bool shares_name = false;  // A report with no domain may be of it, or of a namesake.
+  bool shares_name = false;  // Two expected hosts have this name, and a report has no domain.
 };
 // A `fleet run` got no report from it, or one that is gone.
 struct MissedRun {

@@ -75,7 +75,8 @@ BaselineSummary summary_of(std::span<const Report> baseline, const Report& candi
   std::vector<Column> columns;
   for (const ResultId& id : table.ids()) {
     results.push_back(latest.find(id) != nullptr ? latest.find(id) : table.latest(id));
-    columns.push_back(table.column(*results.back()));
+    Column& column = columns.emplace_back(table.column(*results.back()));
+    column.require_huge_pages_of(column);
   }
   const TestSetup setup = test_setup(columns, rules, check_runs);
   BaselineSummary summary{baseline.size(), table.runs().size(), check_runs};

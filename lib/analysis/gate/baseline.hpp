@@ -26,7 +26,7 @@ struct BaselineSummary {
   std::size_t check_runs = 0;
   std::vector<Sensitivity> results;
   std::vector<Quantity> doubted;  // The results that have no trusted value.
-  Doubts doubts;                  // Theirs.
+  Doubts doubts;                  // The doubts of those results.
 };
 
 // The sensitivities are for a check of `check_runs` runs like `candidate`.

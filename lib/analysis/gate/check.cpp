@@ -41,7 +41,8 @@ bool is_final(const Judgement& judgement) {
          std::ranges::none_of(judgement.results, &JudgedResult::open);
 }
 
-// With nothing to repeat, the first run searches and the others repeat that one.
+// Measures until the verdict is final, or the repeats or the budget run out. With nothing to
+// repeat, the first run searches and the others repeat that one.
 Checked measure_until_sure(std::span<const Report> baseline, const Report* to_repeat,
                            const Rules& rules, const CheckOptions& options, const Bench& bench) {
   // One run's share of the budget leaves room for a confirming run.
@@ -61,8 +62,8 @@ Checked measure_until_sure(std::span<const Report> baseline, const Report* to_re
       --affordable;
     }
     Judgement judgement = judge(baseline, runs, rules, {.runs_left = affordable});
-    const bool unconfirmed = runs.size() == 1 && judgement.verdict() == Verdict::regression;
-    if (!is_final(judgement) && (unconfirmed ? allowed : affordable) > 0) continue;
+    const bool is_first_alarm = runs.size() == 1 && judgement.verdict() == Verdict::regression;
+    if (!is_final(judgement) && (is_first_alarm ? allowed : affordable) > 0) continue;
     judgement.out_of_time = !is_final(judgement) && allowed > 0;
     if (limit && to_repeat != nullptr && *limit < to_repeat->measure_time * 0.8)
       judgement.shorter_runs = {*limit, to_repeat->measure_time};

@@ -17,10 +17,12 @@ struct Columns {
   Column now;
 };
 
-// The result's own doubts, and any load that another result saw and that could have reached it.
+// The result's own doubts, and any load that another result saw in the same runs and that could
+// have reached it.
 Doubts doubts_around(const Observation& result, const Column& own) {
   Doubts doubts = own.doubts();
   for (const Entry& entry : own.entries) {
+    if (entry.seen == nullptr) continue;
     for (const Observation& other : entry.run->results) {
       const bool out_of_reach =
           result.core_bound && other.load && other.load->through == Interference::memory;
@@ -71,14 +73,13 @@ JudgedResult for_lack_of_trust(const Columns& columns, const Entry& spoiled,
                                const TestSetup& setup) {
   const RunValues baseline = trusted_runs(columns.before);
   const RunValues shown{columns.now.comparable_values()};
-  JudgedResult judged = shown.values.empty() ? without_values(columns.result, setup.rules, Passed{})
+  const Doubts of_baseline = baseline.values.empty() ? columns.before.doubts() : Doubts{};
+  const auto& no_figure = spoiled.seen->no_figure;
+  const WhyInconclusive why = no_figure ? WhyInconclusive(Obstructed{*no_figure})
+                                        : Doubted{spoiled.doubts, *spoiled.seen, of_baseline};
+  JudgedResult judged = shown.values.empty() ? without_values(columns.result, setup.rules, why)
                                              : judge_values(columns.result, baseline, shown, setup);
-  if (const auto& why = spoiled.seen->no_figure) {
-    judged.reason = Obstructed{*why};
-  } else {
-    judged.reason = Doubted{spoiled.doubts, *spoiled.seen,
-                            baseline.values.empty() ? columns.before.doubts() : Doubts{}};
-  }
+  judged.reason = why;
   judged.gain = false;
   judged.open = true;
   return judged;
@@ -103,8 +104,8 @@ std::optional<JudgedResult> judge_result(const Columns& columns, const TestSetup
   if (auto reason = other_work_in(columns))
     return without_values(result, rules, *std::move(reason));
 
-  const bool wants_majority = !options.judges_any_trusted_value;
-  if (trusted.values.size() <= (wants_majority ? spoiled.size() : 0))
+  const bool is_mostly_spoiled = trusted.values.size() <= spoiled.size();
+  if (trusted.values.empty() || (is_mostly_spoiled && !options.joins_baseline))
     return for_lack_of_trust(columns, spoiled.back(), setup);
 
   const RunValues baseline = trusted_runs(before);
@@ -114,7 +115,7 @@ std::optional<JudgedResult> judge_result(const Columns& columns, const TestSetup
   if (judged.verdict() == Verdict::regression) {
     // What disturbed one measurement may have touched the next, unseen.
     const Doubts nearby = doubts_around(result, now);
-    if (wants_majority && !nearby.empty() && trusted.values.size() < runs_to_confirm) {
+    if (!options.joins_baseline && !nearby.empty() && trusted.values.size() < runs_to_confirm) {
       judged.reason = Unconfirmed{nearby};
       judged.open = true;
     }
@@ -143,7 +144,9 @@ void judge_results(Judgement& judgement, const ObservationTable& before,
     const Observation& result = now.latest(id) != nullptr ? *now.latest(id) : *before.latest(id);
     if (result.kind == ResultKind::sensor) continue;
     Columns& columns = all.emplace_back(Columns{result, before.column(result), now.column(result)});
-    columns.now.require_huge_pages_of(columns.before);
+    // Runs that join a baseline would make their lack of huge pages the usual thing.
+    if (!options.joins_baseline) columns.now.require_huge_pages_of(columns.before);
+    columns.before.require_huge_pages_of(columns.before);
 
     of_baseline.push_back(columns.before);
   }

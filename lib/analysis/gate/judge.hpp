@@ -10,9 +10,9 @@ namespace cubeprobe::gate {
 
 struct JudgeOptions {
   std::size_t runs_left = 0;  // A result is `open` if this many more runs could change its verdict.
-  // A check wants most of a result's runs to be trusted. A baseline would take in every trusted
-  // value, so before runs join one, those values are judged however few they are.
-  bool judges_any_trusted_value = false;
+  // The runs are about to join the baseline, which would take in their trusted values. So those are
+  // judged even if most runs had a doubt.
+  bool joins_baseline = false;
   bool machine_only = false;  // The candidate has not been measured yet.
 };
 

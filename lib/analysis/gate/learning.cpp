@@ -68,7 +68,7 @@ std::optional<Judgement> objection_to(std::span<const Report> baseline,
   for (const Report* const report : anchor_of(matching, addresses_of(added)))
     anchor.push_back(*report);
   for (const std::span<const Report> reference : {baseline, std::span<const Report>(anchor)}) {
-    Judgement judgement = judge(reference, runs, rules, {.judges_any_trusted_value = true});
+    Judgement judgement = judge(reference, runs, rules, {.joins_baseline = true});
     if (judgement.verdict() == Verdict::regression) return judgement;
   }
   return std::nullopt;

@@ -1,4 +1,6 @@
-// The four verdicts, and every reason for which a result can get one.
+// The four verdicts, and every reason for which a result can get one. Judgement::machine_verdict
+// has those for the machine as a whole. A check that can't run, or that has not finished, is
+// inconclusive with neither: see `with_fresh_outputs` in app/verdict.hpp.
 #pragma once
 
 #include <array>
@@ -28,7 +30,8 @@ struct Doubted {
   Observation example;
   Doubts of_baseline;  // Set if the baseline has no trusted value either.
 };
-// Likewise, but the system kept that run from measuring.
+// Half of the runs or more gave no trusted value, and the system kept the last of those from
+// measuring.
 struct Obstructed {
   NoFigure why;
 };

@@ -70,7 +70,7 @@ bool could_slow(const Finding& finding, const ResultId& id, bool core_bound) {
   return finding.reach == Reach::everything || (finding.reach == Reach::memory && !core_bound);
 }
 
-ExitCode outcome_of_soak(const Report& report) {
+ExitCode outcome_of(const Report& report) {
   if (has_fault(findings_of(report))) return ExitCode::hardware_fault;
   if (const ExitCode code = exit_code_of(report); code != ExitCode::ok) return code;
   const auto is_withheld = [](const Result& result) {

@@ -18,9 +18,9 @@ bool has_fault(std::span<const Finding> findings);
 // from one short run, and are only mentioned.
 std::optional<Finding> decisive_fault(std::span<const Finding> findings, bool of_soak);
 
-// What a soak's report shows of the machine: `hardware_fault` for any fault, `unavailable` if it
+// What a report shows of the machine: `hardware_fault` for any fault, `unavailable` if it
 // could not go on, `inconclusive` if a figure has a doubt or was withheld, and otherwise `ok`.
-ExitCode outcome_of_soak(const Report& report);
+ExitCode outcome_of(const Report& report);
 
 // "Not healthy: 1 fault, 2 warnings.", or a sentence that says that no fault was found. Figures
 // with `doubts` could not have shown one, and it says that too.

@@ -1,4 +1,5 @@
-// What the gate, the fleet, `diff` and history need of a report: about a twentieth of a large one.
+// What the gate, the fleet, `diff` and history need of a report. It is small enough to keep one for
+// each node of a fleet.
 #pragma once
 
 #include <map>

@@ -146,7 +146,7 @@ class StepFinder {
     const auto scores = std::span(scores_).subspan(begin, end - begin);
     const Trend flat = line_through(begin, end, 0);
     const std::size_t third = scores.size() / 3;
-    if (third < shortest_level - 2) return flat;
+    if (third < shortest_level) return flat;
     const Trend line =
         line_through(begin, end,
                      (level_of(scores.last(third)).median - level_of(scores.first(third)).median) /
@@ -179,7 +179,7 @@ class StepFinder {
       std::size_t joined_end = first + 1;
       double apart = trend_of(bounds[first], bounds[first + 1]).misfit;
       for (std::size_t end = first + 2; end < bounds.size(); ++end) {
-        apart += trend_of(bounds[end - 1], bounds[end]).misfit + 2 * penalty_;
+        apart += trend_of(bounds[end - 1], bounds[end]).misfit + penalty_;
         const Trend one = trend_of(bounds[first], bounds[end]);
         if (one.slope != 0 && one.misfit + penalty_ <= apart) {
           joined_end = end;
@@ -201,7 +201,7 @@ class StepFinder {
       const std::size_t reach =
           before.slope == 0 && after.slope == 0 ? shortest_level : step_window;
       const std::size_t split = bounds[at];
-      double misfit = 0;  // If the bound were after `run`, beside what it would be at the first.
+      double misfit = 0;  // The change in misfit from moving the bound to just after `run`.
       double least = 0;
       bounds[at] = split - std::min(reach, split - bounds[at - 1] - 1);
       for (std::size_t run = bounds[at]; run + 1 < std::min(split + reach, bounds[at + 1]); ++run) {

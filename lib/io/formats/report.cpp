@@ -104,10 +104,7 @@ Report read_report(const JsonField& report) {
   require_known_schema(report);
   if (!report["results"].given()) throw UsageError("it is not a report: it has no results");
   auto read = read_as<Report>(report, report_fields);
-  for (Result& result : read.results) {
-    if (Figures* const figures = result.figures(); figures != nullptr && unfinished_length(read))
-      figures->doubts.add(Doubt::cut_short);
-  }
+  doubt_unfinished_soaks(read);
   return read;
 }
 

@@ -11,10 +11,6 @@ namespace {
 enum class StoredFailure { wrong_result, unavailable };
 constexpr std::array<std::string_view, 2> failure_names{"wrong-result", "unavailable"};
 
-constexpr std::array<std::string_view, all_doubts.size()> stored_doubt_names{
-    "busy", "throttled", "wrong-pages", "brief", "cut-short"};
-static_assert(!stored_doubt_names.back().empty(), "every doubt needs a name");
-
 void description_fields(const Archive& json, Description& description) {
   json.optional("kind", description.kind, OneOf{result_kind_names, true});
   json.nullable("title", description.title);
@@ -213,7 +209,7 @@ void result_fields(const Archive& json, Result& result, const Trust& trust) {
   ceiling_fields(measured, figures);
   json.optional("shapes", scaling.shapes, shape_fields);
   measured.optional("measurement", figures, measurement_fields);
-  measured.derived("doubts", listed(trust.doubts_of(result)), OneOf{stored_doubt_names});
+  measured.derived("doubts", listed(trust.doubts_of(result)), OneOf{doubt_names});
   json.optional("warnings", result.warnings);
   charts_fields(measured, figures.charts);
   if (json.reading()) complete(json.source(), result, std::move(scaling));

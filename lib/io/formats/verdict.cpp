@@ -71,7 +71,7 @@ void comparison_fields(const Archive& json, words::Comparison& comparison) {
   json.optional("notes", comparison.notes);
   json.optional("findings", comparison.findings, finding_fields);
   json.required("results", comparison.results, result_verdict_fields);
-  // The file has only the whole verdict, which is the machine's unless a result alone explains it.
+  // The file doesn't store the machine's verdict, so it is inferred from the overall one.
   if (comparison.verdict() != whole || !comparison.lost_hardware.empty() ||
       health::decisive_fault(comparison.findings, false))
     comparison.machine_verdict = whole;

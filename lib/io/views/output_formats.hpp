@@ -2,7 +2,6 @@
 // programs has a file of its own. None may hide a fault: if it has no place for one, it warns.
 #pragma once
 
-#include <array>
 #include <span>
 #include <string>
 #include <variant>
@@ -40,10 +39,6 @@ std::vector<std::string> format_names(std::optional<Topic> topic = std::nullopt)
 const Format& format_named(std::string_view name);
 
 Document document_of(const Answer& answer, Room room);
-
-// How the formats for programs name each Doubt.
-inline constexpr std::array<std::string_view, all_doubts.size()> doubt_names{
-    "busy", "throttled", "wrong-pages", "brief", "cut-short"};
 
 Rendered render_prometheus(const ExportInput& input);
 Rendered fleet_prometheus(const fleet::Fleet& fleet);

@@ -154,6 +154,8 @@ void note_what_was_not_judged(Notes& notes, const Judgement& judgement) {
                    : "; --allow inconclusive lets a busy one pass");
   notes.add_if(doubts.has(Doubt::throttled),
                "Raise the CPU quota, or stop the other work that shares it.");
+  notes.add_if(doubts.has(Doubt::brief),
+               "A check repeats the baseline's time, so record that with a larger --budget.");
   notes.add_if(left_out > 0, "Left out: {} that had a doubt, or that the system obstructed.",
                counted(left_out, "measurement"));
   notes.add_list("In the baseline, but given no command or --metric here: {}.",

@@ -87,7 +87,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, host: a, finding: slow-core}
             exp_annotations: {summary: a has the fault slow-core}
-      - eval_time: 5m
+      - {eval_time: 5m, alertname: CubeprobeCheckCouldNotRun}  # It may still be running.
+      - eval_time: 10m
         alertname: CubeprobeCheckCouldNotRun
         exp_alerts:
           - exp_labels: {severity: warning, host: b}
@@ -97,3 +98,15 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, host: c, status: slow}
             exp_annotations: {summary: c is slow}
+
+  - name: a regression goes on firing while the next check runs
+    interval: 1m
+    input_series:
+      - series: 'cubeprobe_check_result_verdict{host="a", id="read", verdict="regression"}'
+        values: "1x4 stale 1"
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: CubeprobeRegression
+        exp_alerts:
+          - exp_labels: {severity: critical, host: a, id: read, verdict: regression}
+            exp_annotations: {summary: read on a is worse than its baseline}

@@ -83,6 +83,15 @@ TEST_CASE("a decline that begins late has no step, and hides none") {
   CHECK(with_step.front().first == 250);
 }
 
+TEST_CASE("a step, and then a few runs that are far slower, is no gradual decline") {
+  const auto steps = steps_of(60, 0.01, GENERATE(range(0U, 10U)), [](double run) {
+    if (run < 50) return 1.0;
+    return run < 57 ? 0.8 : 0.4;
+  });
+  REQUIRE(steps.size() == 1);
+  CHECK((steps.front().first == 50 && !steps.front().is_gradual()));
+}
+
 TEST_CASE("steps in one direction stay steps") {
   const unsigned seed = GENERATE(range(0U, 10U));
   const auto steps =

@@ -107,7 +107,7 @@ Conclusion of_soak(const Trial& trial) {
   Series& series = figures_of(report).charts.series.emplace(Series{.x = time_axis()});
   for (int second = 3; second <= 300; second += 3)
     series.points.push_back({static_cast<double>(second), second < 200 ? 1 : trial.speed});
-  const ExitCode code = health::outcome_of_soak(report);
+  const ExitCode code = health::outcome_of(report);
   if (code == ExitCode::ok) return Conclusion::healthy;
   return code == ExitCode::hardware_fault ? Conclusion::accused : Conclusion::none;
 }
@@ -146,6 +146,17 @@ TEST_CASE("a doubted figure is not cached, learned, taken for a step or shown wi
   const std::string reason =
       words::of(gate::judge(sound_soaks(6), {&slow, 1}, {})).results.at(0).reason;
   CHECK_THAT(reason, mentions(doubts_phrase({*doubt}).substr(1)));
+}
+
+TEST_CASE("a GPU that could not be soaked casts no doubt on the CPU's whole turn") {
+  Report report = soak_with({});
+  report.measure_time = Seconds(300);
+  report.results.push_back(
+      {.id = {"cuda:0", "soak", "memory"}, .outcome = NoFigure{Cause::refused}});
+  const double seconds = GENERATE(299.0, 300.0);
+  figures_of(report).charts.series = Series{.x = time_axis(), .points = {{seconds, 1}}};
+  doubt_unfinished_soaks(report);
+  CHECK(doubts_in(report).has(Doubt::cut_short) == (seconds < 300));
 }
 
 TEST_CASE("load on over a quarter of a device's figures casts doubt on its others") {

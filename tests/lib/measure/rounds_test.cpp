@@ -20,7 +20,7 @@ TEST_CASE("drift and interruptions bend no curve") {
       one_variant(), [](Choice choice) { return static_cast<double>(choice.workers); },
       {.sample = 0.02, .drift = 0.15, .interrupted = 0.03}, seed);
   Sampler sampler(machine.benchmark(), machine.clock());
-  const Rounds rounds = measure_in_rounds(sampler, thirty_points(), Seconds(1), seed);
+  const Rounds rounds = measure_in_rounds(sampler, thirty_points(), {Seconds(1)}, seed);
   CHECK(rounds.span <= Seconds(1));
   for (std::size_t point = 1; point < 30; ++point) {
     CHECK(rounds.median_rate(point) / rounds.median_rate(point - 1) ==
@@ -38,7 +38,7 @@ TEST_CASE("a disturbance with the period of a round dents no point") {
     return Sample{about.count() * (disturbed ? 1 : 5), about};
   };
   Sampler sampler({{}, [&](Choice) { return Candidate{run, [] {}}; }}, [&] { return now; });
-  const Rounds rounds = measure_in_rounds(sampler, thirty_points(), period * 25, seed);
+  const Rounds rounds = measure_in_rounds(sampler, thirty_points(), {period * 25}, seed);
   for (std::size_t point = 0; point < 30; ++point) CHECK(rounds.median_rate(point) == Approx(5));
 }
 
@@ -61,11 +61,18 @@ TEST_CASE("a value over several points is their geometric mean, even with no tim
   CHECK(machine.verified.size() == 30);
 }
 
+TEST_CASE("rounds overrun their time only until they are enough to judge") {
+  Simulation machine(one_variant(), [](Choice) { return 1.0; });
+  Sampler sampler(machine.benchmark(), machine.clock());
+  const Rounds rounds = measure_in_rounds(sampler, thirty_points(), {{}, Seconds(100)}, 1);
+  CHECK(rounds.samples.front().size() == Rounds::least);
+}
+
 TEST_CASE("points are added after the first round, but only while enough rounds still fit") {
   const auto measured = [](Seconds most) {
     Simulation simulation(one_variant(), [](Choice choice) { return choice.workers; });
     Sampler sampler(simulation.benchmark(), simulation.clock());
-    return measure_in_rounds(sampler, {{1}}, most, 1, [](std::span<const double> rates) {
+    return measure_in_rounds(sampler, {{1}}, {most}, 1, [](std::span<const double> rates) {
       return std::vector<Choice>{{rates.size() + 1}};
     });
   };

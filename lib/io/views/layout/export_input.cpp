@@ -37,9 +37,9 @@ std::vector<SeenFault> faults_in(std::span<const Report> reports,
 
 HealthSummary health_of(const Report& report) {
   const Doubts doubts = doubts_in(report);
-  const ExitCode outcome = is_soak(report) ? health::outcome_of_soak(report) : exit_code_of(report);
+
   HealthSummary summary{.findings = health::findings_of(report),
-                        .conclusive = doubts.empty() && outcome == ExitCode::ok};
+                        .conclusive = health::outcome_of(report) == ExitCode::ok};
   summary.sentence = health::findings_summary(summary.findings, doubts);
   if (health::has_fault(summary.findings)) summary.conclusive = true;
   if (is_soak(report) && !summary.conclusive) summary.sentence += " The soak is inconclusive.";

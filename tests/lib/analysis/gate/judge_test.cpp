@@ -2,6 +2,7 @@
 #include <array>
 #include <functional>
 
+#include "lib/analysis/gate/learning.hpp"
 #include "lib/analysis/gate/verdicts.hpp"
 #include "lib/base/text.hpp"
 #include "support/catch.hpp"
@@ -318,6 +319,30 @@ TEST_CASE("once any figure was busy, a regression of another takes three runs") 
   figures_of(runs.front()).doubts = {Doubt::busy};
   CHECK((last_of(2).verdict() == inconclusive && last_of(2).open));
   CHECK(last_of(3).verdict() == regression);
+}
+
+TEST_CASE("a metric, which only the first run has, regresses although a later run was busy") {
+  const auto with_metric = [](double value) {
+    Report report = report_of(std::vector(9, 100.0));
+    report.results.push_back(
+        {.id = {"app", "metric", "rate"}, .unit = "op/s", .outcome = Figures{{.value = value}}});
+    return report;
+  };
+  std::array runs{with_metric(25), report_of(std::vector(9, 100.0))};
+  figures_of(runs.back()).doubts = {Doubt::busy};
+  CHECK(judge(std::vector(6, with_metric(100)), runs, {}).results.back().verdict() == regression);
+}
+
+TEST_CASE("slow runs that lacked huge pages neither join a baseline nor blunt one") {
+  const auto runs = [](std::size_t count, double value, double huge_share) {
+    Report report = report_of(std::array{value});
+    figures_of(report).pages.huge = huge_share;
+    return std::vector(count, report);
+  };
+  std::vector<Report> baseline = runs(10, 100, 1);
+  CHECK(objection_to(baseline, runs(10, 70, 0), {}));
+  std::ranges::copy(runs(8, 70, 0), std::back_inserter(baseline));
+  CHECK(judge(baseline, runs(3, 75, 1), {}).verdict() == regression);
 }
 
 TEST_CASE("a busy check is told of a busy baseline, and of --allow unless it has that") {

@@ -143,7 +143,7 @@ Report soak_of(double seconds, double noise, const std::function<double(double)>
 TEST_CASE("a soak fails for a decline that lasts, and not for a dip, noise or an early boost") {
   for (std::uint32_t seed = 0; seed < 50; ++seed) {
     const auto fails = [&](double seconds, const std::function<double(double)>& level) {
-      return outcome_of_soak(soak_of(seconds, 0.03, level, seed)) == ExitCode::hardware_fault;
+      return outcome_of(soak_of(seconds, 0.03, level, seed)) == ExitCode::hardware_fault;
     };
     CHECK(!fails(3600, [](double) { return 1.0; }));
     CHECK_FALSE(fails(3600, [](double time) { return time > 1000 && time < 2000 ? 0.5 : 1; }));
