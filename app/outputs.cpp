@@ -69,6 +69,7 @@ std::vector<fs::path> files_to_read(const Settings& settings) {
   std::ranges::copy(settings.gate.candidates, std::back_inserter(paths));
   if (settings.repeat) paths.push_back(*settings.repeat);
   for (const fs::path& path : paths) {
+    if (path == "-") files.emplace_back("/dev/stdin");
     try {
       std::ranges::copy(formats::saved_files({&path, 1}), std::back_inserter(files));
     } catch (const UsageError&) {
@@ -124,7 +125,13 @@ Outputs::Outputs(const Settings& settings, views::Topic topic,
 
 void Outputs::supersede(const views::Answer& answer) const {
   for (const Output& output : files_) {
-    if (is_ordinary_file(output.file)) write_output(output, answer);
+    if (!is_ordinary_file(output.file)) continue;
+    try {
+      write_atomically(output.file, rendered(*output.format, answer));
+    } catch (const Unavailable&) {
+      std::error_code read_only;  // The command's own answer will fail too, and say why.
+      fs::resize_file(output.file, 0, read_only);  // Emptying a file works on a full disk.
+    }
   }
 }
 

@@ -49,7 +49,8 @@ void print_soak_plan(std::span<const DevicePlan> plans, const Settings& settings
 // What the output files hold until the soak ends. Every reader finds it inconclusive.
 Report unfinished_report(std::span<const DevicePlan> plans, const Settings& settings) {
   Report report = probes::report_without_figures(
-      plans, {Cause::withheld, "the soak has not finished: it is still running, or was killed"});
+      plans,
+      {Cause::withheld, "the soak has not finished, since it was killed or is still running"});
   sign_report(report, settings);
   return report;
 }

@@ -77,9 +77,10 @@ std::optional<double> value_beside(const Observation& first, const ObservationTa
   if (table.column(first).count(Standing::other_work) > 0)
     add_caveat(caveats, other_footprint, side, own);
   const Column column = table.column(own);
-  if (column.count(Standing::trusted) > 0) return stats::quantile(column.trusted_values(), 0.5);
-  add_caveat(caveats, doubted, side, own, column.doubts());
-  return stats::quantile(column.comparable_values(), 0.5);
+  const bool has_trusted = column.count(Standing::trusted) > 0;
+  if (!column.doubts().empty())
+    add_caveat(caveats, has_trusted ? partly_doubted : doubted, side, own, column.doubts());
+  return stats::quantile(has_trusted ? column.trusted_values() : column.comparable_values(), 0.5);
 }
 
 std::optional<SharedResult> shared_result(const ResultId& id,

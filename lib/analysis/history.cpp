@@ -71,6 +71,7 @@ void add_steps(std::vector<HistoryStep>& steps, Runs runs, const std::string& ho
   std::ranges::stable_sort(runs, {}, &Run::created_at);
   const ObservationTable table(runs);
   std::map<std::size_t, std::vector<ResultStep>> by_run;
+  std::map<std::size_t, std::vector<ResultStep>> not_yet_by_run;
   std::vector<HistoryStep> gradual;
   for (const ResultId& id : table.ids()) {
     const Observation& result = *table.latest(id);
@@ -80,6 +81,8 @@ void add_steps(std::vector<HistoryStep>& steps, Runs runs, const std::string& ho
       if (column.entries[row].standing == Standing::trusted) rows.push_back(row);
     }
     const double least = stats::to_difference(rules.threshold_of(id), result.higher_is_better);
+    if (const auto step = stats::latest_short_level(column.trusted_values(), least))
+      not_yet_by_run[rows[step->first]].push_back({result, step->before, step->after});
     for (const stats::Step& step : stats::find_steps(column.trusted_values(), least)) {
       const std::size_t at = rows[step.first];
       const ResultStep change{result, step.before, step.after};
@@ -95,6 +98,8 @@ void add_steps(std::vector<HistoryStep>& steps, Runs runs, const std::string& ho
   }
   for (auto& [at, results] : by_run)
     steps.push_back({runs[at]->report, nullptr, host, std::move(results), changes_near(runs, at)});
+  for (auto& [at, results] : not_yet_by_run)
+    steps.push_back({runs[at]->report, nullptr, host, std::move(results), {}, false});
   std::ranges::move(gradual, std::back_inserter(steps));
 }
 

@@ -24,6 +24,8 @@ struct HistoryStep {
   // The settings and labels that changed at that run or near it. A gradual change has none, since
   // no one run brought it.
   std::vector<SettingChange> changes;
+  // False if the latest runs are too few to tell a step from a passing spell. It has no `changes`.
+  bool has_lasted = true;
 };
 
 // In order of time. Each model and workload is a series of its own, and so is each host that has

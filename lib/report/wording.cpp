@@ -57,7 +57,7 @@ std::vector<std::string> grouped_skips(std::span<const Result> results, std::siz
 std::string doubts_phrase(Doubts doubts) {
   constexpr std::array<std::string_view, all_doubts.size()> phrases{
       "the machine was busy", "the CPU quota throttled the workers",
-      "the kernel gave it the wrong pages", "the measurement was too brief",
+      "its pages were on other NUMA nodes or too small", "the measurement was too brief",
       "the soak was stopped early"};
   std::vector<std::string_view> parts;
   for (const Doubt doubt : all_doubts) {

@@ -12,7 +12,8 @@ void warn_of_quality(std::vector<std::string>& warnings, const Figures& figures,
   constexpr double noisy_error = 0.05;
   constexpr double clear_lead = 1.15;
   if (figures.doubts.has(Doubt::brief)) {
-    warnings.emplace_back("The budget allowed only a brief measurement; raise --budget.");
+    warnings.emplace_back(
+        "There was time for only a brief measurement; raise --budget or --time-limit.");
   } else if (!error || figures.sampling.span < least_kept_span) {
     warnings.emplace_back("The budget allowed too short a measurement to cache; raise --budget.");
   } else if (*error > noisy_error && !figures.doubts.has(Doubt::busy)) {

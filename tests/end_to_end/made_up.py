@@ -21,7 +21,7 @@ def varied(report: Json, factor: float = 1, run: int = 0, noise: float = 0.01) -
     for result in made["results"]:
         if result["status"] == "ok":
             result["value"] *= factor * (1 + chance.uniform(-noise, noise))
-            result["measurement"] |= {"busy": False, "samples": 20}
+            result["measurement"] |= {"busy": False, "throttled": False, "samples": 20}
     return made
 
 

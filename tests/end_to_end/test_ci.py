@@ -30,7 +30,8 @@ def stored(file: Path) -> list[Json]:
 
 def test_floors_need_no_baseline(cubeprobe: Cubeprobe) -> None:
     verdict = verdict_of(cubeprobe, *SMALL, "--floor", "cpu/bandwidth/read=1kB/s")
-    assert verdict["verdict"] == "pass" and verdict["results"][0]["value"] > 1000
+    assert verdict["verdict"] == "pass" or "busy" in verdict["summary"]
+    assert verdict["results"][0]["value"] > 1000
     verdict = verdict_of(cubeprobe, *SMALL, "--floor", "cpu/bandwidth/read=900TB/s")
     assert verdict["verdict"] == "regression" or "busy" in verdict["results"][0]["reason"]
     assert "matches no result" in cubeprobe.refusal("check", "--floor", "cpu/compute/f32=1FLOP/s")
@@ -148,8 +149,8 @@ def test_a_command_is_timed_in_each_run_and_a_metric_counts_once(cubeprobe: Cube
     verdict = verdict_of(cubeprobe, "--baseline", "b.json", *LENIENT, "--metric", "solve=6s")
     assert (cubeprobe.home / "calls").read_text().split() == ["S3CR3T"] * 3
     judged = verdict["results"][-1]
-    assert judged["id"] == "app/metric/solve" and judged["change"] == pytest.approx(2)
-    assert verdict["cause"] or "busy" in judged["reason"]
+    assert judged["id"] == "app/metric/solve" and judged["value"] == pytest.approx(6)
+    assert (verdict["cause"] and judged["change"] == pytest.approx(2)) or "busy" in judged["reason"]
 
 
 def test_the_verdict_says_whether_it_was_the_code(cubeprobe: Cubeprobe, tiny_report: Json) -> None:

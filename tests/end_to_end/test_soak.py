@@ -73,7 +73,7 @@ def test_a_killed_soak_leaves_no_earlier_pass(cubeprobe: Cubeprobe) -> None:
     process.communicate()
     floor = ("--floor", "cpu/soak/memory=1kB/s")
     assert "not finished" in cubeprobe.run("compare", "--candidate", "s.json", *floor, status=3)[0]
-    cubeprobe.run("fleet", "report", "s.json", *floor, status=3)
+    assert "not finished" in cubeprobe.run("fleet", "report", "s.json", *floor, status=3)[0]
     assert 'status="failed"} 1' not in cubeprobe.run("report", "s.json", "--format=prometheus")[0]
 
 
@@ -116,11 +116,10 @@ def test_bad_requests_are_refused(cubeprobe: Cubeprobe) -> None:
 def test_a_fleet_is_soaked_and_a_declining_node_fails(cubeprobe: Cubeprobe) -> None:
     job = ("--duration", "300ms", "--size", "16MiB", "--allow-partial", "--output", "soaks")
     roll = cubeprobe.json("fleet", "run", "--launcher-command", "env", *job)
-    report = json.loads((cubeprobe.home / "soaks" / roll["nodes"][0]["file"]).read_text())
+    report = varied(json.loads((cubeprobe.home / "soaks" / roll["nodes"][0]["file"]).read_text()))
     memory = report["results"][0]
     assert memory["id"] == "cpu/soak/memory"
     memory["series"]["points"] = [{"x": 30 * at, "y": 1e9 / (1 + at // 60)} for at in range(1, 120)]
-    memory["measurement"] |= {"busy": False, "throttled": False, "samples": 119}
     save(cubeprobe.home / "soaks/hot.json", report | {"host": "hot"})
     fleet = cubeprobe.json("fleet", "report", "soaks", status=1)
     assert statuses(fleet)["hot"] == "failed"

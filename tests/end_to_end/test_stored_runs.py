@@ -77,6 +77,13 @@ def test_a_mistake_in_the_options_leaves_no_earlier_pass(
     assert 'verdict="inconclusive"} 1' in (home / "v.prom").read_text()
 
 
+def test_an_output_that_cannot_be_written_keeps_no_pass(cubeprobe: Cubeprobe, home: Path) -> None:
+    cubeprobe.run(*COMPARE, "--output", "v.json")
+    limited = Cubeprobe(home, ("sh", "-c", 'ulimit -f 0; exec "$@"', "sh", *cubeprobe.command))
+    limited.run(*COMPARE, "--output", "v.json", status=5)
+    assert (home / "v.json").read_text() == ""
+
+
 def test_a_soak_that_cannot_start_keeps_the_last_report(cubeprobe: Cubeprobe, home: Path) -> None:
     before = (home / "r.json").read_bytes()
     cubeprobe.refusal("soak", "--duration=1s", "--size=999TiB", "--output=r.json", status=5)

@@ -41,6 +41,13 @@ void judge_alone(NodeVerdict& verdict, const Run& node, const Expectations& expe
     verdict.add(
         {node.is_soak ? Health::failed : Health::degraded, Fault{fault->id, node.is_soak}, 1});
   }
+  const auto is_withheld = [](const Observation& seen) {
+    return seen.no_figure && seen.no_figure->cause == Cause::withheld;
+  };
+  if (const auto gap = std::ranges::find_if(node.results, is_withheld);
+      node.is_soak && gap != node.results.end())
+    verdict.add(
+        {Health::inconclusive, UnfinishedSoak{gap->no_figure.value_or(NoFigure{}).reason}, 100});
   if (const FailedBackend* const backend = driver_problem_of(node))
     verdict.add({Health::inconclusive, *backend});
 }

@@ -64,6 +64,9 @@ struct Fault {
   std::string finding;
   bool of_soak = false;
 };
+struct UnfinishedSoak {
+  std::string reason;
+};
 struct LessHardware {
   std::vector<Shortfall> shortfalls;
   Against against = Against::twins;
@@ -85,6 +88,12 @@ struct DoubtedValues {
   Doubts doubts;
 };
 
+// The value has no doubt, but another figure of its run saw load.
+struct UnconfirmedOutlier {
+  Outlier outlier;
+  Doubts doubts;
+};
+
 // Why a node can't be judged by its twins or by the baseline.
 struct CannotJudge {
   enum class Because {
@@ -103,8 +112,9 @@ struct CannotJudge {
 
 struct Problem {
   Health health = Health::inconclusive;
-  std::variant<ReportAge, NoReport, MissedRun, LastCheck, Fault, FailedBackend, LessHardware,
-               NoValue, OtherFootprint, DoubtedValues, Outlier, CannotJudge>
+  std::variant<ReportAge, NoReport, MissedRun, LastCheck, Fault, UnfinishedSoak, FailedBackend,
+               LessHardware, NoValue, OtherFootprint, DoubtedValues, Outlier, UnconfirmedOutlier,
+               CannotJudge>
       why;
   double weight = 0;  // Ranks problems with the same health: higher is worse.
 

@@ -123,7 +123,11 @@ Checked check(std::span<const Report> baseline, const Rules& rules, const CheckO
     unmeasured.candidate_reports = 0;
     return {{}, unmeasured};
   }
-  return measure_until_sure(baseline, typical_report(baseline, here), rules, options, bench);
+  Checked checked =
+      measure_until_sure(baseline, typical_report(baseline, here), rules, options, bench);
+  checked.judgement.ignored_workload =
+      options.workload_is_chosen && typical_report(baseline, bench.describe(nullptr)) == nullptr;
+  return checked;
 }
 
 }  // namespace cubeprobe::gate

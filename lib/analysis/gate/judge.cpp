@@ -17,19 +17,11 @@ struct Columns {
   Column now;
 };
 
-// The result's own doubts, and any load that another result saw in the same runs and that could
-// have reached it.
+// The result's own doubts, and the load near it in the runs that have it.
 Doubts doubts_around(const Observation& result, const Column& own) {
   Doubts doubts = own.doubts();
   for (const Entry& entry : own.entries) {
-    if (entry.seen == nullptr) continue;
-    for (const Observation& other : entry.run->results) {
-      const bool out_of_reach =
-          result.core_bound && other.load && other.load->through == Interference::memory;
-      if (other.id.device != result.id.device && !result.id.is_users()) continue;
-      if (other.doubts.has(Doubt::busy) && !out_of_reach) doubts.add(Doubt::busy);
-      if (other.doubts.has(Doubt::throttled)) doubts.add(Doubt::throttled);
-    }
+    if (entry.seen != nullptr) doubts.add(entry.run->load_near(result));
   }
   return doubts;
 }
@@ -113,7 +105,6 @@ std::optional<JudgedResult> judge_result(const Columns& columns, const TestSetup
   judged.left_out = spoiled.size();
   constexpr std::size_t runs_to_confirm = 3;
   if (judged.verdict() == Verdict::regression) {
-    // What disturbed one measurement may have touched the next, unseen.
     const Doubts nearby = doubts_around(result, now);
     if (!options.joins_baseline && !nearby.empty() && trusted.values.size() < runs_to_confirm) {
       judged.reason = Unconfirmed{nearby};

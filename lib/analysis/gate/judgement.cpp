@@ -15,8 +15,9 @@ ExitCode exit_code_of(const std::set<Verdict>& verdicts, const std::set<Verdict>
 }
 
 Verdict Judgement::machine_verdict() const {
+  if (fault) return Verdict::regression;
   if (!mismatches.empty()) return Verdict::not_comparable;
-  if (fault || !shortfalls.lost.empty()) return Verdict::regression;
+  if (!shortfalls.lost.empty()) return Verdict::regression;
   if (driver_problem || !shortfalls.withheld.empty()) return Verdict::inconclusive;
   return results.empty() ? Verdict::not_comparable : Verdict::pass;
 }

@@ -103,8 +103,9 @@ struct Judgement : Basis {
   std::size_t of_other_workloads = 0;          // The baseline's unused reports of this model.
   std::vector<Shortfall> host_had_more;        // In reports of the baseline that were not used.
   std::vector<std::string> idle_floors;        // The patterns that matched no figure.
-  double assumed_noise = 0;  // The least, where a change says that its noise was assumed.
-  bool out_of_time = false;  // The budget left no room for a useful repeat.
+  double assumed_noise = 0;       // The least, where a change says that its noise was assumed.
+  bool ignored_workload = false;  // The user named one that the baseline lacks.
+  bool out_of_time = false;       // The budget left no room for a useful repeat.
   // The time that the budget let a run measure for, and the baseline's, if that is clearly longer.
   std::optional<std::pair<Seconds, Seconds>> shorter_runs;
 

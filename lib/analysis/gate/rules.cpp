@@ -47,7 +47,8 @@ std::vector<std::string> idle_floors(const Rules& rules, const Run& run) {
   std::vector<std::string> idle;
   for (const auto& floor : rules.floors) {
     const auto applies = [&](const Observation& each) {
-      return !each.no_figure && matches(floor.first, each.id);
+      const bool is_absent = each.no_figure && !each.no_figure->obstructed();
+      return !is_absent && matches(floor.first, each.id);
     };
     if (std::ranges::none_of(run.results, applies)) idle.push_back(floor.first);
   }

@@ -68,11 +68,14 @@ void check_clock(Findings& findings, const Report& report, const DeviceReport& c
 void check_soak_length(Findings& findings, const Report& report) {
   const std::optional<Seconds> asked = unfinished_length(report);
   if (!asked || has_fault(findings)) return;
-  findings.push_back(
-      {"soak-cut-short", Severity::warning, "The soak was stopped early.",
-       fmt::format("It ran for {} of {}.", format_age(report.duration()), format_age(*asked)),
-       "A fault that takes longer to show would have been missed.", "Run it again to its end.",
-       Reach::nothing});
+  // A soak that is killed can't save how long it ran.
+  const std::string evidence =
+      report.duration() == Seconds{}
+          ? fmt::format("It saved no figure of its {}.", format_age(*asked))
+          : fmt::format("It ran for {} of {}.", format_age(report.duration()), format_age(*asked));
+  findings.push_back({"soak-cut-short", Severity::warning, "The soak was stopped early.", evidence,
+                      "A fault that takes longer to show would have been missed.",
+                      "Run it again to its end.", Reach::nothing});
 }
 
 void check_quota(Findings& findings, const Report& report) {

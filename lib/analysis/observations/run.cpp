@@ -85,6 +85,19 @@ const Observation* Run::find(const ResultId& id) const {
   return found == results.end() ? nullptr : &*found;
 }
 
+Doubts Run::load_near(const Quantity& result) const {
+  Doubts doubts;
+  for (const Observation& other : results) {
+    if (other.id.device != result.id.device && !result.id.is_users()) continue;
+    const auto through = other.load.value_or(Load{}).through;
+    const bool on_cores =
+        other.core_bound || through.value_or(Interference::memory) != Interference::memory;
+    if (other.doubts.has(Doubt::busy) && (on_cores || !result.core_bound)) doubts.add(Doubt::busy);
+    if (other.doubts.has(Doubt::throttled)) doubts.add(Doubt::throttled);
+  }
+  return doubts;
+}
+
 Run run_of(const Report& report) {
   Run run{.report = &report,
           .host = report.host,
@@ -132,7 +145,8 @@ NamedValues settings_of(const Report& report) {
   if (const DeviceReport* const cpu = find_device(report, "cpu")) {
     found.merge(settings_of_cpu(*cpu));
     // Only a measurement shows whether pinning works.
-    if (!report.results.empty()) found["pinned"] = cpu->pinned ? "yes" : "no";
+    if (std::ranges::count(report.results, Status::ok, &Result::status) > 0)
+      found["pinned"] = cpu->pinned ? "yes" : "no";
   }
   for (const DeviceReport& device : report.devices) {
     if (!device.gpu) continue;

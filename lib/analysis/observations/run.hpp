@@ -64,6 +64,9 @@ struct Run {
   std::vector<Observation> results;
 
   [[nodiscard]] const Observation* find(const ResultId& id) const;
+  // The load that any figure of this run saw, if it could have reached `result`. What disturbed one
+  // measurement may have touched the next unseen, so such a run is too little to accuse a machine.
+  [[nodiscard]] Doubts load_near(const Quantity& result) const;
 };
 
 // The run points to the report.

@@ -61,6 +61,7 @@ class StepFinder {
     }
     // Steps and outliers hardly move the median jump, which is 0.954 deviations of normal noise.
     const double deviation = quantile(jumps, 0.5) / 0.954;
+    outlying_ = std::max(least, 4 * deviation);
     penalty_ = deviation * std::log(static_cast<double>(values.size()));
     reach_ = normal_above(0.05 / static_cast<double>(values.size())) * deviation *
              std::sqrt(std::numbers::pi / 2);
@@ -106,6 +107,16 @@ class StepFinder {
       return std::abs(std::log(step.after / step.before)) <= least_;
     });
     return found;
+  }
+
+  [[nodiscard]] std::optional<Step> latest_short_level() const {
+    const std::size_t end = scores_.size();
+    const double usual = line_through(end - 2 * shortest_level, end - shortest_level + 1, 0).centre;
+    const double side = scores_.back() > usual ? 1 : -1;
+    std::size_t first = end;
+    while (end - first < shortest_level && side * (scores_[first - 1] - usual) > outlying_) --first;
+    if (end - first < 2 || end - first == shortest_level) return std::nullopt;
+    return Step{first, first, std::exp(usual), std::exp(line_through(first, end, 0).centre)};
   }
 
  private:
@@ -258,6 +269,7 @@ class StepFinder {
 
   std::vector<double> scores_;  // The logarithms.
   double least_;
+  double outlying_ = 0;  // One run this far from a level is not on it.
   double reach_ = 0;
   double penalty_ = 0;  // How much better a fit must be to earn one more parameter.
   std::vector<std::optional<Split>> unbounded_;  // The split at each run, with no other step near.
@@ -268,6 +280,11 @@ class StepFinder {
 std::vector<Step> find_steps(std::span<const double> values, double least) {
   if (values.size() < 2 * shortest_level) return {};
   return StepFinder(values, least).steps();
+}
+
+std::optional<Step> latest_short_level(std::span<const double> values, double least) {
+  if (values.size() < 2 * shortest_level) return std::nullopt;
+  return StepFinder(values, least).latest_short_level();
 }
 
 }  // namespace cubeprobe::stats

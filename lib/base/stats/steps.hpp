@@ -1,6 +1,7 @@
 // Finds the lasting changes in a series of runs: abrupt steps, and gradual drifts.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -23,5 +24,8 @@ struct Step {
 // stretch that changes by as much, and that a line fits as well as steps do. `values` are above 0
 // and in order of time.
 std::vector<Step> find_steps(std::span<const double> values, double least);
+
+// A step to a level that the last values have all held, two at least, but too few for `find_steps`.
+std::optional<Step> latest_short_level(std::span<const double> values, double least);
 
 }  // namespace cubeprobe::stats

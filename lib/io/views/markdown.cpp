@@ -77,14 +77,14 @@ std::string markdown_of(const Chart& chart) {
   Table table{.columns = {{chart.x.label, Role::number}},
               .title = fmt::format("{}: {} by {}", chart.title, chart.y.label, chart.x.label),
               .folded = true};
-  std::map<std::pair<double, int>, Row> rows;
+  std::map<std::tuple<std::string, double, int>, Row> rows;
   for (const Curve& curve : chart.curves) {
-    std::map<double, int> repeats;
+    std::map<std::pair<std::string, double>, int> repeats;
     for (const Mark& mark : curve.marks) {
-      if (!mark.is_on_curve()) continue;
-      Row& row =
-          rows.try_emplace({mark.x, repeats[mark.x]++}, chart.curves.size() + 1).first->second;
-      row.front() = chart.x.format(mark.x);
+      const std::string aside = mark.is_on_curve() ? "" : ", " + mark.note;
+      const std::tuple key(aside, mark.x, repeats[{aside, mark.x}]++);
+      Row& row = rows.try_emplace(key, chart.curves.size() + 1).first->second;
+      row.front() = chart.x.format(mark.x) + aside;
       row[table.columns.size()] = chart.y.format(mark.y);
     }
     table.columns.push_back({curve.label, Role::number});

@@ -15,6 +15,9 @@ std::string caveat_text(const Caveat& caveat) {
   switch (caveat.kind) {
     case Caveat::Kind::doubted:
       return fmt::format("In doubt in {}, since {}", side, doubts_phrase(caveat.doubts));
+    case Caveat::Kind::partly_doubted:
+      return fmt::format("Some runs of {} are left out, since {}", side,
+                         doubts_phrase(caveat.doubts));
     case Caveat::Kind::other_version:
       return fmt::format("Left out of {}, whose release measured them in another way", side);
     case Caveat::Kind::other_footprint:
@@ -68,11 +71,14 @@ std::string summary_of(std::span<const HistoryStep> steps, std::size_t runs) {
     only_declines = only_declines && is_decline(step);
   }
   std::vector<std::string> parts;
-  if (steps.size() > gradual) parts.push_back(counted(steps.size() - gradual, "step"));
+  const auto not_yet =
+      static_cast<std::size_t>(std::ranges::count(steps, false, &HistoryStep::has_lasted));
+  if (steps.size() > gradual + not_yet)
+    parts.push_back(counted(steps.size() - gradual - not_yet, "step"));
   if (gradual > 0)
     parts.push_back(counted(gradual, only_declines ? "gradual decline" : "gradual change"));
-  return fmt::format("{} in {}", parts.empty() ? "No lasting step" : joined(parts, " and "),
-                     counted(runs, "run"));
+  return fmt::format("{} in {}{}", parts.empty() ? "No lasting step" : joined(parts, " and "),
+                     counted(runs, "run"), not_yet > 0 ? ", but the latest few differ" : "");
 }
 
 std::string of(const HistoryStep& step) {
@@ -87,6 +93,10 @@ std::string of(const HistoryStep& step) {
     return fmt::format("{} to {}{}, a gradual {}: {}.", step.first_run->created_at,
                        step.last_run->created_at, where, is_decline(step) ? "decline" : "change",
                        some_of(parts, most_named));
+  }
+  if (!step.has_lasted) {
+    return fmt::format("Since {}{}: {}. Those are too few runs to call it a step.",
+                       step.first_run->created_at, where, some_of(parts, most_named));
   }
   std::vector<std::string> changes;
   for (const auto& [what, was, is] : step.changes)

@@ -42,6 +42,7 @@ struct ProblemInWords {
     return fmt::format("it {} ({})", fault.of_soak ? "failed its soak" : "has a fault",
                        fault.finding);
   }
+  std::string operator()(const fleet::UnfinishedSoak& soak) const { return soak.reason; }
   std::string operator()(const FailedBackend& backend) const { return backend.sentence(); }
   std::string operator()(const fleet::LessHardware& less) const {
     return (health == Health::degraded ? "less hardware: "
@@ -64,14 +65,21 @@ struct ProblemInWords {
                        some_of(doubted.results, few_names));
   }
   // "read is 85.0 GB/s, 15% below its twins' 100 GB/s".
-  std::string operator()(const fleet::Outlier& outlier) const {
+  static std::string distance_of(const fleet::Outlier& outlier) {
     constexpr std::array owners{"its twins'", "the baseline's", "the limit of"};
     return fmt::format(
-        "{} is {}, {} {} {} {}{}", outlier.name, format_rate(outlier.value, outlier.unit),
+        "{} is {}, {} {} {} {}", outlier.name, format_rate(outlier.value, outlier.unit),
         format_percent(std::abs(outlier.change())), outlier.change() < 0 ? "below" : "above",
         owners.at(static_cast<std::size_t>(outlier.limit.against)),
-        format_rate(outlier.limit.reference, outlier.unit),
-        health == Health::slow ? "" : ", but they are too few or too uneven to be sure");
+        format_rate(outlier.limit.reference, outlier.unit));
+  }
+  std::string operator()(const fleet::Outlier& outlier) const {
+    return distance_of(outlier) +
+           (health == Health::slow ? "" : ", but they are too few or too uneven to be sure");
+  }
+  std::string operator()(const fleet::UnconfirmedOutlier& why) const {
+    return fmt::format("{}, but at another time {}", distance_of(why.outlier),
+                       doubts_phrase(why.doubts));
   }
   std::string operator()(const fleet::CannotJudge& problem) const {
     using enum fleet::CannotJudge::Because;

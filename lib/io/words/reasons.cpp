@@ -41,7 +41,7 @@ struct ReasonInWords {
   }
   std::string operator()(gate::Passed /*unused*/) const { return ""; }
 
-  // "The machine was busy: it is 39% slower, while other processes used 1.0 CPU."
+  // "The machine was busy. It is 39% slower, while other processes used 1.0 CPU."
   std::string operator()(const gate::Doubted& why) const {
     std::vector<std::string> parts;
     if (const auto& change = result.change) {
@@ -51,8 +51,8 @@ struct ReasonInWords {
     }
     if (std::string evidence = evidence_of_doubt(why); !evidence.empty()) parts.push_back(evidence);
     return fmt::format(
-        "{}{}{}.{}", capitalized(doubts_phrase(why.doubts)), parts.empty() ? "" : ": ",
-        joined(parts, ", while "),
+        "{}{}{}.{}", capitalized(doubts_phrase(why.doubts)), parts.empty() ? "" : ". ",
+        capitalized(joined(parts, ", while ")),
         why.of_baseline.empty() ? "" : " And the baseline has no usable run; record a new one.");
   }
   std::string operator()(const gate::Obstructed& why) const {

@@ -70,7 +70,7 @@ std::string blame_text(const gate::Blame& blame) {
 std::string obstacle_of(const Judgement& judgement) {
   if (judgement.driver_problem) return judgement.driver_problem->sentence();
   if (judgement.shortfalls.withheld.empty()) return "";
-  return fmt::format("a mask, a cpuset or a quota leaves it only a part of the machine ({})",
+  return fmt::format("a mask, a cpuset or a quota leaves cubeprobe only a part of it ({})",
                      joined(of(judgement.shortfalls.withheld, "the baseline had"), "; "));
 }
 
@@ -87,12 +87,13 @@ Doubts doubts_of(const Judgement& judgement) {
 
 std::string summary_of(const Judgement& judgement, const Comparison& worded) {
   constexpr std::size_t most_names = 4;
-  if (!worded.mismatches.empty()) return joined(worded.mismatches, "; ") + ".";
   if (judgement.fault) return judgement.fault->message;
+  if (!worded.mismatches.empty()) return joined(worded.mismatches, ". ") + ".";
   if (judgement.blame) return blame_text(*judgement.blame);
   if (!worded.lost_hardware.empty())
     return fmt::format("Lost hardware: {}.", joined(worded.lost_hardware, "; "));
-  if (!worded.error.empty()) return failed_check(judgement, worded.error).summary;
+  if (!worded.error.empty())
+    return fmt::format("The machine could not be judged: {}.", worded.error);
   if (worded.learned)
     return "The baseline had no report of this model and workload. It now has these runs.";
   if (worded.results.empty()) return "The baseline has no result to compare.";
@@ -155,7 +156,8 @@ void note_what_was_not_judged(Notes& notes, const Judgement& judgement) {
   notes.add_if(doubts.has(Doubt::throttled),
                "Raise the CPU quota, or stop the other work that shares it.");
   notes.add_if(doubts.has(Doubt::brief),
-               "A check repeats the baseline's time, so record that with a larger --budget.");
+               "A check repeats the baseline's time, so record that with a larger --budget or "
+               "--time-limit.");
   notes.add_if(left_out > 0, "Left out: {} that had a doubt, or that the system obstructed.",
                counted(left_out, "measurement"));
   notes.add_list("In the baseline, but given no command or --metric here: {}.",
@@ -204,6 +206,8 @@ void note_what_the_baseline_needs(Notes& notes, const Judgement& judgement) {
 }
 
 void note_how_it_ran(Notes& notes, const Judgement& judgement) {
+  notes.add_if(judgement.ignored_workload,
+               "The baseline lacks the workload that was asked for, so its own was measured.");
   notes.add_if(judgement.out_of_time, "The budget left no time for another run; --budget sets it.");
   if (const auto& times = judgement.shorter_runs) {
     notes.add(
@@ -285,11 +289,14 @@ std::vector<std::string> Comparison::remarks() const {
 }
 
 std::string Comparison::basis() const {
-  if (baseline_reports == 0)
-    return fmt::format("{} of {}", counted(candidate_reports, "run"), host);
+  std::string subject = candidate_reports == 0
+                            ? fmt::format("{}, not measured", host)
+                            : fmt::format("{} of {}", counted(candidate_reports, "run"), host);
+  if (baseline_reports == 0) return subject;
+  if (candidate_reports == 0) subject += ",";
   return fmt::format(
-      "{}{} against {}{}", candidate_reports == 0 ? "" : counted(candidate_reports, "run") + " of ",
-      host, matching_reports < baseline_reports ? fmt::format("{} of ", matching_reports) : "",
+      "{} against {}{}", subject,
+      matching_reports < baseline_reports ? fmt::format("{} of ", matching_reports) : "",
       counted(baseline_reports, "baseline report"));
 }
 

@@ -100,6 +100,20 @@ TEST_CASE("steps in one direction stay steps") {
   for (const stats::Step& step : steps) CHECK((step.first % 40 == 0 && !step.is_gradual()));
 }
 
+TEST_CASE("the last few runs at half speed are named, with no commit") {
+  std::vector<Report> runs = quiet_runs(60, 86400);
+  const std::size_t slow = GENERATE(2U, 4U);
+  for (std::size_t at = 0; at < runs.size(); ++at) {
+    runs[at].labels["commit"] = fmt::format("c{}", at);
+    if (at + slow >= runs.size()) figures_of(runs[at]).fastest.value /= 2;
+  }
+  const std::vector<HistoryStep> steps = steps_in(runs, {});
+  REQUIRE(steps.size() == 1);
+  CHECK(steps.front().first_run == &runs[runs.size() - slow]);
+  CHECK_THAT(words::of(steps.front()),
+             mentions("r0 -50%") && mentions("too few") && !mentions("commit"));
+}
+
 TEST_CASE("a gradual decline names no commit") {
   std::vector<Report> runs = quiet_runs(365, 86400);
   for (std::size_t at = 0; at < runs.size(); ++at) {

@@ -159,6 +159,23 @@ TEST_CASE("a GPU that could not be soaked casts no doubt on the CPU's whole turn
   CHECK(doubts_in(report).has(Doubt::cut_short) == (seconds < 300));
 }
 
+TEST_CASE("one run that saw load anywhere accuses a machine in neither the gate nor the fleet") {
+  const bool saw_load = GENERATE(false, true);
+  std::vector twins(8, report_of(std::vector(9, 100.0)));
+  Report slow = twins.front();
+  figures_of(slow).fastest.value = 50;
+  if (saw_load) figures_of(slow, 1).doubts = {Doubt::busy};
+  fleet::FleetInventory inventory;
+  inventory.add(fleet::node_of(slow));
+  for (std::size_t at = 0; at < twins.size(); ++at) {
+    twins[at].host = fmt::format("twin{}", at);
+    inventory.add(fleet::node_of(twins[at]));
+  }
+  const Conclusion expected = saw_load ? Conclusion::none : Conclusion::accused;
+  CHECK(conclusion_of(gate::judge(twins, {&slow, 1}, {}).verdict()) == expected);
+  CHECK(conclusion_of(inventory.judge({.now = 2'000'000'000}).verdict()) == expected);
+}
+
 TEST_CASE("load on over a quarter of a device's figures casts doubt on its others") {
   const Doubt doubt = GENERATE(Doubt::busy, Doubt::throttled);
   Report report = report_of(std::vector(9, 1.0));

@@ -57,7 +57,7 @@ struct Table {
   std::vector<Column> columns;
   std::vector<Row> rows;
   std::string title;
-  bool folded = false;  // Only the title shows until the reader opens it.
+  bool folded = false;  // Only the title shows until the reader opens it. A terminal leaves it out.
   bool tiles = false;   // Each row is a name, a figure and a note, and may be drawn as a tile.
 };
 

@@ -52,7 +52,7 @@ Document dry_run_document(const DryRun& run) {
   }
   document.start();
   document.add(failures_of(run.results));
-  document.add(warnings_of(run.results));
+  document.add(warnings_of({.results = run.results}));
   document.start();
   const std::string time = format_time(run.time);
   document.add(Text{fmt::format(
@@ -84,7 +84,7 @@ Document cache_document(const DeviceReport& device,
   using enum ResultField;
   document.add(
       results_table(results, RowLabel::described, {value, workers, cpus, variant, saturates}));
-  document.add(warnings_of(results));
+  document.add(warnings_of({.results = results}));
   document.start();
   if (!results.empty())
     document.add(Text{.text = file.string(), .label = "File: ", .wraps = false});

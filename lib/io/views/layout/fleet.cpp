@@ -47,7 +47,9 @@ Table node_table(std::span<const ListedNode> nodes, bool with_groups = false) {
 }
 
 Cell status_of(const fleet::NodeVerdict& node) {
-  return {std::string(name_of(node.health())), tone_of(fleet::verdict_of(node.health()))};
+  const Tone least = health::has_fault(node.findings) ? Tone::warning : Tone::good;
+  return {std::string(name_of(node.health())),
+          std::max(least, tone_of(fleet::verdict_of(node.health())))};
 }
 
 // The nodes that are not ok, and those that have a fault all the same.

@@ -8,6 +8,7 @@
 #include "lib/base/timestamp.hpp"
 #include "lib/io/views/layout/parts.hpp"
 #include "lib/io/words/changes.hpp"
+#include "lib/report/trust.hpp"
 #include "lib/report/wording.hpp"
 
 namespace cubeprobe::views {
@@ -130,6 +131,13 @@ void add_history(Document& document, const ExportInput& input, Room room) {
   List list;
   for (const HistoryStep& step : input.steps) list.items.push_back({words::of(step)});
   document.add(list);
+  const auto doubted = std::ranges::count_if(
+      input.reports, [](const Report& report) { return !doubts_in(report).empty(); });
+  if (doubted > 0) {
+    document.add(Text{fmt::format("Left out: the doubted figures of {}.",
+                                  counted(static_cast<std::size_t>(doubted), "run")),
+                      Tone::warning});
+  }
 }
 
 }  // namespace cubeprobe::views

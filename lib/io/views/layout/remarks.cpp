@@ -4,6 +4,7 @@
 
 #include "lib/base/text.hpp"
 #include "lib/io/views/layout/parts.hpp"
+#include "lib/report/trust.hpp"
 #include "lib/report/wording.hpp"
 
 namespace cubeprobe::views {
@@ -53,13 +54,28 @@ std::vector<std::string> disturbances(std::span<const Result> results) {
   return sentences;
 }
 
+// A sentence that names the results whose only doubts are those that Trust spread to them, if any.
+std::vector<std::string> shared_doubts(const Report& report) {
+  const Trust trust(report);
+  std::vector<std::string> names;
+  Doubts doubts;
+  for (const Result& result : report.results) {
+    if (trust.doubts_of(result).empty() || !result.figures()->doubts.empty()) continue;
+    names.push_back(result.name());
+    doubts.add(trust.doubts_of(result));
+  }
+  if (names.empty()) return {};
+  return {fmt::format("({}) For much of this run, {}.", some_of(names, 6), doubts_phrase(doubts))};
+}
+
 }  // namespace
 
 List failures_of(std::span<const Result> results) {
   return list_of(grouped_failures(results), Tone::bad, "Failed: ");
 }
 
-List warnings_of(std::span<const Result> results, bool brief) {
+List warnings_of(const Report& report, bool brief) {
+  const std::span<const Result> results = report.results;
   const std::size_t most_names = brief ? 3 : SIZE_MAX;
   List list;
   const auto add = [&](std::span<const std::string> sentences, Tone tone, const char* label) {
@@ -72,6 +88,7 @@ List warnings_of(std::span<const Result> results, bool brief) {
     add(grouped_skips(withheld, most_names), Tone::warning, "Skipped: ");
   }
   add(disturbances(results), Tone::warning, "Busy: ");
+  add(shared_doubts(report), Tone::warning, "In doubt: ");
   add(grouped_warnings(results, most_names), Tone::warning, "Warning: ");
   if (!brief) add(grouped_skips(results), Tone::faint, "Skipped: ");
   return list;

@@ -12,7 +12,7 @@ namespace cubeprobe::views {
 List failures_of(std::span<const Result> results);
 // How results were disturbed, their warnings, and why some were skipped. If `brief`, each names
 // only a few results, and those that the machine can't have are not mentioned.
-List warnings_of(std::span<const Result> results, bool brief = false);
+List warnings_of(const Report& report, bool brief = false);
 // Explains the notation of the results' tables.
 std::vector<std::string> legend_of(std::span<const Result> results);
 

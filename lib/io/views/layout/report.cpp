@@ -119,20 +119,27 @@ void add_matrices(Document& document, const Report& report) {
   }
 }
 
-void add_every_result(Document& document, const Report& report) {
+void add_every_result(Document& document, const Report& report, Room room) {
   using enum ResultField;
   document.start({"Every result",
                   "The value is sustained: total work over total time. The spread is that of the "
                   "samples within this run; runs differ by more."});
-  document.add(
+  Table table =
       results_table(report.results, RowLabel::id,
-                    {value, spread, workers, of_bus, clock, per_cycle, variant, footprint}));
+                    {value, spread, workers, of_bus, clock, per_cycle, variant, footprint});
+  if (room != Room::page) {
+    table.title = "By id";
+    table.folded = true;
+  }
+  document.add(table);
+  if (room != Room::page) return;
   document.add(Text{fmt::format("Measured by cubeprobe {}, method {}, in {}.", report.version,
                                 report.method, format_time(report.duration())),
                     Tone::faint});
 }
 
 std::string timing(const Report& report) {
+  if (report.duration() == Seconds{}) return {};
   if (is_soak(report)) return fmt::format("Soaked for {}.", format_age(report.duration()));
   const auto cached = std::ranges::count_if(report.results, [](const Result& result) {
     return result.figures() != nullptr && result.figures()->source == Source::cache;
@@ -168,7 +175,7 @@ std::size_t add_main_figures(Document& document, const Report& report) {
 // warnings but one, then the explanations of the findings, and then that warning.
 Document one_screen(const Report& report) {
   const HealthSummary health = health_of(report);
-  const std::vector<Text> warnings = warnings_of(report.results, true).items;
+  const std::vector<Text> warnings = warnings_of(report, true).items;
   Document head;
   add_devices(head, report, Room::screen);
   head.add(health_banner(health));
@@ -254,11 +261,9 @@ void add_details(Document& document, const Report& report, Room room) {
   add_matrices(document, report);
   if (room == Room::page) add_machine_panels(document, report);
   document.start({"Warnings"});
-  document.add(warnings_of(report.results));
-  if (room == Room::page) {
-    add_every_result(document, report);
-    return;
-  }
+  document.add(warnings_of(report));
+  add_every_result(document, report, room);
+  if (room == Room::page) return;
   document.start();
   for (const std::string& line : legend_of(report.results)) document.add(Text{line, Tone::faint});
   document.add(Text{timing(report), Tone::faint});

@@ -29,18 +29,24 @@ std::vector<std::size_t> column_widths(const Table& table) {
   return widths;
 }
 
-// Drops columns of details, last first, until the first heading and every short label have room.
-// The first row has the headings.
+// Drops columns of details, last first, until the first heading, every short label and all but a
+// few long ones have room. The first row has the headings.
 void drop_details_until_it_fits(Table& table) {
   std::vector<Row>& rows = table.rows;
   std::size_t room = column_widths(table).front();
-  const auto is_cramped = [&](const Row& row) {
-    constexpr std::size_t short_label = 12;
-    const std::size_t width = width_of(row[0].text);
-    return row.size() > 1 && width > room && (width <= short_label || &row == rows.data());
+  const auto overflows = [&](const Row& row) {
+    return row.size() > 1 && width_of(row[0].text) > room;
   };
-  for (auto at = std::ssize(table.columns) - 1; at > 0 && std::ranges::any_of(rows, is_cramped);
-       --at) {
+  const auto is_cramped = [&] {
+    constexpr std::size_t short_label = 12;
+    constexpr std::ptrdiff_t most_long_labels = 10;
+    const auto must_fit = [&](const Row& row) {
+      return overflows(row) && (width_of(row[0].text) <= short_label || &row == rows.data());
+    };
+    return std::ranges::any_of(rows, must_fit) ||
+           std::ranges::count_if(rows, overflows) > most_long_labels;
+  };
+  for (auto at = std::ssize(table.columns) - 1; at > 0 && is_cramped(); --at) {
     if (!table.columns[static_cast<std::size_t>(at)].detail) continue;
     table.columns.erase(table.columns.begin() + at);
     for (Row& row : rows) {
@@ -128,7 +134,7 @@ class TerminalSection {
     }
   }
   void operator()(const Table& table) {
-    if (!table.rows.empty()) write(table_text(as_printed(table), style_), true);
+    if (!table.rows.empty() && !table.folded) write(table_text(as_printed(table), style_), true);
   }
   void operator()(const Chart& chart) {
     if (chart.x.spacing == Spacing::sizes || chart.x.spacing == Spacing::duration) {

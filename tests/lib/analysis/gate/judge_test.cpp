@@ -345,6 +345,14 @@ TEST_CASE("slow runs that lacked huge pages neither join a baseline nor blunt on
   CHECK(judge(baseline, runs(3, 75, 1), {}).verdict() == regression);
 }
 
+TEST_CASE("a wrong result fails a check even if the baseline is of another model") {
+  std::vector<Report> runs = reports_of({100});
+  runs.front().devices.front().name = "Another";
+  CHECK(judge(steady_baseline(), runs, {}).verdict() == not_comparable);
+  runs.front().results.front().outcome = NoFigure{Cause::wrong_result, "a bad sum"};
+  CHECK(judge(steady_baseline(), runs, {}).verdict() == regression);
+}
+
 TEST_CASE("a busy check is told of a busy baseline, and of --allow unless it has that") {
   std::vector<Report> busy = reports_of({100});
   figures_of(busy[0]).doubts.add(Doubt::busy);
