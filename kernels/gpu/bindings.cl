@@ -1,4 +1,5 @@
-// Reads a kernel's table: where its arrays start, and the metadata of lib/runtime/launch/metadata.hpp.
+// Reads a kernel's table: where its arrays start, and the metadata of
+// lib/runtime/launch/metadata.hpp.
 
 #define ARRAY(Type, pointer, index) ((GLOBAL Type*)((pointer) + table->offsets[index]))
 

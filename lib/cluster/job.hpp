@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "lib/analysis/fleet/hosts.hpp"
+#include "lib/base/units.hpp"
 #include "lib/cluster/launchers.hpp"
 #include "lib/report/roll.hpp"
 

@@ -7,6 +7,7 @@
 #include "lib/machine/worker_set.hpp"
 #include "lib/measure/benchmark.hpp"
 #include "lib/report/charts.hpp"
+#include "lib/report/result.hpp"
 #include "lib/runtime/launch/device.hpp"
 
 namespace cubeprobe::probes {

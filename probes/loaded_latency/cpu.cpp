@@ -11,6 +11,7 @@
 #include "probes/support/cpu/arena.hpp"
 #include "probes/support/cpu/audit.hpp"
 #include "probes/support/cpu/chase_buffer.hpp"
+#include "probes/support/cpu/host_context.hpp"
 #include "probes/support/cpu/host_streamer.hpp"
 
 namespace cubeprobe::probes::loaded_latency {

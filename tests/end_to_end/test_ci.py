@@ -85,7 +85,7 @@ def test_a_check_that_cannot_run_leaves_no_stale_pass(
 def test_a_slow_figure_under_a_quota_accuses_nothing(
     cubeprobe: Cubeprobe, tiny_report: Json
 ) -> None:
-    throttled = varied(tiny_report, 0.5, run=20) | {"host": "pod"}
+    throttled: Json = varied(tiny_report, 0.5, run=20) | {"host": "pod"}
     for result in throttled["results"]:
         result["measurement"]["throttled"] = True
     save_fleet(cubeprobe.home / "fleet", tiny_report, 8)

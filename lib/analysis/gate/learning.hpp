@@ -2,6 +2,7 @@
 // decline, and never call it a regression.
 #pragma once
 
+#include "lib/analysis/gate/judgement.hpp"
 #include "lib/analysis/gate/rules.hpp"
 
 namespace cubeprobe::gate {

@@ -1,5 +1,6 @@
 #include "lib/io/formats/folders.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include <sys/stat.h>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "lib/analysis/gate/blame.hpp"
 #include "lib/base/stats/noise.hpp"

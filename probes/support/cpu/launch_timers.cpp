@@ -5,6 +5,7 @@
 
 #include "kernels/counting/counting.hpp"
 #include "lib/base/error.hpp"
+#include "lib/runtime/launch/launcher.hpp"
 #include "probes/support/passes.hpp"
 
 namespace cubeprobe::probes {
