@@ -69,7 +69,7 @@ Calibration calibration_from_json(const Json& document, std::size_t cpus, const 
   if (!entries.json().is_object()) entries.reject("an object");
   Calibration calibration;
   for (const auto& [key, entry] : entries.json().items()) {
-    const Json id = gpu.empty() ? key : gpu + "/" + key;
+    const Json id = gpu.empty() ? key : fmt::format("{}/{}", gpu, key);
     entry_fields(Archive(JsonField(entry, key)),
                  calibration[read_as<ResultId>(JsonField(id, "an entry's key"), id_text)], cpus);
   }

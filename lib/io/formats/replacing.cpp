@@ -18,8 +18,7 @@ bool seems_to_hold_runs(const std::filesystem::path& file) {
   std::string start(mib, '\0');
   try {
     InputFile(file).sgetn(start.data(), std::ssize(start));
-  } catch (const UsageError&) {
-    // What came before the damage is enough to tell.
+  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch): what came before is enough.
   }
   return start.find("\"method_version\"") != std::string::npos &&
          start.find("\"tool\"") != std::string::npos;

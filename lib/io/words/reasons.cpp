@@ -49,7 +49,8 @@ struct ReasonInWords {
           fmt::format("it is {} {}", format_percent(std::abs(change->fraction())),
                       result.is_worse(change->candidate, change->baseline) ? "slower" : "faster"));
     }
-    if (std::string evidence = evidence_of_doubt(why); !evidence.empty()) parts.push_back(evidence);
+    if (const std::string evidence = evidence_of_doubt(why); !evidence.empty())
+      parts.push_back(evidence);
     return fmt::format(
         "{}{}{}.{}", capitalized(doubts_phrase(why.doubts)), parts.empty() ? "" : ". ",
         capitalized(joined(parts, ", while ")),

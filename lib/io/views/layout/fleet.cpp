@@ -62,10 +62,9 @@ std::vector<ListedNode> nodes_to_look_at(const fleet::Fleet& fleet, std::size_t 
       if (node.health() == fleet::Health::ok && finding.severity == Severity::fault)
         reasons.push_back(fmt::format("it has a fault: {} {}", finding.message, finding.evidence));
     }
-    if (!reasons.empty()) {
-      listed.push_back(
-          {node.host, status_of(node), reasons, node.group ? std::to_string(*node.group) : ""});
-    }
+    if (reasons.empty()) continue;
+    const std::optional<std::size_t> group = node.group;
+    listed.push_back({node.host, status_of(node), reasons, group ? std::to_string(*group) : ""});
   }
   return listed;
 }
