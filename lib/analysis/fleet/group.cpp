@@ -110,7 +110,7 @@ std::optional<Problem> value_problem(const Entry& entry, const Distribution& res
     return std::nullopt;
   const Outlier outlier{result, entry.run->host, group, value,
                         is_slow ? *broken : result.limits.front()};
-  if (const Doubts nearby = entry.run->load_near(result); !nearby.empty())
+  if (const Doubts nearby = entry.run->load_near(*entry.seen); !nearby.empty())
     return Problem{Health::inconclusive, UnconfirmedOutlier{outlier, nearby}, outlier.severity()};
   return Problem{is_slow ? Health::slow : Health::inconclusive, outlier, outlier.severity()};
 }
