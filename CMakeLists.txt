@@ -79,8 +79,9 @@ add_layer(kernels PUBLIC cubeprobe_lib PRIVATE PkgConfig::highway)
 add_layer(probes PUBLIC cubeprobe_kernels)
 add_layer(app PUBLIC cubeprobe_probes)
 target_precompile_headers(cubeprobe_lib PRIVATE ${common_headers})
-# GCC 12 crashes in arm_sve.h if a precompiled header came before it.
-if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+# GCC 12 crashes in arm_sve.h if a precompiled header came before it. Without optimization, the
+# pragmas in a precompiled fmt break the intrinsics that take an immediate.
+if(CUBEPROBE_OPTIMIZE AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   target_precompile_headers(cubeprobe_kernels PRIVATE ${standard_headers})
 endif()
 target_precompile_headers(cubeprobe_probes REUSE_FROM cubeprobe_lib)

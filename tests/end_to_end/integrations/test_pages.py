@@ -97,13 +97,13 @@ def test_text_stays_text(cubeprobe: Cubeprobe, browser: Chrome, tiny_report: Jso
     cubeprobe.run("report", nasty, older, "--output", "a.html", "--output", "a.md")
     cubeprobe.run("compare", "--baseline", nasty, "--candidate", nasty, "--output", "v.html",
                   "--output", "v.md", status=1)
-    for name in ("a", "v"):
+    for name, rows in (("a", 10), ("v", 5)):  # A report lists its results twice.
         show(browser, cubeprobe.home / f"{name}.html")
         assert find(browser, "h1")[0].get_property("textContent") == NASTY.replace("\x1b", "\ufffd")
         assert not find(browser, "img")
 
         command = ["cmark-gfm", "--unsafe", "--extension", "table", f"{name}.md"]
         page = subprocess.check_output(command, cwd=cubeprobe.home, encoding="utf-8")
-        assert len(re.findall(r"<tr>\n<td>(?:read|write|copy|triad|sum)</td>", page)) == 5
+        assert len(re.findall(r"<tr>\n<td>(?:read|write|copy|triad|sum)</td>", page)) == rows
         assert "<img" not in page and "<em>" not in page
         assert html.unescape(page).count(NASTY.translate({10: " ", 9: " ", 27: " "})) >= 3

@@ -128,7 +128,7 @@ void add_every_result(Document& document, const Report& report, Room room) {
       results_table(report.results, RowLabel::id,
                     {value, spread, workers, of_bus, clock, per_cycle, variant, footprint});
   if (room != Room::page) {
-    table.title = "By id";
+    table.title = "Values, workers and variants";
     table.folded = true;
   }
   document.add(table);
