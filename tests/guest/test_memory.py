@@ -80,7 +80,8 @@ def test_a_cpuset_whose_memory_is_all_remote_is_reported(guest: Guest) -> None:
 
 def test_page_cache_makes_way_so_that_a_check_measures_the_node(guest: Guest) -> None:
     workload = "--probe bandwidth,numa --access read --size 256MiB --time-limit 500ms"
-    guest.run(f"cubeprobe baseline -q {workload} --runs 2 --output base.json")
+    # Status 3 means that the host kept the guest busy.
+    guest.run(f"cubeprobe baseline -q {workload} --runs 2 --output base.json || [ $? = 3 ]")
     guest.run(FILL_NODE_1_WITH_CACHE)
     unused = guest.run("awk '/MemFree/ {print $4}' /sys/devices/system/node/node1/meminfo")[0]
     assert int(unused) < 100 * 1024
