@@ -5,7 +5,9 @@
 
 #include "kernels/counting/counting.hpp"
 #include "lib/base/error.hpp"
+#include "lib/runtime/devices/cpu/cpu_device.hpp"
 #include "lib/runtime/launch/launcher.hpp"
+#include "probes/support/cpu/stopwatch.hpp"
 #include "probes/support/passes.hpp"
 
 namespace cubeprobe::probes {
