@@ -75,7 +75,7 @@ def passes(guard: Guard, edits: Sequence[Edit]) -> bool:
                    "tests/end_to_end", "-k", guard.test]
     else:
         build(edits, guard.program)
-        command = [str(BUILD / "tests" / guard.program), f"*{guard.test}*"]
+        command = [str(BUILD / "tests" / guard.program), "--abort", f"*{guard.test}*"]
     environment = os.environ | {"CUBEPROBE_BUILD": str(BUILD)}
     done = subprocess.run(command, cwd=COPY, env=environment, capture_output=True, timeout=600)
     return done.returncode == 0
