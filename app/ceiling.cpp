@@ -5,13 +5,19 @@
 #include "probes/curve/cpu.hpp"
 #include "probes/launch/cpu.hpp"
 #include "probes/support/access.hpp"
+#include "probes/support/cache_levels.hpp"
 #include "probes/support/result_ids.hpp"
 
 namespace cubeprobe::app {
 namespace {
 
+// A bound is built from the best that the machine has shown, and not from what it sustains.
+double best_of(const CacheEntry& entry) {
+  return entry.best.value_or(entry.fastest.value);
+}
+
 Limit limit_of(const ResultId& id, const CacheEntry& entry) {
-  return {id, entry.fastest.value, entry.unit, entry.fastest.workers};
+  return {id, best_of(entry), entry.unit, entry.fastest.workers};
 }
 
 void warn_if_older(const ResultId& id, const CacheEntry& entry, unsigned version,
@@ -49,7 +55,7 @@ const CacheEntry* entry_in_memory(const Lookup& lookup, const ResultId& id) {
 // memory, and the part of a working set that misses the caches gains the same amount.
 double gain_from_other_workers(const Lookup& lookup, const std::string& access, const Series& hot) {
   const CacheEntry* const memory = entry_in_memory(lookup, bandwidth_id(lookup, access));
-  return memory == nullptr ? 0 : std::max(0.0, memory->fastest.value - hot.points.back().y);
+  return memory == nullptr ? 0 : std::max(0.0, best_of(*memory) - hot.points.back().y);
 }
 
 // Data that fits in a cache can also be read from memory, so the cold rate is a lower bound.
@@ -58,7 +64,7 @@ Limit at_least_as_when_cold(const Limit& hot, const Lookup& lookup, const std::s
   const ResultId id = probes::curve_id(access, "cold", lookup.device().id);
   const CacheEntry* const cold = entry_in_memory(lookup, id);
   if (cold == nullptr || !cold->series) return hot;
-  const double rate = rate_at(*cold->series, bytes);
+  const double rate = rate_at(peaks_of(*cold->series), bytes);
   return rate > hot.value ? Limit{id, rate, cold->unit, cold->fastest.workers} : hot;
 }
 
@@ -84,11 +90,12 @@ Limit bandwidth_limit(const Lookup& lookup, const Query& query, Bytes bytes) {
         "memory; it gives no ceiling for {}",
         curve.text(), format_size(measured), format_size(bytes));
   }
-  if (query.cold) return {curve, rate_at(*entry.series, bytes), entry.unit, entry.fastest.workers};
+  const Series peaks = peaks_of(*entry.series);
+  if (query.cold) return {curve, rate_at(peaks, bytes), entry.unit, entry.fastest.workers};
   warn_if_older(curve, entry, probes::curve::hot_curve_version,
                 "--probe curve --access " + query.access);
-  const double rate = rate_at(without_dips(*entry.series), bytes) +
-                      gain_from_other_workers(lookup, query.access, *entry.series);
+  const double rate =
+      rate_at(without_dips(peaks), bytes) + gain_from_other_workers(lookup, query.access, peaks);
   return at_least_as_when_cold({curve, rate, entry.unit, entry.fastest.workers}, lookup,
                                query.access, bytes);
 }
@@ -108,7 +115,7 @@ std::optional<Limit> launch_limit(const Lookup& lookup) {
   std::optional<Limit> least;
   for (const auto& [id, entry] : lookup.calibration()) {
     if (!probes::is_launch_overhead(id)) continue;
-    if (!least || entry.fastest.value < least->value) least = limit_of(id, entry);
+    if (!least || best_of(entry) < least->value) least = limit_of(id, entry);
   }
   if (least) {
     warn_if_older(least->id, *lookup.find(least->id), probes::launch::launch_version,
@@ -142,6 +149,35 @@ std::optional<Limit> ordinary_limit(const Lookup& lookup, const Query& query,
   return Limit{id, found.memory.value * share, entry->unit, ordinary.workers};
 }
 
+// What a plain loop sustains in the level of cache that holds the working set, or else in memory.
+std::optional<Limit> plain_loop_rate(const Lookup& lookup, const Query& query, Bytes working_set) {
+  if (lookup.device().gpu) return std::nullopt;
+  const std::span<const Cpu> cpus = lookup.device().machine.topology.cpus;
+  const std::vector<probes::CacheLevel> levels =
+      probes::cache_levels(cpus.first(group_by(cpus, &Cpu::core).size()));
+  const auto holder = std::ranges::find_if(
+      levels, [&](const probes::CacheLevel& level) { return working_set <= level.reach(); });
+  const bool is_cached = !query.cold && holder != levels.end() && working_set <= all_caches(lookup);
+  const ResultId in_memory = bandwidth_id(lookup, query.access);
+  const auto plain_loop_of = [&](const ResultId& id) -> std::optional<Limit> {
+    const auto entry = lookup.calibration().find(id);
+    if (entry == lookup.calibration().end()) return std::nullopt;
+    const std::optional<CachedPoint>& plain = entry->second.plain_loop;
+    if (!plain) return std::nullopt;
+    return Limit{id, plain->value, entry->second.unit, plain->workers};
+  };
+  if (!is_cached)
+    return entry_in_memory(lookup, in_memory) == nullptr ? std::nullopt : plain_loop_of(in_memory);
+  auto rate = plain_loop_of(probes::curve_id(query.access, fmt::format("l{}", holder->level)));
+  // Towards the end of a level, part of the data already comes from the next.
+  const auto hot = lookup.calibration().find(probes::curve_id(query.access, "hot"));
+  if (rate && hot != lookup.calibration().end()) {
+    if (const std::optional<Series>& curve = hot->second.series)
+      rate->value = std::min(rate->value, rate_at(*curve, working_set));
+  }
+  return rate;
+}
+
 // The rate of gathers, at a cache line each. Those that hit the caches are taken to cost nothing.
 std::optional<Limit> gather_limit(const Lookup& lookup, const std::string& pages,
                                   double missed_share) {
@@ -149,8 +185,7 @@ std::optional<Limit> gather_limit(const Lookup& lookup, const std::string& pages
   const CacheEntry* const entry =
       entry_in_memory(lookup, id) == nullptr ? nullptr : lookup.find(id);
   if (entry == nullptr) return std::nullopt;
-  return Limit{id, entry->fastest.value * gathered_bytes / missed_share, "B/s",
-               entry->fastest.workers};
+  return Limit{id, best_of(*entry) * gathered_bytes / missed_share, "B/s", entry->fastest.workers};
 }
 
 void bound_gathers(Ceiling& found, const Lookup& lookup, const Query& query) {
@@ -189,13 +224,15 @@ Ceiling find_ceiling(const Lookup& lookup, const Query& query, Bytes bytes) {
                 .traffic = static_cast<double>(bytes),
                 .flops = query.flops,
                 .precision = std::string(name_of(query.precision)),
-                .measured_time = query.seconds};
+                .measured_time = query.seconds,
+                .in_guest = is_guest(lookup.device())};
   if (found.gathers) {
     if (lookup.device().gpu) throw UsageError("random access is measured only on the CPU");
     bound_gathers(found, lookup, query);
   } else {
     found.memory = bandwidth_limit(lookup, query, found.working_set);
     found.usual = ordinary_limit(lookup, query, found);
+    found.plain_loop = plain_loop_rate(lookup, query, found.working_set);
     const probes::Access& access = probes::access_named(query.access);
     if (!query.working_set) found.traffic = found.traffic * access.transfers() / access.arrays();
   }
@@ -204,8 +241,7 @@ Ceiling find_ceiling(const Lookup& lookup, const Query& query, Bytes bytes) {
   for (const int level : {1, 2, 3}) {
     const auto cached =
         lookup.calibration().find(probes::curve_id(query.access, fmt::format("l{}", level)));
-    if (cached != lookup.calibration().end())
-      found.cache_rates[level] = cached->second.fastest.value;
+    if (cached != lookup.calibration().end()) found.cache_rates[level] = best_of(cached->second);
   }
   found.roofline.memory = Seconds(found.traffic / found.memory.value);
   if (found.compute)

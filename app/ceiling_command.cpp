@@ -29,6 +29,8 @@ Json ceiling_to_json(const Ceiling& found, Bytes bytes) {
     usual["bound"] = name_of(roofline->bound());
     usual["share"] = or_null(found.share_of(*roofline));
   }
+  Json plain = limit_to_json(found.plain_loop, found.likely_time());
+  if (const auto time = found.likely_time()) plain["passes_per_second"] = 1 / time->count();
   const Roofline& best = found.roofline;
   return {{"access", found.access},
           {"bytes", bytes},
@@ -36,7 +38,9 @@ Json ceiling_to_json(const Ceiling& found, Bytes bytes) {
           {"flops", or_null(found.flops)},
           {"ceiling", found.memory.value},
           {"seconds", best.least_time().count()},
+          {"passes_per_second", 1 / best.least_time().count()},
           {"bound", name_of(best.bound())},
+          {"plain_loop", plain},
           {"measured_seconds", found.measured_time ? Json(found.measured_time->count()) : Json()},
           {"share", or_null(found.share_of(best))},
           {"memory", limit_to_json(found.memory, best.memory)},

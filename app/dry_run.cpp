@@ -18,7 +18,7 @@ void add_steps(Json& steps, const probes::Plan& plan) {
       const Result& result = results[at];
       const WorkerSet own = at == 0 ? WorkerSet{} : step.what.extras[at - 1].workers;
       Json shapes = Json::array();
-      for (const std::size_t workers : step.space.shapes) {
+      for (const std::size_t workers : step.space.measured_counts()) {
         const std::vector<CpuId> cpus = own.empty()
                                             ? plan.cpus(step, workers)
                                             : cpu_ids(cpus_of(plan.machine.topology.cpus, own));
@@ -47,7 +47,7 @@ views::DryRun dry_run_of(const DevicePlan& planned) {
   for (const probes::Step& step : plan.steps) {
     if (step.yardstick) continue;
     if (step.what.chosen_workers().empty() && !plan.gpu)
-      counts.insert(step.space.shapes.begin(), step.space.shapes.end());
+      std::ranges::copy(step.space.measured_counts(), std::inserter(counts, counts.end()));
     for (Result& result : probes::unmeasured(step)) {
       if (step.what.skipped() == nullptr) result.outcome = Figures{};
       run.results.push_back(result);

@@ -62,8 +62,8 @@ Answer answer_for_result(const Lookup& lookup, const Query& query) {
   const ResultId& id = ids.front();
   const CacheEntry& entry = lookup.require(id, options);
   const CachedPoint& point = query.tuned && !query.fastest ? entry.saturating : entry.fastest;
-  return {id, entry, &point == &entry.fastest ? "fastest" : "saturating", point,
-          advise(lookup.device().machine, point)};
+  return answer_with(id, entry, &point == &entry.fastest ? "fastest" : "saturating", point,
+                     lookup.device().machine);
 }
 
 }  // namespace

@@ -112,6 +112,14 @@ std::map<std::string, std::string> Lookup::inheritance() const {
           {"CUBEPROBE_CACHE_DIR", std::filesystem::absolute(required_cache_folder(settings_))}};
 }
 
+Answer answer_with(const ResultId& id, const CacheEntry& entry, std::string_view configuration,
+                   const CachedPoint& point, const Machine& machine) {
+  if (!may_be_too_few(point, entry, machine))
+    return {id, entry, configuration, point, advise(machine, point)};
+  const CachedPoint& enough = on_every_core(entry, machine);
+  return {id, entry, "every-core", enough, advise(machine, enough)};
+}
+
 Answer answer(const Lookup& lookup, const Query& query) {
   const std::string& device = lookup.device().id;
   ResultId id = probes::bandwidth_id(query.access, device);
@@ -135,7 +143,7 @@ Answer answer(const Lookup& lookup, const Query& query) {
                  id.text());
   }
   const auto with = [&](std::string_view configuration, const CachedPoint& point) {
-    return Answer{id, entry, configuration, point, advise(machine, point)};
+    return answer_with(id, entry, configuration, point, machine);
   };
   if (query.fastest) return with("fastest", entry.fastest);
   if (!for_plain_loop) return with("saturating", entry.saturating);

@@ -44,6 +44,10 @@ struct Answer {
   Advice advice;
 };
 
+// Answers with `point`, or with every core where a guest may need more in another placement.
+Answer answer_with(const ResultId& id, const CacheEntry& entry, std::string_view configuration,
+                   const CachedPoint& point, const Machine& machine);
+
 Answer answer(const Lookup& lookup, const Query& query);
 
 }  // namespace cubeprobe::app

@@ -35,20 +35,19 @@ std::optional<formats::CacheFolder> cache_for(const Settings& settings) {
 views::Document cache_note(const Report& report, const formats::CacheFolder& cache, bool stored) {
   const Trust trust(report);
   bool searched = false;
-  std::vector<std::string> provisional;
+  bool has_provisional = false;
   for (const Result& result : report.results) {
     if (result.figures() == nullptr || result.figures()->source == Source::cache) continue;
     searched = true;
-    if (!is_fit_to_cache(result, trust)) provisional.push_back(result.name());
+    has_provisional = has_provisional || !is_fit_to_cache(result, trust);
   }
   const std::filesystem::path folder = cache.file_of(report.devices.front()).parent_path();
   views::Document note;
-  if (!provisional.empty()) {
-    note.add(views::Text{
-        fmt::format("Provisional, from a doubted figure or a small budget: {}. These don't replace "
-                    "cached results; sweep again when it is quiet.",
-                    some_of(provisional, 6)),
-        views::Tone::faint});
+  if (has_provisional) {
+    note.add(
+        views::Text{"Provisional figures, which have a doubt or had too little time, don't replace "
+                    "cached ones.",
+                    views::Tone::faint});
   }
   if (searched && stored) {
     note.add(views::Text{

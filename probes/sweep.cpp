@@ -176,6 +176,8 @@ void repeat_report(std::span<DevicePlan> plans, const Report& repeated,
       plan.to_confirm.reset();
     }
     plan_as_repeat(plan, budget);
+    if (const auto placements = placements_in(repeated); !placements.empty())
+      plan.preferred_placement = placements.front();
     planned.known = configurations_of(repeated, device);
   }
 }

@@ -1,30 +1,13 @@
 #include "kernels/latency/ping_pong.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <limits>
-#include <thread>
+
+#include "kernels/latency/await_line.hpp"
 
 namespace cubeprobe {
 namespace {
 
-using Line = std::atomic_ref<std::uint64_t>;
-
-constexpr std::uint64_t stop_value = std::numeric_limits<std::uint64_t>::max();
-
-// Polls without `pause`, which adds tens of ns. Sets `stalled` if the other unit is off its CPU.
-std::uint64_t answer_to(const Line& line, std::uint64_t sent, bool& stalled) {
-  constexpr std::uint64_t polls_before_yielding = 1U << 16U;
-  for (std::uint64_t polls = 1;; ++polls) {
-    const std::uint64_t found = line.load(std::memory_order_acquire);
-    if (found != sent) return found;
-    if (polls % polls_before_yielding != 0) continue;
-    stalled = true;
-    std::this_thread::yield();
-  }
-}
-
-void serve(const Unit& unit, const Line& line) {
+void serve(const Unit& unit, const PassedLine& line) {
   line.store(0);
   TimedRun timed(unit);
   Tally& tally = timed.tally;
@@ -46,10 +29,11 @@ void spin(const Unit& unit) {
   while (timed.goes_on()) relax();
 }
 
-void reply(const Unit& unit, const Line& line) {
+void reply(const Unit& unit, const PassedLine& line) {
   Tally tally;
   bool stalled = false;
   unit.sync();
+  const Seconds cpu_start = thread_cpu_time();
   for (std::uint64_t sent = 0;; ++tally.elements) {
     const std::uint64_t found = answer_to(line, sent, stalled);
     if (found == stop_value) break;
@@ -57,6 +41,7 @@ void reply(const Unit& unit, const Line& line) {
     sent = found + 1;
     line.store(sent, std::memory_order_release);
   }
+  tally.cpu_ns = nanoseconds(thread_cpu_time() - cpu_start);
   report(unit, tally);
 }
 
@@ -67,7 +52,7 @@ std::unique_ptr<Kernel> ping_pong_kernel(std::size_t server, std::size_t replier
     if (server == replier || std::max(server, replier) >= unit.cube_units()) {
       throw LaunchError("a ping-pong needs two different units of the cube");
     }
-    const Line line(unit.output<std::uint64_t>(2).front());
+    const PassedLine line(unit.output<std::uint64_t>(2).front());
     if (unit.index() == server) {
       serve(unit, line);
     } else if (unit.index() == replier) {

@@ -10,7 +10,7 @@
 namespace cubeprobe {
 
 // The server and the replier each tally their round trips and the wrong numbers they received. Only
-// the server records times. Any other units spin, which keeps their cores' clocks up.
+// the server records the elapsed time. Any other units spin, which keeps their cores' clocks up.
 std::unique_ptr<Kernel> ping_pong_kernel(std::size_t server, std::size_t replier);
 
 }  // namespace cubeprobe

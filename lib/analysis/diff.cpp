@@ -65,9 +65,12 @@ void add_caveat(std::vector<Caveat>& caveats, Caveat::Kind kind, std::size_t sid
   known->doubts.add(doubts);
 }
 
-// The median of one side's values, unless they mean something other than `first` does.
-std::optional<double> value_beside(const Observation& first, const ObservationTable& table,
-                                   std::size_t side, std::vector<Caveat>& caveats) {
+// The median of one side's values, unless they mean something other than `first` does. In a guest
+// it is of the first side's `placement`, if this side has runs there.
+std::optional<double> value_beside(const Observation& first,
+                                   const std::optional<HostPlacement>& placement,
+                                   const ObservationTable& table, std::size_t side,
+                                   std::vector<Caveat>& caveats) {
   using enum Caveat::Kind;
   const Observation& own = *table.latest(first.id);
   if (own.unit != first.unit || own.version != first.version) {
@@ -76,7 +79,12 @@ std::optional<double> value_beside(const Observation& first, const ObservationTa
   }
   if (table.column(first).count(Standing::other_work) > 0)
     add_caveat(caveats, other_footprint, side, own);
-  const Column column = table.column(own);
+  Column column = table.column(own);
+  if (placement && column.knows_placements()) {
+    const bool has_it = column.in_placement(placement).count(Standing::trusted) > 0;
+    if (!has_it) add_caveat(caveats, other_placement, side, own);
+    column = column.in_placement(has_it ? *placement : column.placements().front());
+  }
   const bool has_trusted = column.count(Standing::trusted) > 0;
   if (!column.doubts().empty())
     add_caveat(caveats, has_trusted ? partly_doubted : doubted, side, own, column.doubts());
@@ -99,8 +107,10 @@ std::optional<SharedResult> shared_result(const ResultId& id,
   }
   SharedResult shared{first};
   shared.values.resize(tables.size());
+  const std::vector<HostPlacement> placements = tables[holders.front()].column(first).placements();
+  const auto placement = placements.empty() ? std::nullopt : std::optional(placements.front());
   for (const std::size_t at : holders)
-    shared.values[at] = value_beside(first, tables[at], at, caveats);
+    shared.values[at] = value_beside(first, placement, tables[at], at, caveats);
   const std::optional<double> base = shared.values.front();
   for (const std::optional<double>& value : shared.values)
     shared.ratios.push_back(value && base ? std::optional(*value / *base) : std::nullopt);

@@ -22,7 +22,14 @@ struct SharedResult : Quantity {
 
 // Results that were left out, or whose ratios may mislead.
 struct Caveat {
-  enum class Kind { doubted, partly_doubted, other_version, other_footprint, only_here };
+  enum class Kind {
+    doubted,
+    partly_doubted,
+    other_version,
+    other_footprint,
+    other_placement,
+    only_here
+  };
 
   Kind kind = Kind::doubted;
   std::size_t side = 0;

@@ -66,28 +66,67 @@ void add_gradual(std::vector<HistoryStep>& found, const HistoryStep& drift) {
   known->last_run = std::ranges::max(known->last_run, drift.last_run, {}, &Report::created_at);
 }
 
+// A change of one result. Its `first` and `last` are rows of the table.
+struct RowStep : stats::Step {
+  bool has_lasted = true;
+  std::size_t row_before = 0;  // In a placement with few runs, the change may be as early as this.
+  std::size_t row_after = 0;   // Noise may have put it too early by this much.
+};
+
+std::vector<RowStep> steps_of_series(const Column& column, double least) {
+  std::vector<std::size_t> rows;  // Of the trusted values.
+  for (std::size_t row = 0; row < column.entries.size(); ++row) {
+    if (column.entries[row].standing == Standing::trusted) rows.push_back(row);
+  }
+  std::vector<RowStep> found;
+  const auto add = [&](const stats::Step& step, bool has_lasted) {
+    RowStep& added = found.emplace_back(RowStep{step, has_lasted});
+    added.first = rows[step.first];
+    added.last = rows[step.last];
+    added.row_before = rows[step.first - std::min(step.first, step_uncertainty + 1)];
+    added.row_after = rows[std::min(step.last + step_uncertainty, rows.size() - 1)];
+  };
+  if (const auto step = stats::latest_short_level(column.trusted_values(), least))
+    add(*step, false);
+  for (const stats::Step& step : stats::find_steps(column.trusted_values(), least)) add(step, true);
+  return found;
+}
+
+// Each of a guest's placements is a series of its own. A change that several show counts once.
+std::vector<RowStep> steps_of(const Column& column, double least) {
+  std::vector<RowStep> found;
+  for (const Column& series : column.by_placement()) {
+    std::vector<RowStep> own = steps_of_series(series, least);
+    std::erase_if(own, [&](const RowStep& step) {
+      return std::ranges::any_of(found, [&](const RowStep& known) {
+        return (known.after > known.before) == (step.after > step.before) &&
+               known.row_before <= step.row_after && step.row_before <= known.row_after;
+      });
+    });
+    std::ranges::copy(own, std::back_inserter(found));
+  }
+  return found;
+}
+
 void add_steps(std::vector<HistoryStep>& steps, Runs runs, const std::string& host,
                const gate::Rules& rules) {
   std::ranges::stable_sort(runs, {}, &Run::created_at);
   const ObservationTable table(runs);
   std::map<std::size_t, std::vector<ResultStep>> by_run;
-  std::map<std::size_t, std::vector<ResultStep>> not_yet_by_run;
+  std::map<std::size_t, std::vector<ResultStep>> too_recent_by_run;
   std::vector<HistoryStep> gradual;
   for (const ResultId& id : table.ids()) {
     const Observation& result = *table.latest(id);
-    const Column column = table.column(result);
-    std::vector<std::size_t> rows;  // Of the trusted values.
-    for (std::size_t row = 0; row < runs.size(); ++row) {
-      if (column.entries[row].standing == Standing::trusted) rows.push_back(row);
-    }
     const double least = stats::to_difference(rules.threshold_of(id), result.higher_is_better);
-    if (const auto step = stats::latest_short_level(column.trusted_values(), least))
-      not_yet_by_run[rows[step->first]].push_back({result, step->before, step->after});
-    for (const stats::Step& step : stats::find_steps(column.trusted_values(), least)) {
-      const std::size_t at = rows[step.first];
+    for (const RowStep& step : steps_of(table.column(result), least)) {
+      const std::size_t at = step.first;
       const ResultStep change{result, step.before, step.after};
+      if (!step.has_lasted) {
+        too_recent_by_run[at].push_back(change);
+        continue;
+      }
       if (step.is_gradual()) {
-        add_gradual(gradual, {runs[at]->report, runs[rows[step.last]]->report, host, {change}});
+        add_gradual(gradual, {runs[at]->report, runs[step.last]->report, host, {change}});
         continue;
       }
       // Results that step within a run or two of each other have one cause.
@@ -98,7 +137,7 @@ void add_steps(std::vector<HistoryStep>& steps, Runs runs, const std::string& ho
   }
   for (auto& [at, results] : by_run)
     steps.push_back({runs[at]->report, nullptr, host, std::move(results), changes_near(runs, at)});
-  for (auto& [at, results] : not_yet_by_run)
+  for (auto& [at, results] : too_recent_by_run)
     steps.push_back({runs[at]->report, nullptr, host, std::move(results), {}, false});
   std::ranges::move(gradual, std::back_inserter(steps));
 }

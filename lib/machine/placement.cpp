@@ -48,6 +48,13 @@ std::vector<std::size_t> halvings(std::size_t full_launch) {
   return counts;
 }
 
+std::vector<std::size_t> lesser_halvings(std::size_t full_launch) {
+  std::vector<std::size_t> counts;
+  for (std::size_t count = halvings(full_launch).back() / 2; count > 0; count /= 2)
+    counts.push_back(count);
+  return counts;
+}
+
 std::vector<std::size_t> landmarks(std::span<const Cpu> order) {
   const std::size_t cores = group_by(order, &Cpu::core).size();
   const std::size_t fast_cores = group_by(order.first(cores), &Cpu::kind).front().size();

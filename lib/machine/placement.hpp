@@ -14,6 +14,8 @@ std::vector<Cpu> placement_order(std::span<const Cpu> cpus);
 
 // The full launch and its halvings, five at most.
 std::vector<std::size_t> halvings(std::size_t full_launch);
+// The further halvings, down to one worker.
+std::vector<std::size_t> lesser_halvings(std::size_t full_launch);
 // The counts at which the order changes character: one per core, fast cores only, one per cluster.
 std::vector<std::size_t> landmarks(std::span<const Cpu> order);
 

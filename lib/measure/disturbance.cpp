@@ -62,7 +62,7 @@ Disturbance judge_disturbance(const Activity& during, double cpu_share, const Ex
   if (const auto through = found.load.through) {
     found.doubts.add(Doubt::busy);
     found.warnings.push_back(
-        fmt::format("The machine was busy: {}. The hardware may do better.", cause_of(*through)));
+        fmt::format("{}{}. The hardware may do better.", busy_warning_start, cause_of(*through)));
   }
   return found;
 }

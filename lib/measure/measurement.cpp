@@ -5,6 +5,7 @@
 #include <set>
 
 #include "lib/base/stats/summary.hpp"
+#include "lib/report/trust.hpp"
 
 namespace cubeprobe {
 namespace {
@@ -50,6 +51,41 @@ Selection with_knee(Selection selection, const Measurement& measured,
   return selection;
 }
 
+Choice highest(const Estimates& estimates) {
+  return std::ranges::max_element(estimates, {}, [](const auto& each) { return each.second.rate; })
+      ->first;
+}
+
+Selection with_fastest(Selection selection, const Measurement& measured) {
+  // This is no tie, even if the rounds are too few to know the noise.
+  constexpr double wide_lead = 1.15;
+  const Choice best = highest(measured.estimates);
+  const Estimate& rival = measured.estimates.at(best);
+  const Estimate& chosen = measured.estimates.at(selection.fastest);
+  if (rival.rate > chosen.rate * wide_lead || clearly_above(rival, least_lead, chosen)) {
+    selection.fastest = best;
+    std::ranges::replace(selection.shapes, best.workers, best, &Choice::workers);
+  }
+  return selection;
+}
+
+// A choice may have several slots.
+Estimates estimates_of(std::span<const Choice> slots, const PlacedRounds::Samples& by_slot) {
+  Estimates estimates;
+  std::map<Choice, std::vector<Sample>> all;
+  for (std::size_t round = 0; round < by_slot.front().size(); ++round) {
+    std::map<Choice, std::vector<Sample>> of_round;
+    for (std::size_t at = 0; at < slots.size(); ++at) {
+      of_round[slots[at]].push_back(by_slot[at][round]);
+      all[slots[at]].push_back(by_slot[at][round]);
+    }
+    for (const auto& [choice, taken] : of_round)
+      estimates[choice].rounds.push_back(sustained_rate(taken));
+  }
+  for (auto& [choice, estimate] : estimates) estimate.summarize(all.at(choice));
+  return estimates;
+}
+
 }  // namespace
 
 void Estimate::summarize(std::span<const Sample> taken) {
@@ -77,52 +113,67 @@ Measurement measure_selection(Sampler& sampler, const Selection& selection, Meas
                   selection.plain.value_or(selection.fastest)});
   for (const Choice choice : choices) sampler.prepare(choice);
 
-  const std::size_t others = choices.size() - 1;
-  const std::size_t repeats = std::max<std::size_t>(4, others);
+  const std::size_t repeats = std::max<std::size_t>(4, choices.size() - 1);
+  std::vector<Choice> slots;
+  for (const Choice choice : choices)
+    slots.insert(slots.end(), choice == selection.fastest ? repeats : 1, choice);
   // Room for one more round covers the time between samples.
-  const auto slots = static_cast<double>((least_rounds + 1) * (repeats + others));
   const Seconds sample_time =
-      std::clamp(time.most / slots, shortest_sample_time, usual_sample_time);
+      std::clamp(time.most / static_cast<double>((least_rounds + 1) * slots.size()),
+                 shortest_sample_time, usual_sample_time);
 
-  Measurement result;
-  std::map<Choice, std::vector<Sample>> samples;
+  PlacedRounds rounds(sampler, slots, [=](Choice) { return sample_time; });
+  const auto has_settled = [&] {
+    return estimates_of(slots, rounds.samples()).at(selection.fastest).settled();
+  };
+  Seconds span{};
   Seconds longest_round{};
   do {
     const Seconds round_start = sampler.now();
-    for (const Choice choice : choices) {
-      const std::size_t count = choice == selection.fastest ? repeats : 1;
-      std::vector<Sample>& taken = samples[choice];
-      for (std::size_t i = 0; i < count; ++i) taken.push_back(sampler.take(choice, sample_time));
-      result.estimates[choice].rounds.push_back(sustained_rate(std::span(taken).last(count)));
-    }
+    rounds.add_round();
     longest_round = std::max(longest_round, sampler.now() - round_start);
-    result.span = sampler.now() - start;
-  } while (result.span + longest_round <= time.most &&
-           (result.span < time.least || !result.estimates.at(selection.fastest).settled()));
+    span = sampler.now() - start;
+  } while (span + longest_round <= time.most && (span < time.least || !has_settled()));
+  rounds.make_up_for_moves(fewest_samples);
 
-  for (auto& [choice, estimate] : result.estimates) estimate.summarize(samples.at(choice));
+  Measurement result{estimates_of(slots, rounds.samples()), span, rounds.provenance()};
+  for (const auto& [placement, samples] : rounds.others()) {
+    const Estimates there = estimates_of(slots, samples);
+    result.elsewhere.emplace_back(placement, there.at(highest(there)));
+  }
   return result;
 }
 
 Selection corrected(Selection selection, const Measurement& measured) {
-  const auto& estimates = measured.estimates;
-  const Choice best = std::ranges::max_element(estimates, {}, [](const auto& entry) {
-                        return entry.second.rate;
-                      })->first;
-  if (clearly_above(estimates.at(best), least_lead, estimates.at(selection.fastest))) {
-    selection.fastest = best;
-    std::ranges::replace(selection.shapes, best.workers, best, &Choice::workers);
-    if (selection.ordinary) selection.ordinary->workers = best.workers;
-  }
-  return with_knee(selection, measured, [](const Estimate& shape, const Estimate& top) {
-    return shape.rate >= top.rate * saturation_share;
-  });
+  return with_knee(with_fastest(std::move(selection), measured), measured,
+                   [](const Estimate& shape, const Estimate& top) {
+                     return shape.rate >= top.rate * saturation_share;
+                   });
 }
 
 Selection reviewed(Selection selection, const Measurement& measured) {
-  return with_knee(std::move(selection), measured, [](const Estimate& shape, const Estimate& top) {
-    return clearly_above(shape, saturation_share, top);
-  });
+  return with_knee(with_fastest(std::move(selection), measured), measured,
+                   [](const Estimate& shape, const Estimate& top) {
+                     return clearly_above(shape, saturation_share, top);
+                   });
+}
+
+void pool_ties(Estimates& estimates, Choice fastest) {
+  std::vector<Estimate*> rivals;
+  for (auto& [choice, estimate] : estimates) {
+    if (choice != fastest) rivals.push_back(&estimate);
+  }
+  std::ranges::sort(rivals, std::greater{}, &Estimate::rate);
+  Estimate& top = estimates.at(fastest);
+  std::size_t samples = top.samples;
+  auto tied_end = rivals.begin();
+  for (; tied_end != rivals.end() && (*tied_end)->rate > top.rate; ++tied_end) {
+    const Estimate& rival = **tied_end;
+    samples += rival.samples;
+    top.rate = std::lerp(top.rate, rival.rate,
+                         static_cast<double>(rival.samples) / static_cast<double>(samples));
+  }
+  for (Estimate* const tied : std::span(rivals.begin(), tied_end)) tied->rate = top.rate;
 }
 
 }  // namespace cubeprobe

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "lib/measure/placed_rounds.hpp"
 #include "lib/measure/search.hpp"
 
 namespace cubeprobe {
@@ -33,9 +34,13 @@ struct Estimate {
   [[nodiscard]] bool settled() const;
 };
 
+using Estimates = std::map<Choice, Estimate>;
+
 struct Measurement {
-  std::map<Choice, Estimate> estimates;  // For every choice in the selection.
+  Estimates estimates;  // For every choice in the selection.
   Seconds span{};
+  Provenance provenance;
+  std::vector<std::pair<HostPlacement, Estimate>> elsewhere;  // The best choice in each other one.
 };
 
 // All the choices take turns, so their rates can be compared. The fastest gets most of the time.
@@ -43,11 +48,15 @@ Measurement measure_selection(Sampler& sampler, const Selection& selection, Meas
 
 // Changes the selection where its measurement contradicts it: a disturbance can mislead a whole
 // search. Only a lead far beyond the noise replaces the fastest, so the new one's rate is unbiased.
-// The choice with ordinary stores moves to the new worker count, where it may still need measuring.
 Selection corrected(Selection selection, const Measurement& measured);
 
-// Like `corrected`, for a cached selection. The fastest choice stays, and the saturating one
-// changes only if the measurement clearly contradicts it.
+// Like `corrected`, for a cached selection. A smaller shape becomes the saturating one only if the
+// measurement clearly shows it.
 Selection reviewed(Selection selection, const Measurement& measured);
+
+// A choice that measured above `fastest`, and didn't replace it, is its equal as far as the noise
+// can tell. Gives all such choices one common rate, so that none lies above the result. The highest
+// of their rates would be biased upward.
+void pool_ties(Estimates& estimates, Choice fastest);
 
 }  // namespace cubeprobe

@@ -30,7 +30,7 @@ double Rounds::undisturbed_rate(std::size_t point) const {
   return std::reduce(faster.begin(), faster.end()) / static_cast<double>(faster.size());
 }
 
-Estimate Rounds::estimate(std::span<const std::size_t> points) const {
+Estimate Rounds::estimate(std::span<const std::size_t> points, RateOf rate_of) const {
   Estimate found;
   std::vector<Sample> joined;
   for (std::size_t round = 0; round < samples.front().size(); ++round) {
@@ -44,6 +44,9 @@ Estimate Rounds::estimate(std::span<const std::size_t> points) const {
     joined.push_back({found.rounds.back() * elapsed.count(), elapsed});
   }
   found.summarize(joined);
+  double logs = 0;
+  for (const std::size_t point : points) logs += std::log((this->*rate_of)(point));
+  found.rate = std::exp(logs / static_cast<double>(points.size()));
   return found;
 }
 
@@ -59,40 +62,40 @@ Rounds measure_in_rounds(Sampler& sampler, std::vector<Choice> points, RoundLimi
   const Seconds share = most / wanted_rounds / static_cast<double>(points.size());
 
   const std::size_t given = points.size();
-  Rounds rounds{std::vector<std::vector<Sample>>(points.size())};
   // Without jitter, a time slice or a quota's period would hit the same points in every round.
   std::mt19937 random(seed);
   std::uniform_real_distribution<double> jitter(0.5, 1.5);
-  const auto sample = [&](std::size_t index) {
+  PlacedRounds placed(sampler, std::move(points), [&](Choice point) {
     // More workers finish further apart, so they need longer samples.
     const Seconds least =
-        shortest_sample_time + search_sample_time(points[index].workers) - search_sample_time(0);
-    rounds.samples[index].push_back(sampler.take(
-        points[index], std::max(least, std::min(share, usual_sample_time) * jitter(random))));
-  };
+        shortest_sample_time + search_sample_time(point.workers) - search_sample_time(0);
+    return std::max(least, std::min(share, usual_sample_time) * jitter(random));
+  });
   const auto add_points = [&] {
     std::vector<double> rates;
-    for (const std::vector<Sample>& taken : rounds.samples) rates.push_back(rate(taken.front()));
-    for (const Choice point : more(rates)) {
-      points.push_back(point);
-      rounds.samples.emplace_back();
-      sample(points.size() - 1);
-    }
-    return points.size() > rates.size();
+    for (const std::vector<Sample>& taken : placed.samples()) rates.push_back(rate(taken.front()));
+    for (const Choice point : more(rates)) placed.add_slot(point);
+    return placed.slots() > rates.size() && placed.add_round(rates.size());
   };
+  const auto few = [&] { return placed.count() < Rounds::least; };
+  Seconds span{};
   Seconds longest_round{};
   do {
     const Seconds round_start = sampler.now();
     // Rotate rather than shuffle: each point leaves the caches much as the next one needs them.
-    const std::size_t first = random() % points.size();
-    for (std::size_t turn = 0; turn < points.size(); ++turn) sample((first + turn) % points.size());
-    bool adding = more && rounds.samples.front().size() == 1;
+    placed.add_round(random() % placed.slots());
+    bool adding = more && placed.count() == 1;
     while (adding && sampler.now() - start < longest_first_round) adding = add_points();
     longest_round = std::max(longest_round, sampler.now() - round_start);
-    rounds.span = sampler.now() - start;
-    if (rounds.samples.front().size() >= most_rounds && rounds.span >= 2 * least_kept_span) break;
-  } while (rounds.span + longest_round <= (rounds.few() ? most_while_few : most) ||
-           (rounds.few() && points.size() > given));
+    span = sampler.now() - start;
+    if (placed.count() >= most_rounds && span >= 2 * least_kept_span) break;
+  } while (span + longest_round <= (few() ? most_while_few : most) ||
+           (few() && placed.slots() > given));
+  placed.make_up_for_moves(Rounds::least);
+
+  Rounds rounds{placed.samples(), span, placed.provenance(), placed.others()};
+  for (std::size_t at = 0; at < placed.slots(); ++at)
+    rounds.best_rates.push_back(placed.best_rate(at));
   return rounds;
 }
 

@@ -8,8 +8,11 @@
 namespace cubeprobe {
 
 struct Rounds {
-  std::vector<std::vector<Sample>> samples;  // By point, then by round.
+  PlacedRounds::Samples samples;  // By point, then by round.
   Seconds span{};
+  Provenance provenance;
+  std::vector<std::pair<HostPlacement, PlacedRounds::Samples>> elsewhere;
+  std::vector<double> best_rates;  // Each point's highest, in any placement.
 
   // With fewer rounds, a median can't leave out an interrupted sample.
   static constexpr std::size_t least = fewest_samples;
@@ -21,8 +24,11 @@ struct Rounds {
   [[nodiscard]] double median_rate(std::size_t point) const;
   // The mean of the faster half of the samples: the rate with the core's caches to itself.
   [[nodiscard]] double undisturbed_rate(std::size_t point) const;
-  // Each round counts as one sample, at the geometric mean of these points' rates.
-  [[nodiscard]] Estimate estimate(std::span<const std::size_t> points) const;
+  using RateOf = double (Rounds::*)(std::size_t point) const;
+  // The geometric mean of these points' rates, so that it agrees with a chart of them. For the peak
+  // and the spread, each round counts as one sample.
+  [[nodiscard]] Estimate estimate(std::span<const std::size_t> points,
+                                  RateOf rate_of = &Rounds::median_rate) const;
 };
 
 // Given the first round's rates so far, returns more points to measure, or none to stop.

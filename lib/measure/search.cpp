@@ -16,6 +16,9 @@ constexpr std::size_t finest_step = 24;
 constexpr std::size_t knee_meetings = 8;
 // However noisy the machine, a shape this much slower is no tie.
 constexpr double widest_tie = 0.01;
+// A guest's vCPUs may share one link to memory now, and have one each a moment later. So there,
+// what is best on few workers is worth a larger loss in the present placement.
+constexpr double widest_tie_in_guest = 0.03;
 // The rate counts as still rising unless it fell, or a fifth of the cores could be spared.
 constexpr double plateau_start = 0.8;
 
@@ -37,6 +40,7 @@ class Search {
         likely_(sampler.likely()),
         space_(space),
         deadline_(deadline),
+        in_guest_(sampler.is_in_guest()),
         tournament_(sampler, search_sample_time(std::ranges::max(space.shapes)), deadline, seed) {}
 
   SearchOutcome run() {
@@ -51,12 +55,12 @@ class Search {
     if (ranking().ranked().empty()) return {untried(shapes), false};
 
     // Where memory saturates, most variants tie. Few workers show which hides latency best.
-    const std::size_t fewest = std::ranges::min(space_.shapes);
+    const std::size_t fewest = std::ranges::min(space_.measured_counts());
     const std::size_t first_tuned = leader().workers;
     const double first_share = space_.shapes.size() > 1 ? 0.1 : 0.5;
     complete = tune(first_tuned, false, share_of_rest(first_share)) && complete;
     if (fewest != first_tuned) tune(fewest, false, share_of_rest(0.15));
-    rank_shapes(blends(best_at(fewest).variant, best_at(first_tuned).variant), share_of_rest(0.1));
+    rank_shapes(blends(on_fewest().variant, best_at(first_tuned).variant), share_of_rest(0.1));
     find_knee(share_of_rest(0.2));
     find_peak(share_of_rest(0.2));
 
@@ -76,6 +80,8 @@ class Search {
   [[nodiscard]] const Ranking& ranking() const { return tournament_.ranking(); }
   [[nodiscard]] Choice leader() const { return ranking().leader(ranking().ranked()); }
   [[nodiscard]] Choice best_at(std::size_t workers) const { return curve().at(workers); }
+
+  [[nodiscard]] Choice on_fewest() const { return curve().begin()->second; }
 
   // The deadline of a stage. A stage that ends early leaves its time to the later ones.
   [[nodiscard]] Seconds share_of_rest(double share) const {
@@ -237,11 +243,14 @@ class Search {
     Choice fastest = tied == shapes.end() ? top : *tied;
     // Where memory saturates, variants tie. The one that is best on few workers has the most in
     // hand for when memory is faster, as it often is for a guest a minute later.
-    const Choice ablest{fastest.workers, best_at(std::ranges::min(space_.shapes)).variant};
-    if (ranking().rounds(ablest) > 0 &&
-        ranking().score(top) - ranking().score(ablest) <= widest_tie) {
+    const Choice ablest{fastest.workers, on_fewest().variant};
+    if (ranking().rounds(ablest) > 0 && ranking().score(top) - ranking().score(ablest) <=
+                                            (in_guest_ ? widest_tie_in_guest : widest_tie)) {
       std::ranges::replace(shapes, fastest, ablest);
       points.at(ablest.workers) = fastest = ablest;
+    }
+    for (const std::size_t workers : space_.rise) {
+      if (points.contains(workers)) shapes.push_back(points.at(workers));
     }
     return {fastest, knee(points, fastest)->second, ordinary_for(fastest), shapes};
   }
@@ -250,10 +259,27 @@ class Search {
   const std::vector<Choice>& likely_;
   const SearchSpace& space_;
   Seconds deadline_;
+  bool in_guest_;
   Tournament tournament_;
 };
 
 }  // namespace
+
+std::vector<std::size_t> SearchSpace::measured_counts() const {
+  std::vector<std::size_t> counts = shapes;
+  counts.insert(counts.end(), rise.begin(), rise.end());
+  return counts;
+}
+
+Selection with_rise(Selection selection, const SearchSpace& space) {
+  const std::size_t variant = std::ranges::min(selection.shapes).variant;
+  for (const std::size_t workers : space.rise) {
+    if (std::ranges::count(selection.shapes, workers, &Choice::workers) == 0)
+      selection.shapes.push_back({workers, variant});
+  }
+  if (!space.rise.empty()) std::ranges::sort(selection.shapes, std::greater{});
+  return selection;
+}
 
 bool Selection::saturation_reached(std::size_t cores) const {
   return fastest.workers < cores ||

@@ -18,6 +18,11 @@ struct SearchSpace {
   bool refine = true;  // Whether counts between the shapes and landmarks may be tried.
   // The counts that load all clusters and nodes equally, ascending. A plain loop gets one of them.
   std::vector<std::size_t> even_counts;
+  // Counts below the shapes, down to 1, which are measured only to draw the curve's rise.
+  std::vector<std::size_t> rise;
+
+  // The shapes, and then the rise.
+  [[nodiscard]] std::vector<std::size_t> measured_counts() const;
 };
 
 struct Selection {
@@ -25,7 +30,7 @@ struct Selection {
   Choice saturating;
   // The best with ordinary stores at the fastest worker count, for a kernel that stores.
   std::optional<Choice> ordinary;
-  std::vector<Choice> shapes;   // The best for each of the space's shapes.
+  std::vector<Choice> shapes;   // The best for each count that is to be measured.
   std::optional<Choice> plain;  // The plain variant, on the workers that it needs.
 
   // False if the rate was still rising when the cores ran out. `cores` are those of the largest
@@ -37,6 +42,9 @@ struct SearchOutcome {
   Selection selection;
   bool complete = false;  // Whether there was time to rank the shapes and the variants.
 };
+
+// Adds each count of the rise that the selection lacks, with the variant of its fewest workers.
+Selection with_rise(Selection selection, const SearchSpace& space);
 
 // The length of a search sample. More workers finish further apart at the deadline, so the sample
 // grows to keep that a small part of it.

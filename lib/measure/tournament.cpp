@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/base/stats/summary.hpp"
+#include "lib/measure/placed_rounds.hpp"
 
 namespace cubeprobe {
 namespace {
@@ -36,16 +37,17 @@ bool Tournament::play(std::vector<Choice> round) {
   };
   const bool opening = ordinary(round.front());
   std::ranges::stable_partition(round, [&](Choice choice) { return ordinary(choice) == opening; });
-  const auto out_of_time = [&] { return now() + sample_time_ > deadline_; };
+  const Seconds last_start = deadline_ - sample_time_;
   for (const Choice choice : round) {
-    if (out_of_time()) return false;
+    if (now() > last_start) return false;
     sampler_.prepare(choice);
   }
+  // The ranking compares only the samples of one round, and so never those of two placements.
+  PlacedRounds placed(sampler_, round, [this](Choice) { return sample_time_; });
+  if (!placed.add_round(0, last_start)) return false;
   std::vector<Ranking::Rate> rates;
-  for (const Choice choice : round) {
-    if (out_of_time()) return false;
-    rates.push_back({choice, rate(sampler_.take(choice, sample_time_))});
-  }
+  for (const std::vector<Sample>& taken : placed.samples())
+    rates.push_back({round[rates.size()], rate(taken.front())});
   ranking_.add_round(rates);
   return true;
 }

@@ -35,4 +35,10 @@ const CachedPoint& on_every_core(const CacheEntry& entry, const Machine& machine
   return *best;
 }
 
+bool may_be_too_few(const CachedPoint& point, const CacheEntry& entry, const Machine& machine) {
+  const std::size_t cores = group_by(machine.topology.cpus, &Cpu::core).size();
+  return entry.host_placement && cores <= most_cores_on_one_link &&
+         point.workers < std::min(cores, on_every_core(entry, machine).workers);
+}
+
 }  // namespace cubeprobe

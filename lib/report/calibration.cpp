@@ -9,6 +9,10 @@ bool same_choice(const CachedPoint& one, const CachedPoint& other) {
   return one.workers == other.workers && one.variant == other.variant;
 }
 
+double better_of(const Result& result, double one, double other) {
+  return result.higher_is_better ? std::max(one, other) : std::min(one, other);
+}
+
 CacheEntry entry_of(const Result& result, const Figures& figures, const DeviceReport& device,
                     const std::string& time) {
   const auto to_cached = [&](const Point& point) {
@@ -24,14 +28,33 @@ CacheEntry entry_of(const Result& result, const Figures& figures, const DeviceRe
                    .footprint_bytes = result.footprint_bytes,
                    .circumstances = {device.conditions.power_source, device.conditions.governor,
                                      result.exceeds_cache},
-
                    .found_at = time,
                    .measured_at = time,
-                   .version = result.version};
+                   .version = result.version,
+                   .host_placement = figures.host_placement};
+  double best = figures.peak();
+  for (const PlacedValue& other : figures.in_other_placements)
+    best = better_of(result, best, other.peak);
+  entry.best = best;
   if (const Point* const point = figures.plain_loop()) entry.plain_loop = to_cached(*point);
   if (const Point* const point = figures.ordinary_stores())
     entry.ordinary_stores = to_cached(*point);
   for (const Point& shape : figures.shapes()) entry.shapes.push_back(to_cached(shape));
+  return entry;
+}
+
+// Raises the peaks of `entry` to those of `other`, if that can be trusted and did the same work.
+CacheEntry with_best_of(CacheEntry entry, const CacheEntry& other, const Result& result) {
+  if (!reusable(other, entry.circumstances) || other.footprint_bytes != entry.footprint_bytes)
+    return entry;
+  entry.best = better_of(result, entry.best.value_or(entry.fastest.value),
+                         other.best.value_or(other.fastest.value));
+  if (!entry.series || !other.series) return entry;
+  for (Series::Point& point : entry.series->points) {
+    const auto same = std::ranges::find(other.series->points, point.x, &Series::Point::x);
+    if (same != other.series->points.end() && same->peak)
+      point.peak = std::max(point.peak.value_or(point.y), *same->peak);
+  }
   return entry;
 }
 
@@ -85,17 +108,18 @@ std::optional<CacheEntry> updated_entry(const std::optional<CacheEntry>& stored,
   if (stored && stored->version != result.version) return entry;
   if (result.figures()->source == Source::cache) {
     // Only the figures are new. Meanwhile another sweep may have searched, or cleared the cache.
-    if (!stored || entry.provisional || !same_choice(stored->fastest, entry.fastest) ||
-        !same_choice(stored->saturating, entry.saturating)) {
-      return std::nullopt;
-    }
+    if (!stored || entry.provisional) return std::nullopt;
+    if (!same_choice(stored->fastest, entry.fastest) ||
+        !same_choice(stored->saturating, entry.saturating))
+      return with_best_of(*stored, entry, result);
     entry.found_at = stored->found_at;
-    return entry;
+    return with_best_of(entry, *stored, result);
   }
   // A job whose memory limit kept its arrays in cache must not replace memory's figures.
   const bool weaker = stored && (entry.provisional ||
                                  (stored->circumstances.exceeds_cache && !result.exceeds_cache));
-  return weaker ? std::nullopt : std::optional(entry);
+  if (weaker) return std::nullopt;
+  return stored ? with_best_of(entry, *stored, result) : entry;
 }
 
 }  // namespace cubeprobe

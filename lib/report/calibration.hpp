@@ -48,6 +48,10 @@ struct CacheEntry {
   std::string measured_at;  // When the figures were taken.
   std::optional<CachedPoint> plain_loop;
   unsigned version = 1;  // Result::version.
+  // The best `peak` that any trusted sweep has shown, in any placement. The peaks of `series` are
+  // kept likewise. Older releases stored neither.
+  std::optional<double> best;
+  std::optional<HostPlacement> host_placement;  // Set if it was measured in a guest.
 };
 
 using Calibration = std::map<ResultId, CacheEntry>;

@@ -1,6 +1,7 @@
 // The least time that a user's kernel can take on a machine, and the figures that it follows from.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <optional>
@@ -32,9 +33,11 @@ struct Ceiling {
   std::string precision;
   std::optional<Seconds> measured_time;
 
+  bool in_guest = false;
   Limit memory;
   // Memory's rate as most programs use it: with ordinary stores, or for gathers on small pages.
   std::optional<Limit> usual;
+  std::optional<Limit> plain_loop;  // What it sustains, which is no bound.
   std::optional<Limit> compute;
   std::optional<Limit> launch;
   std::map<int, double, std::greater<>> cache_rates;  // The access's rate in each level of cache.
@@ -43,6 +46,13 @@ struct Ceiling {
   [[nodiscard]] std::optional<Roofline> usual_roofline() const {
     if (!usual) return std::nullopt;
     return Roofline{Seconds(traffic / usual->value), roofline.compute, roofline.launch};
+  }
+  // Nothing where arithmetic is the limit, since plain code may be far from that peak.
+  [[nodiscard]] std::optional<Seconds> likely_time() const {
+    if (!plain_loop) return std::nullopt;
+    const Seconds streaming(traffic / plain_loop->value);
+    if (roofline.compute > streaming) return std::nullopt;
+    return std::max(streaming + roofline.launch.value_or(Seconds{}), roofline.least_time());
   }
   // How much faster the bound is than the usual one, as a fraction.
   [[nodiscard]] double gain() const {

@@ -26,6 +26,7 @@ struct Series {
   struct Point {
     double x = 0;
     double y = 0;
+    std::optional<double> peak;  // The best sample in any placement, where it serves as a bound.
   };
 
   std::string label;

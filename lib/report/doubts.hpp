@@ -14,13 +14,14 @@ enum class Doubt : std::uint8_t {
   wrong_pages,  // Its memory lay on other NUMA nodes, or lacked the huge pages that it usually has.
   brief,        // It has too few samples to tell a disturbed one.
   cut_short,    // It is of a soak that was stopped before its end.
+  moved,        // A hypervisor moved the vCPUs too often for one placement to be measured alone.
 };
-inline constexpr std::array all_doubts{Doubt::busy, Doubt::throttled, Doubt::wrong_pages,
-                                       Doubt::brief, Doubt::cut_short};
+inline constexpr std::array all_doubts{Doubt::busy,  Doubt::throttled, Doubt::wrong_pages,
+                                       Doubt::brief, Doubt::cut_short, Doubt::moved};
 
 // As files name them.
 inline constexpr std::array<std::string_view, all_doubts.size()> doubt_names{
-    "busy", "throttled", "wrong-pages", "brief", "cut-short"};
+    "busy", "throttled", "wrong-pages", "brief", "cut-short", "moved"};
 static_assert(!doubt_names.back().empty(), "every doubt needs a name");
 
 class Doubts {

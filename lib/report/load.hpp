@@ -29,4 +29,7 @@ struct Load {
   std::optional<Interference> through;  // Set only if the measurement counts as busy.
 };
 
+// How the warning of a result with Doubt::busy begins.
+inline constexpr std::string_view busy_warning_start = "The machine was busy: ";
+
 }  // namespace cubeprobe

@@ -30,6 +30,15 @@ std::optional<Seconds> unfinished_length(const Report& report) {
   return report.duration().count() < seconds ? std::optional(Seconds(seconds)) : std::nullopt;
 }
 
+std::vector<HostPlacement> placements_in(const Report& report) {
+  PlacementGroups groups;
+  for (const Result& result : report.results) {
+    if (result.figures() == nullptr) continue;
+    if (const auto& placement = result.figures()->host_placement) groups.add(*placement);
+  }
+  return groups.commonest_first();
+}
+
 ExitCode exit_code_of(const Report& report) {
   const auto is_wrong = [](const Result& result) { return result.has_cause(Cause::wrong_result); };
   if (std::ranges::any_of(report.results, is_wrong)) return ExitCode::hardware_fault;

@@ -83,10 +83,17 @@ inline bool is_soak(const Report& report) {
   return report.config.contains("duration");
 }
 const DeviceReport* find_device(const Report& report, std::string_view id);
+
+// A guest shares its cores and memory with others that it can't see, so its figures vary widely.
+inline bool is_guest(const DeviceReport& cpu) {
+  return cpu.platform && cpu.platform->hypervisor;
+}
 // The same result on every GPU of this one's model and size, itself included.
 std::vector<const Result*> on_twin_devices(const Report& report, const Result& result);
 // The length that a soak was asked to have, if it ended sooner.
 std::optional<Seconds> unfinished_length(const Report& report);
+// The placements that a guest's figures are from, the commonest first.
+std::vector<HostPlacement> placements_in(const Report& report);
 // The exit code for the report's worst failed result, or ok if none failed.
 ExitCode exit_code_of(const Report& report);
 

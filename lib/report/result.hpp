@@ -14,6 +14,7 @@
 #include "lib/report/charts.hpp"
 #include "lib/report/description.hpp"
 #include "lib/report/doubts.hpp"
+#include "lib/report/host_placement.hpp"
 #include "lib/report/load.hpp"
 
 namespace cubeprobe {
@@ -82,6 +83,9 @@ struct Figures {
   bool provisional = false;  // The search that chose the configuration was unreliable.
   Sampling sampling;
   std::optional<Load> load;
+  // Set only in a guest, for a result that several workers took part in.
+  std::optional<HostPlacement> host_placement;
+  std::vector<PlacedValue> in_other_placements;
   PageShares pages;
   std::optional<Scaling> scaling;
   std::optional<double> read_ceiling;  // For a reduction: the rate of only reading.
@@ -92,6 +96,14 @@ struct Figures {
 
   [[nodiscard]] double value() const { return fastest.value; }
   [[nodiscard]] double peak() const { return sampling.peak.value_or(value()); }
+  // Nothing if it was measured only in other placements.
+  [[nodiscard]] std::optional<double> value_in(const std::optional<HostPlacement>& wanted) const {
+    if (!wanted || !host_placement || are_alike(*wanted, *host_placement)) return value();
+    for (const PlacedValue& other : in_other_placements) {
+      if (are_alike(*wanted, other.placement)) return other.value;
+    }
+    return std::nullopt;
+  }
   // With no search, the one configuration stands for these.
   [[nodiscard]] std::span<const Point> shapes() const {
     return scaling ? std::span(scaling->shapes) : std::span(&fastest, 1);

@@ -16,6 +16,11 @@ double rate_at(const Series& curve, Bytes working_set) {
   return std::lerp(below->y, above->y, std::log2(size / below->x) / std::log2(above->x / below->x));
 }
 
+Series peaks_of(Series curve) {
+  for (Series::Point& point : curve.points) point.y = std::max(point.y, point.peak.value_or(0));
+  return curve;
+}
+
 Series without_dips(Series curve) {
   for (std::size_t after = curve.points.size(); after-- > 1;) {
     curve.points[after - 1].y = std::max(curve.points[after - 1].y, curve.points[after].y);

@@ -9,6 +9,8 @@ namespace cubeprobe {
 
 // Interpolates the curve linearly in log2 of the size. Beyond its ends the curve is flat.
 double rate_at(const Series& curve, Bytes working_set);
+// The curve of the points' peaks, where they have them.
+Series peaks_of(Series curve);
 // Raises each point to the best rate after it: a smaller working set fits wherever a larger does.
 Series without_dips(Series curve);
 

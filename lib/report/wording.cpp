@@ -56,9 +56,12 @@ std::vector<std::string> grouped_skips(std::span<const Result> results, std::siz
 
 std::string doubts_phrase(Doubts doubts) {
   constexpr std::array<std::string_view, all_doubts.size()> phrases{
-      "the machine was busy", "the CPU quota throttled the workers",
-      "its pages were on other NUMA nodes or too small", "the measurement was too brief",
-      "the soak was stopped early"};
+      "the machine was busy",
+      "the CPU quota throttled the workers",
+      "its pages were on other NUMA nodes or too small",
+      "the measurement was too brief",
+      "the soak was stopped early",
+      "the host kept moving the vCPUs"};
   std::vector<std::string_view> parts;
   for (const Doubt doubt : all_doubts) {
     if (doubts.has(doubt)) parts.push_back(phrases.at(static_cast<std::size_t>(doubt)));

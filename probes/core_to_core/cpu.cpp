@@ -59,7 +59,9 @@ class PingPongFixture {
       throw WrongResult("a line that two CPUs passed {} times arrived with a wrong number",
                         served.elements);
     }
-    return sample_of(std::span(&served, 1), 2);
+    Sample sample = sample_of(std::span(&served, 1), 2);
+    sample.cpu_time = std::chrono::nanoseconds(served.cpu_ns + replied.cpu_ns);
+    return sample;
   }
 
  private:
@@ -87,7 +89,7 @@ PointSet open_pairs(CpuContext& context, const WorkerSet& worker_set, bool sampl
         return fixture->sample(pair, turn++, about);
       };
       const Seconds check_time = point_set.points.empty() ? clock_ramp_time : Seconds{};
-      point_set.points.push_back({1, {run, [=] { fixture->bounce(pair, 0, check_time); }}});
+      point_set.points.push_back({2, {run, [=] { fixture->bounce(pair, 0, check_time); }}});
     }
   }
   point_set.read = [worker_set, sampled,

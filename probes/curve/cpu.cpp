@@ -16,6 +16,11 @@
 namespace cubeprobe::probes::curve {
 namespace {
 
+// Version 1 ran on memory's fastest workers.
+constexpr unsigned level_version = 2;
+// The value of version 1 was not the mean of its chart's points.
+constexpr unsigned cold_curve_version = 2;
+
 // An access's arrays in the arena, and the workers that stream them.
 struct Setting {
   Access access;
@@ -68,17 +73,19 @@ Case level_case(const Setting& setting, const CacheLevel& level) {
     std::erase_if(loops,
                   [](const LoopVariant& loop) { return loop.stores == Stores::nontemporal; });
     const auto fixture = std::make_shared<StreamFixture>(context, setting.layout, setting.access);
-    return benchmark_of(
+    Benchmark benchmark = benchmark_of(
         loops,
         [&](const LoopVariant& loop) {
           return loop.stores == Stores::libc ? describe(setting.access, loop) : describe_loop(loop);
         },
         [fixture, route = setting.route(Route::Walk::hot, part)](
             std::size_t, const LoopVariant& loop) { return fixture->candidate(route, loop); });
+    if (!setting.request.forces_anything()) benchmark.plain_variant = plain_variant_among(loops);
+    return benchmark;
   };
   Case what{.result = {setting.name_of(level),
                        describe_level(setting.access.name, fmt::format("L{}", level.level)),
-                       part * setting.parts(), level.core_bound, hot_curve_version},
+                       part * setting.parts(), level.core_bound, level_version},
             .unit = "B/s",
             .layout = setting.layout,
             .workers = FirstWorkers{setting.cpus.size()},
@@ -242,7 +249,7 @@ PointSet open_cold(CpuContext& context, const Setting& setting, const std::vecto
   };
   return {.points = points_for(*fixture, setting, Route::Walk::cold, trials),
           .read = read,
-          .undisturbed = true};
+          .is_bound = true};
 }
 
 PointSet open_hot(CpuContext& context, const Setting& setting,
@@ -251,7 +258,7 @@ PointSet open_hot(CpuContext& context, const Setting& setting,
   return {
       .points = curve->fixed_points(),
       .read = [curve](std::span<const double> rates) { return std::vector{curve->read(rates)}; },
-      .undisturbed = true,
+      .is_bound = true,
       .refine = [curve](std::span<const double> rates) { return curve->points_at_a_bend(rates); }};
 }
 
@@ -280,7 +287,9 @@ Case cold_case(const Setting& all, const Scope& scope) {
     const Setting setting = all.on_first(earlier.find(bandwidth_id(name))->fastest.workers);
     return open_cold(context, setting, cold_trials(setting, earlier));
   };
-  Case what{.result = {name + "-cold", {.kind = ResultKind::memory, .chart = name}},
+  Case what{.result = {.name = name + "-cold",
+                       .description = {.kind = ResultKind::memory, .chart = name},
+                       .version = cold_curve_version},
             .unit = "B/s",
             .layout = all.layout,
             .depends_on = BuildsOn{name},

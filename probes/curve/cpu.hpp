@@ -6,8 +6,9 @@
 
 namespace cubeprobe::probes::curve {
 
-// The version of hot curves and of level results. Version 1 ran on memory's fastest workers.
-inline constexpr unsigned hot_curve_version = 2;
+// The version of hot curves. Version 1 ran on memory's fastest workers, and the value of version 2
+// was not the mean of its chart's points.
+inline constexpr unsigned hot_curve_version = 3;
 
 // A loop, and the working sets at which it may be the fastest.
 struct LoopOption {

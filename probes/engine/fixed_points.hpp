@@ -39,9 +39,10 @@ struct PointSet {
   // Turns the points' figures, in the case's unit, into readings: the case's main result first, and
   // then one for each extra result.
   std::function<std::vector<Reading>(std::span<const double> figures)> read;
-  // If set, a point's figure is the mean of its faster samples, not the median. That suits an upper
-  // bound. It also ignores samples in which other work on an SMT sibling took part of the caches.
-  bool undisturbed = false;
+  // Set if the points bound other programs. Each then gets a peak, and its figure is the mean of
+  // its faster samples and not the median, since another guest on an SMT sibling takes part of the
+  // caches unseen.
+  bool is_bound = false;
   std::optional<Residency> pages;  // Where any private memory landed, if it should be local.
   // Given a first figure for each point so far, returns points to add if there is time for them.
   std::function<std::vector<FixedPoint>(std::span<const double> figures)> refine;

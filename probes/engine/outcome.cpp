@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <spdlog/spdlog.h>
+
 #include "lib/report/trust.hpp"
 
 namespace cubeprobe::probes {
@@ -10,7 +12,7 @@ namespace {
 void warn_of_quality(std::vector<std::string>& warnings, const Figures& figures,
                      std::optional<double> error, const Limits& limits) {
   constexpr double noisy_error = 0.05;
-  constexpr double clear_lead = 1.15;
+
   if (figures.doubts.has(Doubt::brief)) {
     warnings.emplace_back(
         "There was time for only a brief measurement; raise --budget or --time-limit.");
@@ -24,15 +26,6 @@ void warn_of_quality(std::vector<std::string>& warnings, const Figures& figures,
     warnings.emplace_back(
         "The measurement was shorter than ten periods of the CPU quota, and may have missed its "
         "throttling; raise --budget.");
-  }
-  double best = std::ranges::max(figures.shapes(), {}, &Point::value).value;
-  if (const Point* const ordinary = figures.ordinary_stores())
-    best = std::max(best, ordinary->value);
-  if (best > figures.value() * clear_lead) {
-    warnings.push_back(
-        fmt::format("Another configuration now measures clearly faster than the chosen one; {}.",
-                    figures.source == Source::cache ? "--refresh searches again"
-                                                    : "a larger --budget may help"));
   }
 }
 
@@ -49,7 +42,7 @@ DisturbanceMonitor::DisturbanceMonitor(const Sampler& sampler, const Instruments
 
 Activity DisturbanceMonitor::activity() const {
   Activity now = instruments_.activity();
-  now.wall -= sampler_.lost_time();
+  now.wall -= sampler_.stopped_time();
   return now;
 }
 
@@ -61,6 +54,20 @@ void DisturbanceMonitor::stop() {
 Disturbance DisturbanceMonitor::disturbance_of(const Result& result) const {
   return judge_disturbance(during_, cpu_share_,
                            {exposure_.installed_cpus, exposure_.workers, result.core_bound});
+}
+
+DisturbanceMonitor run_until_quiet(Sampler& sampler, const Instruments& instruments,
+                                   const Plan& plan, const Step& step, const Result& result,
+                                   const std::function<void()>& phase) {
+  while (true) {
+    DisturbanceMonitor monitor(sampler, instruments, plan, step);
+    const Seconds start = sampler.now();
+    phase();
+    monitor.stop();
+    if (!monitor.disturbance_of(result).busy() || !sampler.charge_to_spare(sampler.now() - start))
+      return monitor;
+    spdlog::debug("{}: other work disturbed it, so it is measured again", step.id.text());
+  }
 }
 
 std::vector<Result> unmeasured(const Step& step) {
@@ -148,10 +155,24 @@ void set_against_bus(Result& result, Figures& figures, const Plan& plan, const C
       format_rate(spec.rate, "B/s"), spec.name));
 }
 
+void add_placements(const Result& result, Figures& figures, const Provenance& provenance,
+                    std::span<const std::pair<HostPlacement, Estimate>> elsewhere) {
+  // One worker's figure is the same wherever the host puts the others.
+  if (std::ranges::max(figures.shapes(), {}, &Point::workers).workers == 1) return;
+  figures.host_placement = provenance.placement;
+  if (provenance.mixed) figures.doubts.add(Doubt::moved);
+  for (const auto& [placement, estimate] : elsewhere) {
+    figures.in_other_placements.push_back(
+        {placement, figure_of(result, estimate.rate),
+         figure_of(result, std::max(estimate.rate, estimate.peak))});
+  }
+}
+
 void add_quality(Result& result, Figures figures, const Estimate& estimate,
                  const Disturbance& disturbance, const Plan& plan, const Step& step) {
-  figures.sampling = {estimate.samples, figures.sampling.span, figure_of(result, estimate.peak),
-                      estimate.spread, estimate.settled()};
+  figures.sampling = {estimate.samples, figures.sampling.span,
+                      figure_of(result, std::max(estimate.rate, estimate.peak)), estimate.spread,
+                      estimate.settled()};
   add_disturbance(result, figures, disturbance);
   figures.doubts.add(evident_doubts(figures));
   if (!figures.doubts.empty() || figures.sampling.span < least_kept_span) mark_provisional(figures);
@@ -160,11 +181,13 @@ void add_quality(Result& result, Figures figures, const Estimate& estimate,
   result.outcome = std::move(figures);
 }
 
-void set_against_read(Result& result, double read_rate) {
+void set_against_read(Result& result, const Figures& read) {
   constexpr double most_share = 1.2;
   if (result.figures() == nullptr) return;
+  const std::optional<double> read_rate = read.value_in(result.figures()->host_placement);
+  if (!read_rate) return;
   result.figures()->read_ceiling = read_rate;
-  if (result.exceeds_cache && result.figures()->value() > read_rate * most_share) {
+  if (result.exceeds_cache && result.figures()->value() > *read_rate * most_share) {
     result.warnings.emplace_back(
         "It is far above the read that was measured before it, so the machine's speed changed in "
         "between, and the share of read means little.");

@@ -20,9 +20,8 @@ inline bool never_stop() {
 struct Instruments {
   Clock clock;
   std::function<Activity()> activity;
-  std::function<void()> after_each_sample = [] {};
+  SamplerOptions sampling;
   std::uint32_t seed = 1;
-  Seconds most = Seconds::max();  // Past this, the method throws OutOfTime.
   // Only a timeline runs long enough to need these.
   std::function<std::optional<Caution>()> inspect;
   StopRequest stop_requested;
@@ -51,11 +50,18 @@ class DisturbanceMonitor {
   double cpu_share_ = 1;
 };
 
+// Runs `phase`, and runs it again while other work disturbed it and the sampler has the time to
+// spare. `result` says what other work could reach. Returns the last run's monitor, stopped.
+DisturbanceMonitor run_until_quiet(Sampler& sampler, const Instruments& instruments,
+                                   const Plan& plan, const Step& step, const Result& result,
+                                   const std::function<void()>& phase);
+
 struct Outcome {
   std::vector<Result> results;  // The case's main result, and then its extra results.
   Seconds search_time{};
   Seconds measure_time{};
-  Residency pages;  // Where the case's memory landed.
+  Seconds spare_time_used{};  // For taking again what was disturbed. It is not part of those two.
+  Residency pages;            // Where the case's memory landed.
   std::optional<Caution> caution;
 };
 
@@ -79,11 +85,16 @@ void add_disturbance(Result& result, Figures& figures, const Disturbance& distur
 // Gives a rate of memory the rate of the plan's bus, if that is known, and warns if it is faster.
 void set_against_bus(Result& result, Figures& figures, const Plan& plan, const Case& what);
 
+// Notes where the host had put a guest, and what the result measured in its other placements.
+void add_placements(const Result& result, Figures& figures, const Provenance& provenance,
+                    std::span<const std::pair<HostPlacement, Estimate>> elsewhere);
+
 // Stores `figures` in `result`, adding the estimate's spread, the disturbance and the warnings.
 // `figures` must already have its points and its source.
 void add_quality(Result& result, Figures figures, const Estimate& estimate,
                  const Disturbance& disturbance, const Plan& plan, const Step& step);
 
-void set_against_read(Result& result, double read_rate);
+// Sets the result against the rate that `read` has in the same placement, if it was measured there.
+void set_against_read(Result& result, const Figures& read);
 
 }  // namespace cubeprobe::probes

@@ -13,7 +13,7 @@ SearchSpace search_space(const Machine& machine, const Request& request) {
   const std::size_t full = full_launch(machine);
   if (!request.workers) {
     const std::span<const Cpu> order = first_cpus(machine, full);
-    return {halvings(full), landmarks(order), true, even_counts(order)};
+    return {halvings(full), landmarks(order), true, even_counts(order), lesser_halvings(full)};
   }
   if (request.workers->empty()) return {.shapes = {full}, .refine = false};
   const std::size_t most = std::ranges::max(*request.workers);
@@ -48,6 +48,7 @@ std::vector<std::string> size_warnings(const Layout& layout) {
 SearchSpace space_for(const Case& what, SearchSpace space) {
   if (const auto* const swept = std::get_if<SweptWorkers>(&what.workers)) {
     space.refine = space.refine && swept->refine;
+    if (!swept->draws_rise) space.rise.clear();
     return space;
   }
   const auto* const first = std::get_if<FirstWorkers>(&what.workers);
@@ -250,6 +251,7 @@ Plan resized_for(const Plan& plan, Bytes cache_bytes) {
   request.cache_bytes = cache_bytes;
   Plan resized = make_plan(plan.machine, request);
   if (plan.repeats) plan_as_repeat(resized, plan.repeat_limit);
+  resized.preferred_placement = plan.preferred_placement;
   return resized;
 }
 

@@ -38,6 +38,8 @@ struct Plan {
   std::optional<Layout> to_confirm;
   bool repeats = false;  // The plan measures a saved report's configurations again.
   std::optional<Seconds> repeat_limit;
+  // For a repeat in a guest: the placement that most of the saved figures are from.
+  std::optional<HostPlacement> preferred_placement;
 
   [[nodiscard]] std::string device() const { return gpu ? gpu->id() : "cpu"; }
   // The CPUs on which a step runs `count` workers. Empty for a GPU.

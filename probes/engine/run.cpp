@@ -40,22 +40,27 @@ class StepRunner {
         progress_(progress),
         stop_requested_(stop_requested) {}
 
-  Report run() {
+  // `setup_time` is what starting the target took.
+  Report run(Seconds setup_time) {
+    spare_time_ = (setup_time + expected_time()) * spare_share;
     Report report;
     for (const Step& planned : plan_.steps) {
       const Figures* const dependency =
           planned.depends_on ? Earlier{results_}.find(*planned.depends_on) : nullptr;
       Outcome outcome = attempt(skipped_if_unready(shortened(planned), dependency != nullptr));
       report.search_time += outcome.search_time;
-      report.measure_time += outcome.measure_time;
+      report.measure_time += outcome.measure_time + outcome.spare_time_used;
+      spare_time_ -= outcome.spare_time_used;
       spent_ += outcome.search_time + outcome.measure_time;
       has_a_result_ = has_a_result_ || (!planned.yardstick && planned.what.skipped() == nullptr);
       time_left_ += planned.time() - outcome.search_time - outcome.measure_time;
       if (dependency != nullptr && std::holds_alternative<ShareOfRead>(planned.what.depends_on))
-        set_against_read(outcome.results.front(), dependency->fastest.value);
+        set_against_read(outcome.results.front(), *dependency);
       for (Result& result : outcome.results) {
         const bool hidden = planned.yardstick && result.status() != Status::failed;
         (hidden ? report.yardsticks : report.results).push_back(result);
+        if (!preferred_placement_ && result.figures() != nullptr)
+          preferred_placement_ = result.figures()->host_placement;
         results_.push_back(std::move(result));
       }
       effort_done_ += planned.what.effort;
@@ -64,6 +69,19 @@ class StepRunner {
   }
 
  private:
+  // Disturbed samples are taken again, for up to this share of the sweep's time on top of it.
+  static constexpr double spare_share = 0.5;
+
+  [[nodiscard]] Seconds expected_time() const {
+    Seconds total{};
+    for (const Step& step : plan_.steps) {
+      const bool skips_search =
+          std::holds_alternative<Search>(step.what.method) && !reusable_entries(step).empty();
+      total += skips_search ? step.allowance.measure.most : step.time();
+    }
+    return total;
+  }
+
   [[nodiscard]] Step skipped_if_unready(Step step, bool has_dependency) const {
     if (step.what.skipped()) return step;
     const auto* const basis = std::get_if<BuildsOn>(&step.what.depends_on);
@@ -71,14 +89,14 @@ class StepRunner {
       step.what.skip("the workers are not pinned to their CPUs", Cause::withheld);
     } else if (basis != nullptr && !has_dependency) {
       // If the budget has run out, that is the better reason, and `attempt` gives it.
-      if (time_to_spare() > Seconds{})
+      if (time_to_cut_off() > Seconds{})
         step.what.skip(fmt::format("it builds on {}, which failed", basis->access));
     }
     return step;
   }
 
   // How much longer the sweep may go on. The first result is always finished.
-  [[nodiscard]] Seconds time_to_spare() const {
+  [[nodiscard]] Seconds time_to_cut_off() const {
     const auto cut_off = plan_.cut_off();
     return cut_off && has_a_result_ ? *cut_off - spent_ : Seconds::max();
   }
@@ -98,13 +116,13 @@ class StepRunner {
     const NoFigure no_room{Cause::withheld,
                            fmt::format("the budget of {} had no room for it; raise --budget",
                                        format_time(plan_.request.budget.value_or(Seconds{})))};
-    if (time_to_spare() <= Seconds{}) return {without_figures(step, no_room)};
+    if (time_to_cut_off() <= Seconds{}) return {without_figures(step, no_room)};
     Outcome outcome;
     try {
       target_.admit(plan_, step.what);
       outcome = open_and_run(step);
     } catch (const OutOfTime&) {
-      return {.results = without_figures(step, no_room), .measure_time = time_to_spare()};
+      return {.results = without_figures(step, no_room), .measure_time = time_to_cut_off()};
     } catch (const Error& error) {
       return {without_figures(step, no_figure_for(error, plan_))};
     }
@@ -185,11 +203,17 @@ class StepRunner {
       progress_(plan_.gpu ? step.id.text() : step.id.probe + "/" + step.id.name,
                 (effort_done_ + part * step.what.effort) / total);
     };
+    SamplerOptions sampling{.after_each_sample = show_progress,
+                            .most = time_to_cut_off(),
+                            .spare_time = spare_time_,
+                            .under_quota = plan_.machine.limits.quota.has_value(),
+                            .preferred_placement = preferred_placement_};
+    if (is_guest(device_) && device_.pinned && step.most_workers() > 1)
+      sampling.witness = [this] { return target_.witness_placement(); };
     return {[this] { return target_.now() - target_.compile_time(); },
             [this, &step] { return target_.activity(plan_, step); },
-            show_progress,
+            sampling,
             target_.next_seed(),
-            time_to_spare(),
             [this] { return target_.inspect(); },
             stop_requested_,
             progress_};
@@ -204,6 +228,9 @@ class StepRunner {
   std::vector<Result> results_;  // Includes the hidden yardstick results.
   Seconds time_left_{};          // What the steps so far did not use of their allowances.
   Seconds spent_{};
+  Seconds spare_time_{};
+  // Figures of one placement can be compared with each other, so all aim for that of the first.
+  std::optional<HostPlacement> preferred_placement_ = plan_.preferred_placement;
   bool has_a_result_ = false;
   double effort_done_ = 0;
 };
@@ -215,7 +242,8 @@ Report run_plan(const Plan& plan, Target& target, DeviceReport device, const Cal
   const Seconds start = target.now();
   if (plan.footprint() > 0) progress(fmt::format("filling {}", format_size(plan.footprint())), 0);
   const Plan started = target.start(plan, device);
-  Report report = StepRunner(started, target, device, cached, progress, stop_requested).run();
+  Report report = StepRunner(started, target, device, cached, progress, stop_requested)
+                      .run(target.now() - start);
   report.setup_time = target.now() - start - report.search_time - report.measure_time;
   report.devices.push_back(std::move(device));
   return report;

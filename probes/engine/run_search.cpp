@@ -33,8 +33,48 @@ Choice find_plain_loop(Sampler& sampler, std::size_t variant, const Step& step,
   // A plain loop is no faster than the tuned one, though its stores may saturate memory sooner.
   std::vector<std::size_t> counts = step.space.even_counts;
   std::erase_if(counts, [&](std::size_t count) { return 2 * count < tuned.saturating.workers; });
+  if (counts.empty()) return {tuned.fastest.workers, variant};
+  if (sampler.is_in_guest() && cores <= most_cores_on_one_link) return {cores, variant};
   // With no knee, use every core: too many workers cost a program less than too few.
   return {plain_loop_knee(sampler, variant, counts, most, seed).value_or(cores), variant};
+}
+
+// The fastest of the measured choices whose stores are ordinary.
+Choice best_ordinary(Choice ordinary, const Estimates& estimates,
+                     std::span<const Variant> variants) {
+  for (const auto& [choice, estimate] : estimates) {
+    if (variants[choice.variant].ordinary_stores && estimate.rate > estimates.at(ordinary).rate)
+      ordinary = choice;
+  }
+  return ordinary;
+}
+
+struct Found {
+  SearchOutcome outcome;
+  std::optional<Disturbance> disturbance;  // Set if anything was searched.
+};
+
+// Searches for what the cache doesn't have: the selection, and the workers of a plain loop.
+Found find_selection(Sampler& sampler, std::optional<Selection> recalled,
+                     std::optional<std::size_t> plain_variant, std::size_t cores,
+                     Seconds search_time, const Instruments& instruments, const Plan& plan,
+                     const Step& step) {
+  if (recalled && (recalled->plain || !plain_variant)) return {{*recalled, true}};
+  const bool searches_plain = plain_variant && step.space.even_counts.size() > 1;
+  const Seconds plain_time = searches_plain ? search_time * plain_loop_share : Seconds{};
+  SearchOutcome found;
+  const auto run = [&] {
+    const Seconds end = sampler.now() + search_time;
+    found = recalled ? SearchOutcome{*recalled, true}
+                     : search(sampler, step.space, end - plain_time, instruments.seed);
+    if (!plain_variant) return;
+    found.selection.plain = find_plain_loop(
+        sampler, *plain_variant, step, found.selection, cores,
+        std::clamp(end - sampler.now(), plain_time, 2 * plain_time), instruments.seed);
+  };
+  const Result result = unmeasured(step).front();
+  const DisturbanceMonitor monitor = run_until_quiet(sampler, instruments, plan, step, result, run);
+  return {found, monitor.disturbance_of(result)};
 }
 
 Figures to_figures(const Selection& selection, const Measurement& measured, std::size_t cores,
@@ -60,49 +100,37 @@ Outcome run_search(const Plan& plan, const Step& step, Benchmark benchmark,
                    const Instruments& instruments) {
   Outcome outcome{unmeasured(step)};
   Result& result = outcome.results.front();
-  const bool wants_plain = benchmark.plain_variant && !step.forced;
-  const std::size_t plain_variant = benchmark.plain_variant.value_or(0);
-  const Seconds plain_time = wants_plain ? search_time * plain_loop_share : Seconds{};
+  const auto plain_variant = step.forced ? std::nullopt : benchmark.plain_variant;
   const std::size_t cores =
       plan.gpu ? step.most_workers()
                : group_by(plan.workers(step, step.most_workers()), &Cpu::core).size();
-  Sampler sampler(std::move(benchmark), instruments.clock, instruments.after_each_sample,
-                  instruments.most);
+  Sampler sampler(std::move(benchmark), instruments.clock, instruments.sampling);
   const auto recalled = cached ? recall(*cached, plan, step, sampler.variants()) : std::nullopt;
-  DisturbanceMonitor overall(sampler, instruments, plan, step);
   const Seconds start = sampler.now();
-  SearchOutcome found =
-      recalled ? SearchOutcome{*recalled, true}
-               : search(sampler, step.space, start + search_time - plain_time, instruments.seed);
-  const bool lacks_plain = wants_plain && !found.selection.plain;
-  if (lacks_plain) {
-    found.selection.plain = find_plain_loop(
-        sampler, plain_variant, step, found.selection, cores,
-        std::max(plain_time, std::min(start + search_time - sampler.now(), 2 * plain_time)),
-        instruments.seed);
-  }
-  if (!recalled || lacks_plain) outcome.search_time = sampler.now() - start;
-  DisturbanceMonitor while_measuring(sampler, instruments, plan, step);
-  Measurement measured = measure_selection(sampler, found.selection, step.allowance.measure);
+  const auto [found, of_search] =
+      find_selection(sampler, recalled, plain_variant, cores, search_time, instruments, plan, step);
+  if (of_search) outcome.search_time = sampler.now() - start;
+
+  Selection selection = with_rise(found.selection, step.space);
+  Measurement measured;
+  const DisturbanceMonitor monitor = run_until_quiet(sampler, instruments, plan, step, result, [&] {
+    measured = measure_selection(sampler, selection, step.allowance.measure);
+  });
   outcome.measure_time = measured.span;
-  const Selection selection =
-      recalled ? reviewed(found.selection, measured) : corrected(found.selection, measured);
-  if (const auto ordinary = selection.ordinary;
-      ordinary && !measured.estimates.contains(*ordinary)) {
-    const Seconds share = step.allowance.measure.most / 8;
-    Measurement late = measure_selection(sampler, {*ordinary, *ordinary}, {share, share});
-    measured.estimates.merge(late.estimates);
-    outcome.measure_time += late.span;
-  }
+  const std::optional<Choice> measured_ordinary = selection.ordinary;
+  selection = recalled ? reviewed(selection, measured) : corrected(selection, measured);
+  pool_ties(measured.estimates, selection.fastest);
+  if (measured_ordinary)
+    selection.ordinary = best_ordinary(*measured_ordinary, measured.estimates, sampler.variants());
+  outcome.spare_time_used = sampler.charged_time();
   if (sampler.retaken() > 0) {
     spdlog::debug("{}: samples that were stopped, and taken again: {}", step.id.text(),
                   sampler.retaken());
   }
-  overall.stop();
-  while_measuring.stop();
-  // Judge a busy measurement alone, or a quiet search would dilute the disturbance.
-  const Disturbance late = while_measuring.disturbance_of(result);
-  const Disturbance disturbance = late.busy() ? late : overall.disturbance_of(result);
+  // A disturbed search may have chosen a slow configuration, which lowers the figure too.
+  Disturbance disturbance = monitor.disturbance_of(result);
+  if (disturbance.doubts.empty() && of_search && !of_search->doubts.empty())
+    disturbance = *of_search;
 
   Figures figures = to_figures(selection, measured, cores, [&](Choice choice) {
     return Point{plan.cpus(step, choice.workers), sampler.variants()[choice.variant].name,
@@ -116,6 +144,14 @@ Outcome run_search(const Plan& plan, const Step& step, Benchmark benchmark,
     result.warnings.emplace_back(
         "The budget ended before the search had ranked its candidates; raise --budget.");
   }
+  // In a guest the fastest changes with the placement, and another search would not end that.
+  if (figures.source == Source::cache && selection.fastest != found.selection.fastest &&
+      !sampler.is_in_guest()) {
+    result.warnings.emplace_back(
+        "Another configuration is now clearly faster than the cached one; --refresh searches "
+        "again.");
+  }
+  add_placements(result, figures, measured.provenance, measured.elsewhere);
   add_quality(result, std::move(figures), measured.estimates.at(selection.fastest), disturbance,
               plan, step);
   return outcome;

@@ -32,6 +32,8 @@ class Target : Immovable {
   [[nodiscard]] virtual Seconds compile_time() const { return {}; }
   // Running totals of the other work that could disturb this step.
   [[nodiscard]] virtual Activity activity(const Plan& plan, const Step& step) const = 0;
+  // Where a guest's host has put the workers. Nothing if other work kept that from being seen.
+  virtual std::optional<HostPlacement> witness_placement() { return std::nullopt; }
   // Where the pages of the open case's memory landed.
   [[nodiscard]] virtual Residency residency() const { return {}; }
   virtual std::uint32_t next_seed() { return std::random_device{}(); }

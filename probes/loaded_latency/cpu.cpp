@@ -150,13 +150,21 @@ PointSet open_curves(CpuContext& context, const Layout& layout, const WorkerSet&
   context.release();
   const auto loaded =
       std::make_shared<LoadedChase>(context.host().device(), layout, worker_set, accesses, variant);
+  const auto workers_at = [all = worker_set.size()](std::size_t step) {
+    return duties.at(step) == 0 ? 1 : all;
+  };
   PointSet point_set;
   for (std::size_t access = 0; access < accesses.size(); ++access) {
     for (std::size_t step = 0; step < duties.size(); ++step) {
-      point_set.points.push_back(
-          {1,
-           {[=](Seconds about) { return loaded->sample(access, step, about); },
-            [=] { loaded->verify(access, step); }}});
+      point_set.points.push_back({workers_at(step),
+                                  {[=](Seconds about) {
+                                     // The chase's time on its CPU stands for each worker's.
+                                     Sample sample = loaded->sample(access, step, about);
+                                     if (sample.cpu_time)
+                                       *sample.cpu_time *= static_cast<double>(workers_at(step));
+                                     return sample;
+                                   },
+                                   [=] { loaded->verify(access, step); }}});
     }
   }
   const Residency landed = loaded->residency();

@@ -164,6 +164,14 @@ LoopVariant loop_named(const Access& access, const Request& request, const std::
   throw std::logic_error("no loop is called " + name);
 }
 
+std::optional<std::size_t> plain_variant_among(std::span<const LoopVariant> loops) {
+  std::optional<std::size_t> last;  // Loops are listed from the widest vectors down.
+  for (std::size_t at = 0; at < loops.size(); ++at) {
+    if (is_plain(loops[at])) last = at;
+  }
+  return last;
+}
+
 bool is_plain(const LoopVariant& loop) {
   return loop.streams == 1 && loop.prefetch == Prefetch::off && loop.stores == Stores::ordinary;
 }

@@ -1,6 +1,7 @@
 // The streaming accesses, such as read and triad, and the variants of their loops.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "kernels/stream/segments.hpp"
@@ -61,6 +62,8 @@ LoopVariant loop_named(const Access& access, const Request& request, const std::
 
 // A plain loop is what a compiler emits: one stream, ordinary stores and no prefetch.
 bool is_plain(const LoopVariant& loop);
+// The plain loop with the narrowest vectors, which are what a compiler uses by default.
+std::optional<std::size_t> plain_variant_among(std::span<const LoopVariant> loops);
 
 // The loop that the CPU's search found fastest, for a case that builds on the access.
 LoopVariant fastest_loop(const Access& access, const Request& request, const Earlier& earlier);

@@ -74,7 +74,7 @@ std::vector<Bytes> working_sets(Bytes largest) {
 std::vector<CacheSize> found_cache_sizes(const Series& curve, std::span<const CacheLevel> levels) {
   std::vector<double> sizes;
   std::vector<double> rates;
-  for (const auto& [size, rate] : curve.points) {
+  for (const auto& [size, rate, peak] : curve.points) {
     sizes.push_back(size);
     rates.push_back(rate);
   }
@@ -104,11 +104,12 @@ std::vector<std::string> cache_size_warnings(std::span<const CacheSize> sizes) {
     const double leeway = level < 3 ? 1.5 : 2;
     const double ratio = static_cast<double>(found.value_or(0)) / static_cast<double>(reported);
     if (ratio >= 1 / leeway && ratio <= leeway) continue;
-    warnings.push_back(
-        fmt::format("The machine reports an L{} of {}, but the curve shows {}. Other work can take "
-                    "part of a cache, "
-                    "and a guest reports its host's.",
-                    level, format_size(reported), found ? format_size(*found) : "no knee for it"));
+    warnings.push_back(fmt::format(
+        "The machine reports an L{} of {}, but the curve shows {}. {}", level,
+        format_size(reported), found ? format_size(*found) : "no knee for it",
+        ratio > 1
+            ? "The workers may have several such caches, as when a host spreads a guest's vCPUs."
+            : "Other work can take part of a cache, and a guest reports its host's."));
   }
   return warnings;
 }

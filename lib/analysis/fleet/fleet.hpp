@@ -25,6 +25,8 @@ struct Distribution : Quantity {
   bool slow_as_a_whole = false;         // The group's median is worse than the baseline.
   bool too_noisy = false;               // The change that --must-detect asks for would not show.
   std::vector<double> values;           // The trusted ones.
+  // Among guests, all the above is of their commonest placement. This counts the other nodes.
+  std::size_t in_other_placements = 0;
 };
 
 // A piece of firmware or a setting that is not the same throughout a group.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "lib/analysis/fleet/placements.hpp"
 #include "lib/analysis/observations/table.hpp"
 
 namespace cubeprobe::fleet {
@@ -100,9 +101,8 @@ std::optional<Problem> absence_problem(const Entry& entry, const Quantity& resul
   return Problem{absence == Absence::lost ? Health::degraded : Health::inconclusive, why, -1};
 }
 
-std::optional<Problem> value_problem(const Entry& entry, const Distribution& result,
+std::optional<Problem> value_problem(const Entry& entry, double value, const Distribution& result,
                                      std::size_t group) {
-  const double value = entry.seen->value;
   const auto broken = std::ranges::find_if(
       result.limits, [&](const SlowLimit& limit) { return result.is_worse(value, limit.bound); });
   const bool is_slow = broken != result.limits.end();
@@ -113,6 +113,42 @@ std::optional<Problem> value_problem(const Entry& entry, const Distribution& res
   if (const Doubts nearby = entry.run->load_near(*entry.seen); !nearby.empty())
     return Problem{Health::inconclusive, UnconfirmedOutlier{outlier, nearby}, outlier.severity()};
   return Problem{is_slow ? Health::slow : Health::inconclusive, outlier, outlier.severity()};
+}
+
+bool has_limit_against(const Distribution& result, Against against) {
+  return std::ranges::count(result.limits, against, &SlowLimit::against) > 0;
+}
+
+// A guest's value is held to the limits of its own placement. Where the twins or the baseline have
+// none there, its value on one worker is held to theirs.
+std::optional<Problem> placed_problem(const Entry& entry, const PlacedLimits& limits,
+                                      const Column& baseline, std::size_t group) {
+  const Observation& seen = *entry.seen;
+  Distribution only_floor;
+  const Distribution* own = limits.of(seen);
+  if (own == nullptr) {
+    only_floor = limits.usual();
+    std::erase_if(only_floor.limits,
+                  [](const SlowLimit& each) { return each.against != Against::floor; });
+    only_floor.doubtful_from.reset();
+    own = &only_floor;
+  }
+  auto whole = value_problem(entry, seen.value, *own, group);
+  const Distribution* const of_one = seen.on_one_worker ? limits.on_one_worker() : nullptr;
+  if (of_one == nullptr) return whole;
+
+  const auto alone = value_problem(entry, seen.on_one_worker.value_or(0), *of_one, group);
+  if (whole) {
+    const auto* const outlier = std::get_if<Outlier>(&whole->why);
+    if (outlier != nullptr && outlier->limit.against == Against::baseline &&
+        !baseline.knows_placements() && !alone)
+      whole = {Health::inconclusive, CannotJudge{Because::placement_unknown, {seen.name}}};
+    return whole;
+  }
+  const bool lacks_a_limit = std::ranges::any_of(of_one->limits, [&](const SlowLimit& each) {
+    return !has_limit_against(*own, each.against);
+  });
+  return lacks_a_limit ? alone : std::nullopt;
 }
 
 // What the results have shown of one node so far.
@@ -130,11 +166,10 @@ std::optional<Distribution> judge_result(const Observation& usual, const Columns
   std::optional<Against> expected_by;
   if (columns.before.is_usually_measured()) expected_by = Against::baseline;
   if (columns.typical.is_usually_measured()) expected_by = Against::twins;
+  const PlacedLimits limits(usual, columns.typical, columns.before, standards.rules,
+                            standards.tests);
   std::optional<Distribution> result;
-  if (columns.typical.has_figures()) {
-    result = limits_of(usual, columns.typical.trusted_values(), columns.before.trusted_values(),
-                       standards.rules, standards.tests);
-  }
+  if (columns.typical.has_figures()) result = limits.usual();
   for (std::size_t at = 0; at < nodes.size(); ++at) {
     const Entry& entry = columns.all.entries[at];
     NodeRecord& node = nodes[at];
@@ -152,8 +187,13 @@ std::optional<Distribution> judge_result(const Observation& usual, const Columns
       node.doubted.results.push_back(usual.name);
       node.doubted.doubts.add(entry.doubts);
     } else {
-      result->values.push_back(entry.seen->value);
-      if (auto slow = value_problem(entry, *result, group)) node.verdict.add(*std::move(slow));
+      const Distribution* const own = limits.of(*entry.seen);
+      if (own == &limits.usual())
+        result->values.push_back(entry.value);
+      else
+        ++result->in_other_placements;
+      if (auto slow = placed_problem(entry, limits, columns.before, group))
+        node.verdict.add(*std::move(slow));
     }
   }
   return result;
@@ -240,7 +280,8 @@ JudgedGroup judge_group(const Twins& twins, std::size_t number, const Standards&
     }
     auto result = judge_result(*usual, columns, records, number, standards);
     if (!result) continue;
-    if (columns.before.has_figures() && !result->baseline) without_baseline.push_back(result->name);
+    if (columns.before.has_figures() && columns.before.count(Standing::trusted) == 0)
+      without_baseline.push_back(result->name);
     group.results.push_back(*std::move(result));
   }
 

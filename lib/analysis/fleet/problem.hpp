@@ -105,6 +105,7 @@ struct CannotJudge {
     no_common_version,
     not_in_baseline,
     no_trusted_baseline,
+    placement_unknown,  // As gate::PlacementUnknown.
   };
   Because because = Because::too_few_twins;
   std::vector<std::string> results;

@@ -81,7 +81,8 @@ BaselineSummary summary_of(std::span<const Report> baseline, const Report& candi
   const TestSetup setup = test_setup(columns, rules, check_runs);
   BaselineSummary summary{baseline.size(), table.runs().size(), check_runs};
   for (std::size_t at = 0; at < columns.size(); ++at) {
-    if (const RunValues trusted = trusted_runs(columns[at]); !trusted.values.empty()) {
+    if (const RunValues trusted = trusted_runs(columns[at].by_placement().front());
+        !trusted.values.empty()) {
       summary.results.push_back(sensitivity_of(*results[at], trusted, setup));
     } else if (!columns[at].doubts().empty()) {
       summary.doubted.push_back(*results[at]);

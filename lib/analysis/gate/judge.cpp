@@ -4,6 +4,7 @@
 
 #include "lib/analysis/gate/baseline.hpp"
 #include "lib/analysis/gate/blame.hpp"
+#include "lib/analysis/gate/placements.hpp"
 #include "lib/analysis/gate/statistics.hpp"
 #include "lib/analysis/health/findings.hpp"
 
@@ -63,9 +64,14 @@ JudgedResult without_values(const Quantity& result, const Rules& rules, Reason r
 // The verdict is inconclusive, and still shows how the doubted values changed.
 JudgedResult for_lack_of_trust(const Columns& columns, const Entry& spoiled,
                                const TestSetup& setup) {
-  const RunValues baseline = trusted_runs(columns.before);
-  const RunValues shown{columns.now.comparable_values()};
-  const Doubts of_baseline = baseline.values.empty() ? columns.before.doubts() : Doubts{};
+  const auto& placement = spoiled.seen->placement;
+  const bool is_placed = placement && columns.before.knows_placements();
+  const RunValues baseline =
+      trusted_runs(is_placed ? columns.before.in_placement(placement) : columns.before);
+  const RunValues shown{
+      (is_placed ? columns.now.in_placement(placement) : columns.now).comparable_values()};
+  const Doubts of_baseline =
+      columns.before.count(Standing::trusted) == 0 ? columns.before.doubts() : Doubts{};
   const auto& no_figure = spoiled.seen->no_figure;
   const WhyInconclusive why = no_figure ? WhyInconclusive(Obstructed{*no_figure})
                                         : Doubted{spoiled.doubts, *spoiled.seen, of_baseline};
@@ -100,8 +106,9 @@ std::optional<JudgedResult> judge_result(const Columns& columns, const TestSetup
   if (trusted.values.empty() || (is_mostly_spoiled && !options.joins_baseline))
     return for_lack_of_trust(columns, spoiled.back(), setup);
 
-  const RunValues baseline = trusted_runs(before);
-  JudgedResult judged = judge_values(result, baseline, trusted, setup);
+  const std::optional<JudgedResult> compared = judge_like_with_like(result, before, now, setup);
+  if (!compared) return std::nullopt;
+  JudgedResult judged = *compared;
   judged.left_out = spoiled.size();
   constexpr std::size_t runs_to_confirm = 3;
   if (judged.verdict() == Verdict::regression) {
@@ -110,7 +117,7 @@ std::optional<JudgedResult> judge_result(const Columns& columns, const TestSetup
       judged.reason = Unconfirmed{nearby};
       judged.open = true;
     }
-  } else if (before.has_figures() && baseline.values.empty()) {
+  } else if (before.has_figures() && before.count(Standing::trusted) == 0) {
     judged.reason = BaselineDoubted{before.doubts()};
   }
   return judged;
@@ -121,6 +128,7 @@ std::optional<UnjudgedResult::Why> why_unjudged(const Columns& columns) {
   const auto& [result, before, now] = columns;
   if (now.count(Standing::missing) == now.entries.size())
     return result.id.is_users() ? std::optional(not_given) : std::nullopt;
+  if (before.knows_placements() && now.knows_placements()) return other_placement;
   if (before.has_figures() || before.count(Standing::unmeasured) > 0) return std::nullopt;
   if (before.count(Standing::other_version) > 0) return other_version;
   return now.has_figures() && !before.entries.empty() ? std::optional(not_in_baseline)

@@ -19,7 +19,11 @@ Verdict Judgement::machine_verdict() const {
   if (!mismatches.empty()) return Verdict::not_comparable;
   if (!shortfalls.lost.empty()) return Verdict::regression;
   if (driver_problem || !shortfalls.withheld.empty()) return Verdict::inconclusive;
-  return results.empty() ? Verdict::not_comparable : Verdict::pass;
+  if (!results.empty()) return Verdict::pass;
+  // The host may move the guest back, so another try can succeed.
+  const bool was_moved =
+      std::ranges::count(unjudged, UnjudgedResult::Why::other_placement, &UnjudgedResult::why) > 0;
+  return was_moved ? Verdict::inconclusive : Verdict::not_comparable;
 }
 
 Verdict Judgement::verdict() const {

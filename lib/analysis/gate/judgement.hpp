@@ -34,6 +34,8 @@ struct ComparedValues : Quantity {
   std::optional<double> value;  // The candidate's mean.
   std::optional<Change> change;
   bool gain = false;  // Better by more than both the threshold and the noise.
+  // The values are one worker's, since the baseline has few runs or none in the guest's placement.
+  bool on_one_worker = false;
 };
 
 struct JudgedResult : ComparedValues {
@@ -48,8 +50,9 @@ struct JudgedResult : ComparedValues {
 struct UnjudgedResult : Quantity {
   enum class Why {
     not_in_baseline,
-    other_version,  // The baseline has it only in another version.
-    not_given,      // It is the user's, and this check got no command or --metric for it.
+    other_version,    // The baseline has it only in another version.
+    other_placement,  // The baseline has it only in other placements, and not on one worker.
+    not_given,        // It is the user's, and this check got no command or --metric for it.
   };
   Why why = Why::not_in_baseline;
 };

@@ -82,9 +82,11 @@ Lesson lesson_from(std::span<const Report> baseline, const Report& run, const Ru
   history.push_back(&added);
   const ObservationTable table(history);
   for (const Observation& result : added.results) {
-    if (auto drift =
-            drift_of(result, table.column(result).trusted_values(), rules.threshold_of(result.id)))
-      return {.drift = std::move(drift)};
+    for (const Column& column : table.column(result).by_placement()) {
+      if (column.entries.back().standing == Standing::set_aside) continue;
+      if (auto drift = drift_of(result, column.trusted_values(), rules.threshold_of(result.id)))
+        return {.drift = std::move(drift)};
+    }
   }
   return {.forgotten = forgotten, .runs = history.size() - (forgotten == nullptr ? 0 : 1)};
 }

@@ -149,7 +149,7 @@ TestSetup test_setup(std::span<const Column> baseline, const Rules& rules, std::
   TestSetup setup{rules, 0, runs_left};
   double variances = 0;
   for (const Column& column : baseline) {
-    const std::vector<double> values = column.trusted_values();
+    const std::vector<double> values = column.by_placement().front().trusted_values();
     if (values.empty()) continue;
     ++setup.results;
     variances +=

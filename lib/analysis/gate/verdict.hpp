@@ -60,8 +60,11 @@ struct TooNoisy {
 struct NotRuledOut {
   double asked = 0;
 };
+// In a guest, several workers lost what one worker did not, and one side's reports don't say where
+// the host had put the vCPUs.
+struct PlacementUnknown {};
 using WhyInconclusive = std::variant<Doubted, Obstructed, BaselineDoubted, Unconfirmed,
-                                     RunsDisagree, Halved, TooNoisy, NotRuledOut>;
+                                     RunsDisagree, Halved, TooNoisy, NotRuledOut, PlacementUnknown>;
 
 // The baseline, or another of the runs, did other work.
 struct OtherWork {

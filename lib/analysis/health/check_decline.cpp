@@ -20,7 +20,7 @@ struct Levels {
 // The median of the points in the time after `begin`, or of the next three if they are fewer.
 double median_after(std::span<const Series::Point> points, double begin, double length) {
   std::vector<double> values;
-  for (const auto& [time, value] : points) {
+  for (const auto& [time, value, peak] : points) {
     if (time > begin && (time <= begin + length || values.size() < 3)) values.push_back(value);
   }
   return values.empty() ? points.back().y : stats::quantile(values, 0.5);

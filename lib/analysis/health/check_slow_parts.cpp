@@ -105,7 +105,7 @@ std::vector<Part> nodes_in(const Figures* figures, const Topology& topology, boo
 std::vector<Part> clusters_in(const Figures* figures, const Topology& topology) {
   if (figures == nullptr || !figures->charts.series) return {};
   std::vector<Part> parts;
-  for (const auto& [id, value] : figures->charts.series->points) {
+  for (const auto& [id, value, peak] : figures->charts.series->points) {
     std::vector<Cpu> cpus;
     for (const Cpu& cpu : topology.cpus) {
       if (cpu.cluster == id && std::ranges::count(figures->fastest.cpus, cpu.id) > 0)

@@ -15,10 +15,6 @@ inline const Figures* trusted_figures(const Report& report, Subject subject) {
   return result == report.results.end() ? nullptr : Trust(report).figures_of(*result);
 }
 
-// A guest shares its cores and memory with others that it can't see, so its figures vary widely.
-inline bool is_guest(const DeviceReport& cpu) {
-  return cpu.platform && cpu.platform->hypervisor;
-}
 // Reports of format 1 don't say, and so are neither.
 inline bool is_bare_metal(const DeviceReport& cpu) {
   return cpu.platform && !cpu.platform->hypervisor;

@@ -18,6 +18,15 @@ constexpr std::array workload_keys{"probe",     "access", "workers", "size",    
                                    "op",        "dtype",  "shape",   "axis",      "routine",
                                    "blueprint", "pin",    "spin",    "scheduler", "duration"};
 
+// The result's value, scaled along its curve of workers.
+std::optional<double> one_workers_value(const Figures& figures) {
+  const std::span<const Point> shapes = figures.shapes();
+  const auto one = std::ranges::find(shapes, 1U, &Point::workers);
+  const auto fastest = std::ranges::find(shapes, figures.fastest.workers, &Point::workers);
+  if (one == shapes.end()) return std::nullopt;
+  return fastest == shapes.end() ? one->value : one->value / fastest->value * figures.value();
+}
+
 Observation observation_of(const Report& report, const Trust& trust, const Result& result) {
   Observation seen{quantity_of(result), result.version, result.footprint_bytes,
                    result.exceeds_cache};
@@ -29,6 +38,10 @@ Observation observation_of(const Report& report, const Trust& trust, const Resul
   seen.value = figures->value();
   seen.doubts = trust.doubts_of(result);
   seen.load = figures->load;
+  seen.placement = figures->host_placement;
+  // What keeps to its own cores depends on whether they are shared, and not on their distance.
+  if (seen.placement && result.core_bound) seen.placement->latency = Seconds(1);
+  seen.on_one_worker = one_workers_value(*figures);
   seen.pages = figures->pages;
   const DeviceReport* const device = find_device(report, result.id.device);
   if (device != nullptr && result.footprint_bytes > 0)

@@ -39,6 +39,9 @@ struct Observation : Quantity {
   double value = 0;
   Doubts doubts;  // As Trust gives them.
   std::optional<Load> load;
+  // Set in a guest, for a value that several workers took part in, unless the report is too old.
+  std::optional<HostPlacement> placement;
+  std::optional<double> on_one_worker;  // If it was measured. No placement changes it.
   PageShares pages;
   // Reports of the first release have only this share of huge pages, for all their results.
   std::optional<double> huge_share_of_device;

@@ -1,6 +1,7 @@
 #include "lib/analysis/observations/table.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "lib/base/stats/summary.hpp"
@@ -70,7 +71,7 @@ bool Column::is_usually_measured() const {
 std::vector<double> Column::trusted_values() const {
   std::vector<double> values;
   for (const Entry& entry : entries) {
-    if (entry.standing == Standing::trusted) values.push_back(entry.seen->value);
+    if (entry.standing == Standing::trusted) values.push_back(entry.value);
   }
   return values;
 }
@@ -78,7 +79,7 @@ std::vector<double> Column::trusted_values() const {
 std::vector<double> Column::comparable_values() const {
   std::vector<double> values;
   for (const Entry& entry : entries) {
-    if (entry.is_comparable()) values.push_back(entry.seen->value);
+    if (entry.is_comparable()) values.push_back(entry.value);
   }
   return values;
 }
@@ -89,6 +90,52 @@ Doubts Column::doubts() const {
     if (entry.is_comparable()) all.add(entry.doubts);
   }
   return all;
+}
+
+std::vector<HostPlacement> Column::placements() const {
+  PlacementGroups groups;
+  for (const Entry& entry : entries | std::views::reverse) {
+    if (entry.standing == Standing::trusted && entry.seen->placement)
+      groups.add(*entry.seen->placement);
+  }
+  return groups.commonest_first();
+}
+
+bool Column::knows_placements() const {
+  const std::size_t trusted = count(Standing::trusted);
+  return trusted > 0 && 2 * in_placement(std::nullopt).count(Standing::trusted) <= trusted;
+}
+
+Column Column::in_placement(const std::optional<HostPlacement>& placement) const {
+  Column narrowed = *this;
+  for (Entry& entry : narrowed.entries) {
+    if (!entry.is_comparable()) continue;
+    const std::optional<HostPlacement>& own = entry.seen->placement;
+    if (!(own && placement ? are_alike(*own, *placement) : own == placement))
+      entry.standing = Standing::set_aside;
+  }
+  return narrowed;
+}
+
+std::vector<Column> Column::by_placement() const {
+  std::vector<Column> columns;
+  for (const HostPlacement& placement : placements()) columns.push_back(in_placement(placement));
+  if (columns.size() < 2) return {*this};
+  columns.push_back(in_placement(std::nullopt));
+  std::ranges::stable_sort(columns, std::greater{},
+                           [](const Column& each) { return each.count(Standing::trusted); });
+  if (columns.back().count(Standing::trusted) == 0) columns.pop_back();
+  return columns;
+}
+
+Column Column::on_one_worker() const {
+  Column alone = *this;
+  for (Entry& entry : alone.entries) {
+    if (!entry.is_comparable()) continue;
+    entry.value = entry.seen->on_one_worker.value_or(0);
+    if (!entry.seen->on_one_worker) entry.standing = Standing::set_aside;
+  }
+  return alone;
 }
 
 void Column::require_huge_pages_of(const Column& reference) {

@@ -12,9 +12,10 @@ namespace cubeprobe {
 
 // How a run's observation stands to the one that its column is compared with.
 enum class Standing {
-  trusted,        // The only values that may accuse the hardware, or show it to be healthy.
-  doubted,        // The same work, with a doubt.
-  other_work,     // In another unit, or on another amount of data within reach of the caches.
+  trusted,     // The only values that may accuse the hardware, or show it to be healthy.
+  doubted,     // The same work, with a doubt.
+  other_work,  // In another unit, or on another amount of data within reach of the caches.
+  set_aside,   // It has no value in the guest's placement, or on the one worker, that is compared.
   other_version,  // A release that gave the result another meaning measured it.
   unmeasured,     // The run says why it has no figure.
   missing,        // The run doesn't list the result.
@@ -33,9 +34,10 @@ struct Entry {
   const Observation* seen = nullptr;  // Null if it is missing.
   Standing standing = Standing::missing;
   Doubts doubts;
+  double value = seen == nullptr ? 0 : seen->value;
 
   [[nodiscard]] bool is_comparable() const { return standing <= Standing::doubted; }
-  [[nodiscard]] bool has_figure() const { return standing <= Standing::other_work; }
+  [[nodiscard]] bool has_figure() const { return standing <= Standing::set_aside; }
   [[nodiscard]] Absence absence(bool usually_measured) const;
 };
 
@@ -53,6 +55,19 @@ struct Column {
   // With the doubted ones. These are only for showing.
   [[nodiscard]] std::vector<double> comparable_values() const;
   [[nodiscard]] Doubts doubts() const;
+
+  // The placements of a guest's trusted values, the commonest first. A tie goes to the latest
+  // run's.
+  [[nodiscard]] std::vector<HostPlacement> placements() const;
+  // Whether most of the trusted values say which placement they are of.
+  [[nodiscard]] bool knows_placements() const;
+  // Sets aside the values of other placements. With none, it keeps those that name none.
+  [[nodiscard]] Column in_placement(const std::optional<HostPlacement>& placement) const;
+  // A column for each placement, the commonest first. It is this one alone unless there are
+  // several.
+  [[nodiscard]] std::vector<Column> by_placement() const;
+  // The values of one worker, which can be compared across placements.
+  [[nodiscard]] Column on_one_worker() const;
 
   // Doubts the values that had clearly fewer huge pages than most of `reference` had.
   void require_huge_pages_of(const Column& reference);

@@ -32,6 +32,8 @@ void entry_fields(const Archive& json, CacheEntry& entry, std::size_t cpus) {
   json.optional("plain_loop", entry.plain_loop, point);
   json.required("shapes", entry.shapes, point);
   json.optional("series", entry.series, series_fields);
+  json.optional("best", entry.best, positive);
+  json.optional("host_placement", entry.host_placement, host_placement_fields);
   json.required("unit", entry.unit);
   json.required("footprint_bytes", entry.footprint_bytes);
   json.required("exceeds_cache", entry.circumstances.exceeds_cache);

@@ -49,6 +49,7 @@ void series_fields(const Archive& json, Series& series) {
       each.required("x", point.x);
     }
     each.required("y", point.y, positive);
+    if (each.has("peak", point.peak.has_value())) each.optional("peak", point.peak, positive);
   };
   const Archive points = json.optional("points", series.points, point_fields);
   const bool in_order = !over_sizes || std::ranges::is_sorted(series.points, {}, &Series::Point::x);

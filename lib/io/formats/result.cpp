@@ -121,6 +121,12 @@ void load_fields(const Archive& json, Load& load) {
   json.optional("through", load.through, OneOf{interference_names});
 }
 
+void placed_value_fields(const Archive& json, PlacedValue& other) {
+  json.required("host_placement", other.placement, host_placement_fields);
+  json.required("value", other.value, positive);
+  json.required("peak", other.peak, positive);
+}
+
 void measurement_fields(const Archive& json, Figures& figures) {
   const auto doubt_flag = [&](std::string_view key, Doubt doubt) {
     bool is_set = figures.doubts.has(doubt);
@@ -133,7 +139,10 @@ void measurement_fields(const Archive& json, Figures& figures) {
   json.optional("stopped", stopped);
   doubt_flag("busy", Doubt::busy);
   doubt_flag("throttled", Doubt::throttled);
+  doubt_flag("moved", Doubt::moved);
   json.optional("load", figures.load, load_fields);
+  json.optional("host_placement", figures.host_placement, host_placement_fields);
+  json.optional("in_other_placements", figures.in_other_placements, placed_value_fields);
   json.optional("huge_page_share", figures.pages.huge);
   json.optional("remote_share", figures.pages.remote);
   figures.sampling.settled = stopped == "settled";
@@ -166,6 +175,11 @@ std::vector<Doubt> listed(Doubts doubts) {
 }
 
 }  // namespace
+
+void host_placement_fields(const Archive& json, HostPlacement& placement) {
+  json.required("latency", placement.latency).expect(placement.latency > Seconds{}, "above 0");
+  json.optional("shares_cores", placement.shares_cores);
+}
 
 void id_text(const Archive& json, ResultId& id) {
   std::string text = id.text();

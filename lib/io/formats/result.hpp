@@ -11,4 +11,6 @@ void result_fields(const Archive& json, Result& result, const Trust& trust);
 // The format "device/probe/case".
 void id_text(const Archive& json, ResultId& id);
 
+void host_placement_fields(const Archive& json, HostPlacement& placement);
+
 }  // namespace cubeprobe::formats

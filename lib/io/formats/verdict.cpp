@@ -37,6 +37,7 @@ void result_verdict_fields(const Archive& json, words::ResultVerdict& judged) {
   json.required("threshold", judged.threshold);
   json.optional("floor", judged.floor, positive);
   json.optional("gain", judged.gain);
+  json.optional("on_one_worker", judged.on_one_worker);
 
   if (!has_change) return;
   change.candidate = judged.value.value_or(0);

@@ -155,7 +155,8 @@ void add_run(Metrics& metrics, const Report& report) {
     add_context(metrics, labels, figures);
     add_doubts(metrics, labels, trust.doubts_of(result));
     if (figures.load) add_load(metrics, labels, *figures.load);
-    if (const Point* const plain = figures.plain_loop()) {
+    if (const Point* const plain = figures.plain_loop();
+        plain != nullptr && result.description.kind == ResultKind::memory_sweep) {
       metrics.add("plain_loop_workers", "The workers that an ordinary program should use.", labels,
                   static_cast<double>(plain->workers));
     }

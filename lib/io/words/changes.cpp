@@ -22,6 +22,8 @@ std::string caveat_text(const Caveat& caveat) {
       return fmt::format("Left out of {}, whose release measured them in another way", side);
     case Caveat::Kind::other_footprint:
       return "Measured on another amount of data in " + side;
+    case Caveat::Kind::other_placement:
+      return "Measured with the vCPUs placed in another way in " + side;
     case Caveat::Kind::only_here:
       break;
   }

@@ -92,7 +92,10 @@ struct ProblemInWords {
         {too_noisy, "its twins differ too much for --must-detect: "},
         {no_common_version, "it has no result in the version that its twins have"},
         {not_in_baseline, "the baseline has no report of its model, method and workload"},
-        {no_trusted_baseline, "the baseline has no run on this footprint without a doubt: "}};
+        {no_trusted_baseline, "the baseline has no run on this footprint without a doubt: "},
+        {placement_unknown,
+         "only several workers are slower than the baseline, which doesn't say where the host had "
+         "put the vCPUs; extend it: "}};
     return phrases.at(problem.because) + some_of(problem.results, few_names);
   }
 };
@@ -196,6 +199,14 @@ std::vector<std::string> notes_on(const fleet::Group& group) {
   if (const auto slow = names_where(group.results, &Distribution::slow_as_a_whole); !slow.empty()) {
     notes.push_back(fmt::format("The group as a whole is slower than the baseline: {}.",
                                 some_of(slow, most_names)));
+  }
+  if (const auto moved = names_where(group.results, &Distribution::in_other_placements);
+      !moved.empty()) {
+    notes.push_back(
+        fmt::format("The hosts placed these guests' vCPUs in different ways. The figures are those "
+                    "of the commonest placement. Each node was judged in its own, or if that is "
+                    "rare, on one worker: {}.",
+                    some_of(moved, most_names)));
   }
   if (group.larger_nodes > 0) {
     notes.push_back(fmt::format("Nodes with extra hardware are judged {}: {} of this model.",

@@ -86,6 +86,13 @@ struct ReasonInWords {
                        format_percent(why.asked));
   }
 
+  std::string operator()(gate::PlacementUnknown /*unused*/) const {
+    return fmt::format(
+        "It is {}, but one worker's figure held, as when a host moves the vCPUs. Older reports "
+        "don't say where they were; extend the baseline with `cubeprobe baseline --output FILE`.",
+        moved());
+  }
+
   std::string operator()(const gate::OtherWork& why) const {
     const auto work_of = [](const Observation& seen, const std::string& size) {
       return fmt::format("in {}{}, {} being better", seen.unit,

@@ -67,10 +67,11 @@ std::string blame_text(const gate::Blame& blame) {
   return lead + ", and the hardware's figures can't rule out that it is the cause: run it again.";
 }
 
-// Why a machine that may be sound could not be judged. Empty if it could.
+// Why a machine that may be sound could not be judged.
 std::string obstacle_of(const Judgement& judgement) {
   if (judgement.driver_problem) return judgement.driver_problem->sentence();
-  if (judgement.shortfalls.withheld.empty()) return "";
+  if (judgement.shortfalls.withheld.empty())
+    return "the host has put the vCPUs in a placement that the baseline never saw";
   return fmt::format("a mask, a cpuset or a quota leaves cubeprobe only a part of it ({})",
                      joined(of(judgement.shortfalls.withheld, "the baseline had"), "; "));
 }
@@ -164,6 +165,12 @@ void note_what_was_not_judged(Notes& notes, const Judgement& judgement) {
   notes.add_list("In the baseline, but given no command or --metric here: {}.",
                  unjudged(Why::not_given));
   notes.add_list("Not in the baseline, and so not judged: {}.", unjudged(Why::not_in_baseline));
+  notes.add_list(
+      "Judged on one worker, since the baseline has few runs or none with the vCPUs placed like "
+      "this: {}. Extend it to cover this placement.",
+      names_of(judgement.results, &JudgedResult::on_one_worker));
+  notes.add_list("Not judged, since the baseline has no run with the vCPUs placed like this: {}.",
+                 unjudged(Why::other_placement));
   for (const std::string& pattern : judgement.idle_floors)
     notes.add("The floor for {} applied to no result.", pattern);
 }

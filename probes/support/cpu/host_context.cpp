@@ -46,6 +46,11 @@ std::optional<Caution> HostContext::inspect() {
                              format_number_list(failed), pool.pin_failures().front().reason)};
 }
 
+std::optional<HostPlacement> HostContext::witness_placement() {
+  if (!witness_) witness_.emplace(device_);
+  return witness_->look();
+}
+
 void HostContext::plan_for(std::vector<Layout> layouts) {
   release();
   layouts_ = std::move(layouts);

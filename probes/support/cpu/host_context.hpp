@@ -5,6 +5,7 @@
 #include "lib/runtime/devices/cpu/cpu_device.hpp"
 #include "probes/support/cpu/arena.hpp"
 #include "probes/support/cpu/cpu_context.hpp"
+#include "probes/support/cpu/placement_witness.hpp"
 
 namespace cubeprobe::probes {
 
@@ -24,6 +25,7 @@ class HostContext final : public CpuContext {
   [[nodiscard]] CpuCounters counters(const Limits& limits) const override;
   // Gives a caution if pinning failed. Throws Unavailable if a worker has since lost its CPU.
   std::optional<Caution> inspect() override;
+  std::optional<HostPlacement> witness_placement() override;
   void plan_for(std::vector<Layout> layouts) override;
   void release() override;
   [[nodiscard]] Residency residency() const override;
@@ -39,6 +41,7 @@ class HostContext final : public CpuContext {
   NestedPools pools_;
   CpuDevice device_;
   Stopwatch stopwatch_{device_};
+  std::optional<PlacementWitness> witness_;
   std::vector<Layout> layouts_;
   std::unique_ptr<Arena> arena_;
   std::unique_ptr<Buffer> block_;

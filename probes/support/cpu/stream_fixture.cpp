@@ -171,11 +171,8 @@ Case streaming_case(const Access& access, const Scope& scope) {
                         CpuContext& context, const Earlier& earlier) {
     const auto fixture = std::make_shared<StreamFixture>(context, layout, access);
     Benchmark benchmark;
-    for (const LoopVariant& loop : loops) {
-      // The last plain loop has the narrowest vectors, which are what a compiler uses by default.
-      if (finds_plain && is_plain(loop)) benchmark.plain_variant = benchmark.variants.size();
-      benchmark.variants.push_back(describe(access, loop));
-    }
+    for (const LoopVariant& loop : loops) benchmark.variants.push_back(describe(access, loop));
+    if (finds_plain) benchmark.plain_variant = plain_variant_among(loops);
     if (const Figures* const like = earlier.find(bandwidth_id(access.like)))
       benchmark.likely = choices_of(*like, benchmark.variants);
     benchmark.candidate = [fixture, loops](Choice choice) {
@@ -187,6 +184,7 @@ Case streaming_case(const Access& access, const Scope& scope) {
       .result = {access.name, describe_access(access.name, loop_legend)},
       .unit = "B/s",
       .layout = layout,
+      .workers = SweptWorkers{.draws_rise = true},
       .method = Search{.open = on_cpu(open), .pace = Pace::brisk},
       .effort = access.stores() ? effort_of_flushing(scope, halvings(scope.workers).back()) : 1};
 }

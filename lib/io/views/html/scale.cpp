@@ -82,7 +82,10 @@ Scale size_scale(double least, double most) {
 
 Scale count_scale(const std::set<double>& counts) {
   constexpr double least_gap = 0.08;
+  // Counts that are halved again and again lie evenly on a logarithmic axis.
+  const bool logarithmic = *counts.begin() >= 1 && *counts.rbegin() > 8;
   Scale scale{0, std::max(1.0, *counts.rbegin()) * 1.06};
+  if (logarithmic) scale = {*counts.begin() / 1.2, *counts.rbegin() * 1.2, true};
   for (const double count : counts) {
     if (scale.ticks.empty() || scale.at(count) - scale.at(scale.ticks.back().value) > least_gap) {
       scale.ticks.push_back({count, fmt::format("{}", count)});

@@ -37,7 +37,7 @@ Table verdict_table(std::vector<words::ResultVerdict> verdicts) {
                            tone_of(judged.verdict)};
       Cell fraction(format_change(change->fraction()));
       fraction.narrow_text = interval.text;
-      row = {judged.name,
+      row = {judged.name + (judged.on_one_worker ? ", 1 worker" : ""),
              format_rate(change->baseline, judged.unit),
              format_rate(change->candidate, judged.unit),
              fraction,

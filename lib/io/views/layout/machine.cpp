@@ -131,7 +131,9 @@ Document topology_document(const Machine& machine) {
   add_cores(document, topology);
   document.start();
   document.add(labelled("Placement order: ", joined(cpu_ids(topology.cpus), " ")));
-  document.add(labelled("Worker counts:   ", joined(halvings(full_launch(machine)), " ")));
+  std::vector<std::size_t> counts = halvings(full_launch(machine));
+  std::ranges::copy(lesser_halvings(counts.front()), std::back_inserter(counts));
+  document.add(labelled("Worker counts:   ", joined(counts, " ")));
   return document;
 }
 

@@ -1,6 +1,7 @@
 #include "lib/io/views/layout/remarks.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "lib/base/text.hpp"
 #include "lib/io/views/layout/parts.hpp"
@@ -68,6 +69,14 @@ std::vector<std::string> shared_doubts(const Report& report) {
   return {fmt::format("({}) For much of this run, {}.", some_of(names, 6), doubts_phrase(doubts))};
 }
 
+// A witness is too brief a measurement for more than one digit.
+std::string placement_text(const HostPlacement& placement) {
+  if (placement.shares_cores) return "threads of the same cores";
+  const double nanoseconds = placement.latency.count() * 1e9;
+  const double step = std::pow(10, std::floor(std::log10(nanoseconds)));
+  return fmt::format("about {:g} ns apart", std::round(nanoseconds / step) * step);
+}
+
 }  // namespace
 
 List failures_of(std::span<const Result> results) {
@@ -89,9 +98,37 @@ List warnings_of(const Report& report, bool brief) {
   }
   add(disturbances(results), Tone::warning, "Busy: ");
   add(shared_doubts(report), Tone::warning, "In doubt: ");
-  add(grouped_warnings(results, most_names), Tone::warning, "Warning: ");
+  // The lines above have said what a busy result's own warning says.
+  std::vector<Result> others(results.begin(), results.end());
+  for (Result& result : others)
+    std::erase_if(result.warnings,
+                  [](const std::string& each) { return each.starts_with(busy_warning_start); });
+  add(grouped_warnings(others, most_names), Tone::warning, "Warning: ");
   if (!brief) add(grouped_skips(results), Tone::faint, "Skipped: ");
   return list;
+}
+
+std::string placement_sentence(const Report& report) {
+  const std::vector<HostPlacement> placements = placements_in(report);
+  if (placements.empty()) return {};
+  bool moved = false;
+  std::vector<std::string> elsewhere;
+  for (const Result& result : report.results) {
+    const Figures* const figures = result.figures();
+    if (figures == nullptr || !figures->host_placement) continue;
+    moved = moved || !figures->in_other_placements.empty();
+    if (!are_alike(*figures->host_placement, placements.front()))
+      elsewhere.push_back(result.name());
+  }
+  const std::string usual = placement_text(placements.front());
+  if (placements.size() > 1) {
+    return fmt::format("The host moved the vCPUs. They were {}, but {} for {}.", usual,
+                       placements.size() == 2 ? placement_text(placements.back()) : "elsewhere",
+                       some_of(elsewhere, 3));
+  }
+  return moved ? fmt::format("The host moved the vCPUs; the figures are from when they were {}.",
+                             usual)
+               : fmt::format("The vCPUs were {}.", usual);
 }
 
 std::vector<std::string> legend_of(std::span<const Result> results) {
@@ -104,7 +141,7 @@ std::vector<std::string> legend_of(std::span<const Result> results) {
     if (figures == nullptr) continue;
     add(result.description.legend);
     if (figures->cores) add("The clock is measured under that load. \"per cycle\" is of one core.");
-    if (figures->plain_loop() != nullptr)
+    if (result.description.kind == ResultKind::memory_sweep && figures->plain_loop() != nullptr)
       add("Plain loop: one stream, ordinary stores, no prefetch. `run` uses its workers.");
     if (result.description.kind == ResultKind::memory_sweep && !figures->saturation_reached() &&
         figures->shapes().size() > 1)

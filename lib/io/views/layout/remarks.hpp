@@ -16,4 +16,7 @@ List warnings_of(const Report& report, bool brief = false);
 // Explains the notation of the results' tables.
 std::vector<std::string> legend_of(std::span<const Result> results);
 
+// Where a guest's host had put the vCPUs. Empty if the report doesn't say.
+std::string placement_sentence(const Report& report);
+
 }  // namespace cubeprobe::views

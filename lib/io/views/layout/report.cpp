@@ -19,9 +19,11 @@
 namespace cubeprobe::views {
 namespace {
 
-void add_device(Document& document, const DeviceReport& device) {
+void add_device(Document& document, const DeviceReport& device, const Report& report) {
   document.add(device_headline(device));
-  document.add(Text{device.gpu ? gpu_sentence(device) : platform_sentence(device)});
+  const std::string placement = device.gpu ? "" : placement_sentence(report);
+  document.add(Text{(device.gpu ? gpu_sentence(device) : platform_sentence(device)) +
+                    (placement.empty() ? "" : " " + placement)});
 }
 
 std::vector<Result> results_on(const Report& report, const DeviceReport& device) {
@@ -58,7 +60,7 @@ void add_all_tables(Document& document, const Report& report) {
   for (const DeviceReport& device : report.devices) {
     const std::vector<Result> own = results_on(report, device);
     document.start();
-    if (&device != report.devices.data() && !own.empty()) add_device(document, device);
+    if (&device != report.devices.data() && !own.empty()) add_device(document, device, report);
     add_result_tables(document, own);
   }
   std::vector<Result> users;
@@ -234,7 +236,8 @@ Masthead masthead_of(const Report& report) {
 void add_devices(Document& document, const Report& report, Room room) {
   std::map<std::string, std::vector<std::string>> ids_by_model;
   for (const DeviceReport& device : report.devices) {
-    if (&device == report.devices.data() || room == Room::page) add_device(document, device);
+    if (&device == report.devices.data() || room == Room::page)
+      add_device(document, device, report);
     if (&device != report.devices.data() && room == Room::screen)
       ids_by_model[device.name].push_back(device.id);
   }

@@ -77,7 +77,7 @@ std::vector<Chart> series_charts(std::span<const Result> results, const Report& 
     Curve curve{.label = series.label, .caption = device + row};
     if (row.find(escaped(series.label, {{' ', "-"}})) == std::string::npos)
       curve.caption += ", " + series.label;
-    for (const auto& [x, y] : series.points) curve.marks.push_back({x, y});
+    for (const auto& [x, y, peak] : series.points) curve.marks.push_back({x, y});
     charts.back().curves.push_back(curve);
   }
   return charts;

@@ -25,6 +25,14 @@ const Column& column_of(ResultField field) {
   return columns.at(static_cast<std::size_t>(field));
 }
 
+// "busy". Empty if the figure has no doubt of its own.
+std::string doubt_mark(const Figures& figures) {
+  const auto* const first =
+      std::ranges::find_if(all_doubts, [&](Doubt doubt) { return figures.doubts.has(doubt); });
+  return first == all_doubts.end() ? ""
+                                   : std::string(doubt_names.at(static_cast<std::size_t>(*first)));
+}
+
 std::string cell_of(const Result& result, ResultField field) {
   if (result.figures() == nullptr)
     return field == ResultField::value ? std::string(name_of(result.status())) : "";
@@ -34,6 +42,8 @@ std::string cell_of(const Result& result, ResultField field) {
     case ResultField::value:
       return format_rate(fastest.value, result.unit);
     case ResultField::spread:
+      // A doubt says more about a figure than the spread of its samples does.
+      if (!figures.doubts.empty()) return doubt_mark(figures);
       return figures.sampling.spread ? fmt::format("±{:.1f}%", *figures.sampling.spread * 100) : "";
     case ResultField::workers:
       return std::to_string(fastest.workers);
@@ -98,6 +108,7 @@ Table grid_table(std::span<const Result> group) {
 std::string headline_note(const Result& result, const Figures& figures, const Report& report) {
   const double value = figures.value();
   std::vector<std::string> parts;
+  if (!figures.doubts.empty()) parts.push_back(doubt_mark(figures));
   if (result.id.is_of_cpu()) parts.push_back(counted(figures.fastest.workers, "worker"));
   if (figures.bus_rate) parts.push_back(format_percent(value / *figures.bus_rate) + " of the bus");
   if (const auto& cores = figures.cores) {
@@ -162,6 +173,10 @@ Table results_table(std::span<const Result> results, RowLabel label,
       continue;
     shown.push_back(field);
     table.columns.push_back(column_of(field));
+    if (field == ResultField::spread && std::ranges::any_of(results, [](const Result& each) {
+          return each.figures() != nullptr && !each.figures()->doubts.empty();
+        }))
+      table.columns.back() = {table.columns.back().heading, Role::number};
   }
   std::string caption;
   for (const Result& result : results) {

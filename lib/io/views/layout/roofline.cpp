@@ -123,6 +123,13 @@ std::string time_text(Seconds time) {
   return format_rate(time.count(), "s");
 }
 
+// "2.5 ms (400 passes/s)".
+std::string pass_text(Seconds time) {
+  const double rate = 1 / time.count();
+  return fmt::format("{} ({} passes/s)", time_text(time),
+                     rate < 100 ? fmt::format("{:.3g}", rate) : fmt::format("{:.0f}", rate));
+}
+
 std::string rate_text(const Ceiling& ceiling, const Limit& limit) {
   if (ceiling.gathers && limit.unit == "B/s")
     return format_rate(limit.value / gathered_bytes, "access/s");
@@ -134,8 +141,12 @@ std::string what_limits_it(const Ceiling& ceiling, double share) {
   constexpr double beaten = 1.1;
   constexpr double near = 0.7;
   if (share > beaten) {
-    return "No kernel can do that, so it does less than was counted, or more of its data is "
-           "cached: check --bytes, --working-set and --flops.";
+    return fmt::format(
+        "That beats the best that this machine has shown. {} less than was counted, or more of its "
+        "data is cached: check --bytes, --working-set and --flops.",
+        ceiling.in_guest ? "A guest's host may have given it more since the sweep; sweeping again "
+                           "raises the bound. Otherwise the kernel does"
+                         : "So it does");
   }
   const std::string_view bound = name_of(ceiling.roofline.bound());
   if (share >= near) return fmt::format("It is limited by {}.", bound);
@@ -155,6 +166,9 @@ std::vector<std::string> ceiling_remarks(const Ceiling& ceiling) {
   const Roofline usual = ceiling.usual_roofline().value_or(best);
   const bool differs = ceiling.gain() >= 0.01;
   std::vector<std::string> said;
+  if (const auto likely = ceiling.likely_time(); likely && ceiling.plain_loop)
+    said.push_back(fmt::format("A plain loop on {} is likely to take {}.",
+                               counted(ceiling.plain_loop->workers, "worker"), pass_text(*likely)));
   if (ceiling.gathers && ceiling.usual) {
     said.push_back(differs ? fmt::format("That needs huge pages, which make it {:.0f}% faster: on "
                                          "small pages it is at least {}.",
@@ -222,7 +236,7 @@ Document ceiling_document(const Ceiling& ceiling, const std::string& machine,
   document.add(Masthead{"Your kernel on " + machine, created_at});
   document.add(
       Text{fmt::format("At least {}, bound by {}. The ceiling for {} at {} is {}.",
-                       time_text(ceiling.roofline.least_time()), name_of(ceiling.roofline.bound()),
+                       pass_text(ceiling.roofline.least_time()), name_of(ceiling.roofline.bound()),
                        ceiling.access, format_size(ceiling.working_set),
                        rate_text(ceiling, ceiling.memory)),
            Tone::strong});
