@@ -135,6 +135,8 @@ endif()
 
 add_executable(exhaustive EXCLUDE_FROM_ALL scripts/benchmarks/exhaustive.cpp)
 target_link_libraries(exhaustive PRIVATE cubeprobe_probes)
+add_executable(placement EXCLUDE_FROM_ALL scripts/benchmarks/placement.cpp)
+target_link_libraries(placement PRIVATE cubeprobe_probes)
 add_executable(gpu_bench EXCLUDE_FROM_ALL scripts/benchmarks/gpu_bench.cpp)
 target_link_libraries(gpu_bench PRIVATE cubeprobe_lib)
 if(has_cuda)

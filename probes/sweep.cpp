@@ -175,9 +175,7 @@ void repeat_report(std::span<DevicePlan> plans, const Report& repeated,
       plan = resized_for(plan, then->assumed_cache_bytes.value_or(plan.caches.reported()));
       plan.to_confirm.reset();
     }
-    plan_as_repeat(plan, budget);
-    if (const auto placements = placements_in(repeated); !placements.empty())
-      plan.preferred_placement = placements.front();
+    plan_as_repeat(plan, repeated, budget);
     planned.known = configurations_of(repeated, device);
   }
 }

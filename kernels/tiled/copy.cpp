@@ -84,8 +84,10 @@ void copy_by_tiles(const Unit& unit, void (*loop)(const TileRun&)) {
   const std::uint64_t per_band = divide_up(out.columns, width);
   const std::uint64_t whole_per_band = std::min(in.columns, out.columns) / width;
   const auto batch = unit.scalar<std::uint64_t>(0);
-  std::uint64_t tile = (unit.cube() * unit.cube_units() + unit.index()) * batch;
-  const std::uint64_t end = std::min(tile + batch, divide_up(out.rows, height) * per_band);
+  std::uint64_t tile =
+      unit.scalar<std::uint64_t>(1) + (unit.cube() * unit.cube_units() + unit.index()) * batch;
+  const std::uint64_t end = std::min(
+      {tile + batch, unit.scalar<std::uint64_t>(2), divide_up(out.rows, height) * per_band});
   while (tile < end) {
     const std::uint64_t top = tile / per_band * height;
     const IndexRange rows{top, std::min(top + height, out.rows)};

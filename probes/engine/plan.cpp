@@ -182,6 +182,19 @@ std::optional<Layout> layout_to_confirm(const Plan& plan) {
   return smallest.exceeds_cache() ? std::optional(smallest) : std::nullopt;
 }
 
+void force_steps(Plan& plan, std::optional<Seconds> limit) {
+  plan.repeats = true;
+  plan.repeat_limit = limit;
+  Seconds measuring{};
+  for (const Step& step : plan.steps) measuring += step.allowance.measure.most;
+  const double scale = limit && *limit < measuring ? *limit / measuring : 1;
+  for (Step& step : plan.steps) {
+    step.forced = true;
+    const auto [search, measure] = step.allowance;
+    step.allowance = {search * scale, {measure.least * scale, measure.most * scale}};
+  }
+}
+
 }  // namespace
 
 std::vector<Cpu> Plan::workers(const Step& step, std::size_t count) const {
@@ -250,22 +263,15 @@ Plan resized_for(const Plan& plan, Bytes cache_bytes) {
   Request request = plan.request;
   request.cache_bytes = cache_bytes;
   Plan resized = make_plan(plan.machine, request);
-  if (plan.repeats) plan_as_repeat(resized, plan.repeat_limit);
+  if (plan.repeats) force_steps(resized, plan.repeat_limit);
   resized.preferred_placement = plan.preferred_placement;
   return resized;
 }
 
-void plan_as_repeat(Plan& plan, std::optional<Seconds> limit) {
-  plan.repeats = true;
-  plan.repeat_limit = limit;
-  Seconds measuring{};
-  for (const Step& step : plan.steps) measuring += step.allowance.measure.most;
-  const double scale = limit && *limit < measuring ? *limit / measuring : 1;
-  for (Step& step : plan.steps) {
-    step.forced = true;
-    const auto [search, measure] = step.allowance;
-    step.allowance = {search * scale, {measure.least * scale, measure.most * scale}};
-  }
+void plan_as_repeat(Plan& plan, const Report& repeated, std::optional<Seconds> limit) {
+  force_steps(plan, limit);
+  if (const auto placements = placements_in(repeated); !placements.empty())
+    plan.preferred_placement = placements.front();
 }
 
 void require_free_memory(const Plan& plan) {

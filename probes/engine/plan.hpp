@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lib/measure/budget.hpp"
+#include "lib/report/report.hpp"
 #include "probes/engine/layout.hpp"
 #include "probes/engine/probe.hpp"
 
@@ -64,7 +65,7 @@ Plan make_plan(const Machine& machine, const Request& request,
                const std::optional<GpuFacts>& gpu = std::nullopt);
 
 // Makes `plan` repeat given configurations, and measure for at most `limit`.
-void plan_as_repeat(Plan& plan, std::optional<Seconds> limit);
+void plan_as_repeat(Plan& plan, const Report& repeated, std::optional<Seconds> limit);
 
 // Remakes the plan for workers that have this much cache.
 Plan resized_for(const Plan& plan, Bytes cache_bytes);

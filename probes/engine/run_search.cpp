@@ -107,21 +107,32 @@ Outcome run_search(const Plan& plan, const Step& step, Benchmark benchmark,
   Sampler sampler(std::move(benchmark), instruments.clock, instruments.sampling);
   const auto recalled = cached ? recall(*cached, plan, step, sampler.variants()) : std::nullopt;
   const Seconds start = sampler.now();
-  const auto [found, of_search] =
+  const Found searched =
       find_selection(sampler, recalled, plain_variant, cores, search_time, instruments, plan, step);
+  const SearchOutcome& found = searched.outcome;
+  const std::optional<Disturbance>& of_search = searched.disturbance;
   if (of_search) outcome.search_time = sampler.now() - start;
 
-  Selection selection = with_rise(found.selection, step.space);
+  Selection selection;
   Measurement measured;
-  const DisturbanceMonitor monitor = run_until_quiet(sampler, instruments, plan, step, result, [&] {
+  const auto measure = [&] {
     measured = measure_selection(sampler, selection, step.allowance.measure);
+    selection = recalled ? reviewed(selection, measured) : corrected(selection, measured);
+  };
+  const DisturbanceMonitor monitor = run_until_quiet(sampler, instruments, plan, step, result, [&] {
+    selection = with_rise(found.selection, step.space);
+    measure();
+    // Ordinary stores are set against the fastest on as many workers, in the same rounds.
+    if (selection.ordinary && selection.fastest.workers != found.selection.fastest.workers &&
+        sampler.charge_to_spare(measured.span)) {
+      selection.ordinary->workers = selection.fastest.workers;
+      measure();
+    }
   });
   outcome.measure_time = measured.span;
-  const std::optional<Choice> measured_ordinary = selection.ordinary;
-  selection = recalled ? reviewed(selection, measured) : corrected(selection, measured);
   pool_ties(measured.estimates, selection.fastest);
-  if (measured_ordinary)
-    selection.ordinary = best_ordinary(*measured_ordinary, measured.estimates, sampler.variants());
+  if (selection.ordinary)
+    selection.ordinary = best_ordinary(*selection.ordinary, measured.estimates, sampler.variants());
   outcome.spare_time_used = sampler.charged_time();
   if (sampler.retaken() > 0) {
     spdlog::debug("{}: samples that were stopped, and taken again: {}", step.id.text(),

@@ -5,9 +5,11 @@
 #include "kernels/tiled/copy.hpp"
 #include "lib/base/error.hpp"
 #include "lib/base/text.hpp"
+#include "lib/machine/placement.hpp"
 #include "probes/engine/probe.hpp"
 #include "probes/support/access.hpp"
 #include "probes/support/cpu/host_context.hpp"
+#include "probes/support/cpu/stream_fixture.hpp"
 #include "probes/support/passes.hpp"
 #include "probes/tiled/matrices.hpp"
 
@@ -46,24 +48,18 @@ class TileFixture : public std::enable_shared_from_this<TileFixture> {
                                   std::span(piece).first(std::min(piece.size(), part.end - at)));
           }
         });
-    poison_output();
+    poison_output({0, all_rows()});
   }
 
   Candidate candidate(std::size_t workers, const LoopVariant& variant) {
-    const Dims& tile = matrices_.tile;
-    const std::uint64_t tiles =
-        matrices_.out.shape[0] / tile[0] * (matrices_.out.shape[1] / tile[1]);
-    const std::uint64_t batch = std::clamp<std::uint64_t>(
-        tiles / (4 * workers), 1,
-        context_.device().properties().grain_bytes / (tile[0] * tile[1] * sizeof(float)));
-    Shape shape = one_cube_of(workers);
-    shape.cube_count.x = static_cast<std::uint32_t>(divide_up(tiles, batch * workers));
-    const auto setup = std::make_shared<Setup>(Setup{variant, workers,
-                                                     tiled_copy_kernel(variant.isa, variant.stores),
-                                                     shape, Launcher(context_.device())});
-    setup->launcher.input(tensor_map_of(buffer_, 0, matrices_.in, tile, edge_fill))
-        .output(tensor_map_of(buffer_, out_offset(matrices_), matrices_.out, tile, edge_fill))
-        .scalar(batch);
+    // Enough for a launch's own cost not to count. Matrices that may stay in cache are copied
+    // whole.
+    constexpr Bytes window_for_each_worker = 8 * mib;
+    const std::uint64_t rows =
+        round_up(divide_up(workers * window_for_each_worker, row_bytes()), matrices_.tile[0]);
+    const auto setup = std::make_shared<Setup>(
+        Setup{variant, workers, tiled_copy_kernel(variant.isa, variant.stores),
+              exceeds_cache_ ? std::min(rows, all_rows()) : all_rows()});
     return {[fixture = shared_from_this(), setup](Seconds about) {
               return fixture->sample(*setup, about);
             },
@@ -75,13 +71,42 @@ class TileFixture : public std::enable_shared_from_this<TileFixture> {
     LoopVariant variant;
     std::size_t workers;
     std::unique_ptr<Kernel> kernel;
-    Shape shape;
-    Launcher launcher;
+    std::uint64_t window_rows;  // What one launch copies: whole rows of tiles.
   };
 
-  void poison_output() {
+  [[nodiscard]] std::uint64_t all_rows() const { return matrices_.out.shape[0]; }
+  [[nodiscard]] Bytes row_bytes() const { return matrices_.stride() * sizeof(float); }
+
+  // Windows follow each other down the matrices, so each has left the caches when its turn comes.
+  [[nodiscard]] IndexRange next_window(const Setup& setup) const {
+    const std::uint64_t top = next_row_ + setup.window_rows > all_rows() ? 0 : next_row_;
+    return {top, top + setup.window_rows};
+  }
+
+  void copy(const Setup& setup, IndexRange rows) {
+    const Dims& tile = matrices_.tile;
+    const std::uint64_t across = matrices_.out.shape[1] / tile[1];
+    const IndexRange tiles{rows.begin / tile[0] * across, rows.end / tile[0] * across};
+    const std::uint64_t batch = std::clamp<std::uint64_t>(
+        tiles.size() / (4 * setup.workers), 1,
+        context_.device().properties().grain_bytes / (tile[0] * tile[1] * sizeof(float)));
+    Shape shape = one_cube_of(setup.workers);
+    shape.cube_count.x = static_cast<std::uint32_t>(divide_up(tiles.size(), batch * setup.workers));
+    Launcher(context_.device())
+        .input(tensor_map_of(buffer_, 0, matrices_.in, tile, edge_fill))
+        .output(tensor_map_of(buffer_, out_offset(matrices_), matrices_.out, tile, edge_fill))
+        .scalar(batch)
+        .scalar(tiles.begin)
+        .scalar(tiles.end)
+        .launch(*setup.kernel, shape);
+    next_row_ = rows.end;
+  }
+
+  void poison_output(IndexRange rows) {
+    const Bytes start = out_offset(matrices_) * sizeof(float);
     fill_periodic(context_.pools(), buffer_,
-                  {out_offset(matrices_) * sizeof(float), buffer_.size()}, std::array{poison_byte});
+                  {start + rows.begin * row_bytes(), start + rows.end * row_bytes()},
+                  std::array{poison_byte});
   }
 
   void check(const Setup& setup, std::uint64_t row, IndexRange columns) const {
@@ -93,32 +118,35 @@ class TileFixture : public std::enable_shared_from_this<TileFixture> {
                       counted(setup.workers, "worker"), row);
   }
 
-  void verify(Setup& setup) {
+  // The last window has both edges of the input.
+  void verify(const Setup& setup) {
     last_ = nullptr;
-    poison_output();
-    setup.launcher.launch(*setup.kernel, setup.shape);
-    const Dims& shape = matrices_.out.shape;
-    context_.pools().parallel_for(split_by_size({0, shape[0]}, 64),
-                                  split_by_size({0, shape[1]}, 4096),
+    const IndexRange window{all_rows() - setup.window_rows, all_rows()};
+    poison_output(window);
+    copy(setup, window);
+    context_.pools().parallel_for(split_by_size(window, 64),
+                                  split_by_size({0, matrices_.out.shape[1]}, 4096),
                                   [&](IndexRange rows, IndexRange columns) {
                                     for (std::uint64_t row = rows.begin; row < rows.end; ++row)
                                       check(setup, row, columns);
                                   });
   }
 
-  Sample sample(Setup& setup, Seconds about) {
+  Sample sample(const Setup& setup, Seconds about) {
     // Warm up, or a candidate would pay to write back the last one's dirty lines and not its own.
     const Setup* const last = std::exchange(last_, &setup);
     if (last == nullptr ||
         (exceeds_cache_ ? last->variant.stores != setup.variant.stores : last != &setup)) {
-      setup.launcher.launch_unchecked();
+      for (std::uint64_t rows = 0; rows < all_rows() / cache_multiple; rows += setup.window_rows)
+        copy(setup, next_window(setup));
     }
-    const std::uint64_t row = random_() % matrices_.out.shape[0];
+    const std::uint64_t row = next_window(setup).begin + random_() % setup.window_rows;
     const std::uint64_t column = random_() % matrices_.out.shape[1];
     buffer_.upload<float>(out_offset(matrices_) + row * matrices_.stride() + column,
                           std::array{poison});
-    const Sample sample = time_passes(about, static_cast<double>(matrices_.traffic()),
-                                      [&] { setup.launcher.launch_unchecked(); });
+    const double share = static_cast<double>(setup.window_rows) / static_cast<double>(all_rows());
+    const Sample sample = time_passes(about, static_cast<double>(matrices_.traffic()) * share,
+                                      [&] { copy(setup, next_window(setup)); });
     check(setup, row, {column, column + 1});
     return sample;
   }
@@ -129,6 +157,7 @@ class TileFixture : public std::enable_shared_from_this<TileFixture> {
   Buffer& buffer_;
   std::mt19937_64 random_{std::random_device{}()};
   const Setup* last_ = nullptr;
+  std::uint64_t next_row_ = 0;
 };
 
 Benchmark open_tiles(CpuContext& context, const Matrices& matrices, bool exceeds_cache,
@@ -162,7 +191,7 @@ std::vector<Case> cpu_cases(const Scope& scope) {
                      .unit = "B/s",
                      .layout = layout,
                      .method = Search{.open = on_cpu(open), .pace = Pace::brisk},
-                     .effort = effort_of_passes(layout.footprint(), scope.workers)});
+                     .effort = 1.5 * effort_of_flushing(scope, halvings(scope.workers).back())});
   }
   return cases;
 }

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import astuple
 
-from . import ceilings, choices, fleets, gate, gpus, launches, machine, reductions, sweeps
+from . import ceilings, choices, fleets, gate, gpus, launches, machine, programs, reductions, sweeps
 from .table import Options, Row
 
 TARGETS: dict[str, Callable[[Options], Iterator[Row]]] = {
@@ -19,10 +19,12 @@ TARGETS: dict[str, Callable[[Options], Iterator[Row]]] = {
     "reduce": reductions.random_shapes,
     "caches": machine.caches,
     "ceiling": ceilings.over_likwid,
+    "programs": programs.under_ceiling,
     "peaks": machine.peaks,
     "latency": machine.latency,
     "get": machine.get,
     "gate": gate.real_checks,
+    "gate-trial": gate.over_half_an_hour,
     "reports": gate.many_reports,
     "fleet": fleets.many_nodes,
     "gpus": gpus.targets,

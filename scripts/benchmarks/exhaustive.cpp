@@ -8,7 +8,7 @@
 #include "lib/base/stats/summary.hpp"
 #include "lib/base/text.hpp"
 #include "lib/machine/discover.hpp"
-#include "lib/measure/sampler.hpp"
+#include "lib/measure/placed_rounds.hpp"
 #include "probes/engine/plan.hpp"
 #include "probes/support/cpu/host_context.hpp"
 
@@ -17,14 +17,18 @@ namespace {
 
 using Rates = std::map<Choice, std::vector<double>>;
 
-Rates in_turns(Sampler& sampler, std::vector<Choice> choices, int rounds, Seconds each) {
+// Each round is of one placement, and all those that are kept are of the commonest.
+Rates in_turns(Sampler& sampler, std::vector<Choice> choices, std::size_t count, Seconds each) {
   std::mt19937 chance(std::random_device{}());
+  std::ranges::shuffle(choices, chance);
   for (const Choice choice : choices) sampler.prepare(choice);
+  PlacedRounds rounds(sampler, choices, [each](Choice) { return each; });
+  do {
+    rounds.add_round(chance() % choices.size());
+  } while (rounds.samples().front().size() < count);
   Rates rates;
-  for (; rounds > 0; --rounds) {
-    std::ranges::shuffle(choices, chance);
-    for (const Choice choice : choices) rates[choice].push_back(rate(sampler.take(choice, each)));
-  }
+  for (std::size_t slot = 0; const std::vector<Sample>& taken : rounds.samples())
+    std::ranges::transform(taken, std::back_inserter(rates[choices[slot++]]), rate);
   return rates;
 }
 
@@ -46,7 +50,9 @@ void compare_choices(const std::string& access, std::span<char*> chosen) {
   Pool pool(cpu_ids(cpus), {});
   const Pool::CallerPin caller_pin(pool);
   HostContext context(pool, cpus, {what.layout});
-  Sampler sampler(std::get<Search>(what.method).open(context, {}).benchmark, steady_time);
+  SamplerOptions options;
+  if (cpus.size() > 1) options.witness = [&] { return context.witness_placement(); };
+  Sampler sampler(std::get<Search>(what.method).open(context, {}).benchmark, steady_time, options);
   const std::vector<Variant>& variants = sampler.variants();
 
   std::vector<Choice> choices;

@@ -66,6 +66,44 @@ def real_checks(_: Options) -> Iterator[Row]:
             yield verdict_row("10 checks on fewer CPUs", confined, "pass")
 
 
+def made_faster(baseline: str, factor: float) -> str:
+    """Writes a copy of a baseline in which every result is that much faster."""
+    stored = json.loads(Path(baseline).read_text())
+    for report in stored["reports"]:
+        for result in report["results"]:
+            result["value"] *= factor
+    Path(f"{baseline}.faster.json").write_text(json.dumps(stored))
+    return f"{baseline}.faster.json"
+
+
+def share_row(what: str, done: list[Sweep], verdict: str, least: float, most: float) -> Row:
+    count = sum(each.report["verdict"] == verdict for each in done)
+    target = f"<= {most:.0%}" if most < 1 else f">= {least:.0%}"
+    met = least <= count / len(done) <= most
+    return Row(what, f"{count} of {len(done)}", "", "", target, "met" if met else "missed")
+
+
+def over_half_an_hour(_: Options) -> Iterator[Row]:
+    """Records a baseline every five minutes, and checks against all of them so far in turn."""
+    unchanged: list[Sweep] = []
+    slower: list[Sweep] = []
+    with tempfile.TemporaryDirectory() as folder:
+        baselines = []
+        for number in range(6):
+            end = time.monotonic() + 305
+            path = f"{folder}/{number}.json"
+            run([BINARY, "baseline", "--config", "quick", "--no-cache", "--json", "--output", path])
+            baselines.append((path, made_faster(path, 4 / 3)))
+            while time.monotonic() < end:
+                as_recorded, faster = baselines[len(slower) % len(baselines)]
+                unchanged += checks(as_recorded, 2)
+                slower += checks(faster, 1)
+    yield share_row("unchanged: regressions", unchanged, "regression", 0, 0.01)
+    yield share_row("unchanged: passes", unchanged, "pass", 0.9, 1)
+    yield share_row("a baseline a third faster: regressions", slower, "regression", 0.9, 1)
+    yield time_row("all those checks", unchanged + slower)
+
+
 def many_reports(options: Options) -> Iterator[Row]:
     report = sweep("--config", "quick", "--no-cache").report
     with tempfile.TemporaryDirectory() as name:

@@ -112,22 +112,27 @@ def judged(what: str, ratio: float, least: float) -> Row:
 
 
 def random_shapes(options: Options) -> Iterator[Row]:
-    """Each case has the median of three runs. The peers have one thread."""
+    """Each case has the median of three runs. The peers have one thread, and follow each run."""
     for workers in one_and_all():
         shares, gains = [], []
         for problem in drawn_problems(options):
+            runs, peers = [], []
             with tempfile.TemporaryDirectory() as cache:
-                runs = [our_times(problem, workers, cache) for _ in range(3)]
+                for _ in range(3):
+                    runs.append(our_times(problem, workers, cache))
+                    if workers == 1:
+                        peers.append(min(peer_times(problem).items(), key=lambda each: each[1]))
             seconds = statistics.median(ours for ours, _ in runs)
             shares.append(statistics.median(plain / ours for ours, plain in runs))
             theirs = ""
             if workers == 1:
-                peer, peer_seconds = min(peer_times(problem).items(), key=lambda each: each[1])
-                gains.append(peer_seconds / seconds)
-                theirs = f"{peer} takes {gains[-1]:.1f} times as long"
+                ratios = [peer / ours for (_, peer), (ours, _) in zip(peers, runs)]
+                gains.append(statistics.median(ratios))
+                theirs = f"{peers[0][0]} takes {gains[-1]:.2f} times as long"
             what = f"{problem}, workers: {workers}"
             yield Row(what, f"{seconds * 1e3:.1f} ms", theirs, f"{shares[-1]:.2f}", "", "")
         yield judged(f"median share, workers: {workers}", statistics.median(shares), 0.9)
         yield judged(f"worst share, workers: {workers}", min(shares), 0.75)
         if gains:
             yield judged("geometric mean over the faster peer", statistics.geometric_mean(gains), 2)
+            yield judged("least over the faster peer", min(gains), 1)

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .likwid import KernelFailed, Workload, kernels
-from .paired import compare, summarize, take_turns
+from .paired import summarize, take_turns
+from .placements import placed_pairs
 from .product import default_plan, one_and_all, sweep
 from .table import Options, Row, interval, rate_row
 
@@ -26,8 +27,9 @@ def one_bandwidth(access: str, workers: int, options: Options) -> Iterator[Row]:
     lone_read = (access, workers) == ("read", 1)
     # `clload` loads one word of each line. Unless it is faster, instructions are not the limit.
     theirs = [kernel, "clload"] if lone_read else [kernel]
-    turns = take_turns(
-        lambda: sweep(*flags).value(access),
+    turns = placed_pairs(
+        lambda: sweep(*flags),
+        access,
         lambda: [peer.run(each, passes).rate for each in theirs],
         options.pairs,
     )
@@ -55,11 +57,13 @@ def bandwidth(options: Options) -> Iterator[Row]:
 def sum_over_read(options: Options) -> Iterator[Row]:
     for workers in one_and_all():
         flags = ["--workers", str(workers)]
-        found = compare(
-            lambda: sweep("--probe", "reduce", *flags).value("sum"),
+        pairs = placed_pairs(
+            lambda: sweep("--probe", "reduce", *flags),
+            "sum",
             lambda: sweep("--access", "read", *flags).value("read"),
             options.pairs,
         )
+        found = summarize(pairs)
         yield rate_row(f"sum over read, workers: {workers}", found, 0.95, "", ", our read")
 
 

@@ -131,7 +131,7 @@ GUARDS = [
           MODEL, "a size that a hidden cache holds"),
     Guard("Cache levels measured on too few workers",
           Edit("probes/curve/cpu.cpp", "on_first(scope.cores())", "on_first(scope.cores() / 2)"),
-          MODEL, "the curves find each cache"),
+          MODEL, "the caches are measured on one worker"),
     Guard("Workers fall asleep while others are woken",
           Edit("lib/runtime/pool/wakeups.hpp", "< poll_time) return true;",
                "< poll_time) return true; else return false;"),

@@ -36,12 +36,17 @@ TEST_CASE(
     for (const Stores stores : {Stores::ordinary, Stores::nontemporal}) {
       if (stores == Stores::nontemporal && !isa.has_nontemporal_stores) continue;
       buffer->upload<float>(0, before);
-      Launcher(cpu.device)
-          .input(tensor_map_of(*buffer, 0, in, tile, -7.0F))
-          .output(tensor_map_of(*buffer, each, out, tile, 0.0F))
-          .scalar(batch)
-          .launch(*tiled_copy_kernel(isa, stores),
-                  {{2}, {static_cast<std::uint32_t>(divide_up(tiles, 2 * batch))}});
+      const std::uint64_t middle = seed % (tiles + 1);
+      for (const IndexRange part : {IndexRange{middle, tiles}, IndexRange{0, middle}}) {
+        Launcher(cpu.device)
+            .input(tensor_map_of(*buffer, 0, in, tile, -7.0F))
+            .output(tensor_map_of(*buffer, each, out, tile, 0.0F))
+            .scalar(batch)
+            .scalar(part.begin)
+            .scalar(part.end)
+            .launch(*tiled_copy_kernel(isa, stores),
+                    {{2}, {static_cast<std::uint32_t>(divide_up(tiles, 2 * batch))}});
+      }
       std::vector<float> after(before.size());
       buffer->download<float>(0, after);
       CAPTURE(seed, isa.name, stores);

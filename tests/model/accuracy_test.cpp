@@ -1,5 +1,6 @@
 // What a sweep finds on each modelled machine, against what that machine really does.
 #include <algorithm>
+#include <set>
 
 #include <spdlog/spdlog.h>
 
@@ -61,6 +62,23 @@ std::vector<Cpu> cpus_under(const Advice& advice, const Machine& machine) {
   return cpus;
 }
 
+void claim_whole_curve(Scorecard& card, const Figures& figures) {
+  std::set<std::size_t> counts;
+  for (const Point& shape : figures.shapes()) counts.insert(shape.workers);
+  const auto has_gap = [](std::size_t fewer, std::size_t more) { return more > 3 * fewer; };
+  card.claim("the curve rises from one worker",
+             counts.contains(1) && std::ranges::adjacent_find(counts, has_gap) == counts.end(),
+             joined(counts));
+  const Point& ordinary =
+      figures.ordinary_stores() == nullptr ? figures.fastest : *figures.ordinary_stores();
+  card.claim("no point is above the result",
+             std::ranges::max(figures.shapes(), {}, &Point::value).value <= figures.value() &&
+                 ordinary.value <= figures.value(),
+             "");
+  card.claim("a plain loop is no faster than ordinary stores",
+             present(figures.plain_loop()).value <= ordinary.value, "");
+}
+
 TEST_CASE("the default sweep finds memory's rates, and the workers that a plain loop needs") {
   for_each_machine([](const TrueHardware& hardware, Scorecard& card) {
     std::map<std::string, std::pair<double, double>> truths;
@@ -75,6 +93,7 @@ TEST_CASE("the default sweep finds memory's rates, and the workers that a plain 
       claim_near(card, sweep, "reduce/sum", truths.at("read").first);
       for (const auto& [access, truth] : truths) {
         claim_near(card, sweep, "bandwidth/" + access, truth.first);
+        claim_whole_curve(card, sweep.figures("bandwidth/" + access));
         const Advice advice = app::answer(lookup, {.access = access}).advice;
         card.claim_ratio("a plain " + access,
                          static_plain_rate(hardware, access, cpus_under(advice, hardware.reported)),

@@ -1,5 +1,6 @@
 // Conditions that mislead a benchmark, each on the modelled machine that shows it.
 #include <algorithm>
+#include <set>
 
 #include "model/launches.hpp"
 #include "model/machines.hpp"
@@ -126,11 +127,19 @@ TEST_CASE("a lack of huge pages says nothing of the hardware") {
   CHECK(sweep.result("latency/small-pages").status() == Status::ok);
 }
 
+TEST_CASE("the caches are measured on one worker for each core") {
+  std::set<std::size_t> workers;
+  for (const Step& step : make_plan(epyc_server(2).reported, reads({"curve"})).steps) {
+    if (step.what.result.description.kind == ResultKind::cache) workers.insert(step.most_workers());
+  }
+  CHECK(workers == std::set<std::size_t>{192});
+}
+
 TEST_CASE("each node's rate is the whole node's, and under a quota there is none") {
   const TrueHardware server = epyc_server(8);
   const double rate =
       ModelledSweep(server, reads({"numa"}), 1).figures("numa/node5-bandwidth").fastest.value;
-  CHECK(std::abs(rate / server.node_limit - 1) < 0.05);
+  CHECK(8 * rate == Approx(best_rate(server, "read", beyond_any_cache)).epsilon(0.05));
   CHECK(is_obstructed(ModelledSweep(pod_on_epyc(), reads({"numa"}), 1).result("numa/bandwidth")));
 }
 

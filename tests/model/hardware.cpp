@@ -12,6 +12,11 @@ namespace {
 constexpr double remote_speed = 0.6;
 constexpr double two_threads_on_memory = 1.1;  // A core's rate with two threads, over one.
 
+// Both are fitted to measured curves. A cluster's link is full all at once, while memory's latency
+// rises long before its bandwidth runs out.
+constexpr double sharpness_of_link = 8;
+constexpr double sharpness_of_memory = 2.5;
+
 using L3Id = std::pair<unsigned, std::optional<NodeId>>;
 
 L3Id l3_of(const Cpu& cpu) {
@@ -63,11 +68,11 @@ ByLevel speed_of(const LoopVariant& loop) {
   return speed;
 }
 
-// Scales down the demands of workers that have the same key to fit `limit`, with a rounded knee.
+// Scales down the demands of workers that have the same key to fit `limit`, with a knee that is
+// the rounder the less its `sharpness`.
 template <typename Key>
 void share_limit(std::vector<double>& demands, std::span<const WorkerData> workers, Key key_of,
-                 double limit) {
-  constexpr double sharpness = 8;
+                 double limit, double sharpness) {
   std::map<decltype(key_of(workers.front())), double> met;
   for (std::size_t at = 0; at < workers.size(); ++at) met[key_of(workers[at])] += demands[at];
   for (auto& [key, total] : met)
@@ -82,7 +87,7 @@ struct CoreUse {
 
 std::vector<double> memory_rates(const TrueHardware& hardware, std::span<const WorkerData> workers,
                                  const std::map<unsigned, CoreUse>& cores, double speed,
-                                 double useful_share) {
+                                 double useful_share, double most_by_stores) {
   std::map<std::optional<NodeId>, std::size_t> on_node;
   for (const WorkerData& worker : workers) ++on_node[worker.node];
   std::vector<double> rates;
@@ -100,10 +105,10 @@ std::vector<double> memory_rates(const TrueHardware& hardware, std::span<const W
   if (!hardware.measured_node_rates.empty()) return rates;
   share_limit(
       rates, workers, [](const WorkerData& each) { return l3_of(each.cpu); },
-      hardware.cluster_limit * useful_share);
+      std::min(hardware.cluster_limit * useful_share, most_by_stores), sharpness_of_link);
   share_limit(
       rates, workers, [](const WorkerData& each) { return each.node; },
-      hardware.node_limit * useful_share);
+      hardware.node_limit * useful_share, sharpness_of_memory);
   using Part = PlantedFault::Part;
   const PlantedFault& fault = hardware.fault;
   for (std::size_t at = 0; at < workers.size(); ++at) {
@@ -132,7 +137,9 @@ std::vector<double> true_rates(const TrueHardware& hardware, const Access& acces
   // An ordinary store first fetches its line, which the program's bytes don't count.
   const bool fetches = access.stores() && !bypasses && !access.in_place;
   const double useful_share = access.transfers() / (access.transfers() + (fetches ? 1.0 : 0.0));
-  std::vector<double> rates = memory_rates(hardware, workers, cores, speed.memory, useful_share);
+  std::vector<double> rates =
+      memory_rates(hardware, workers, cores, speed.memory, useful_share,
+                   access.stores() ? hardware.cluster_store_limit * access.transfers() : HUGE_VAL);
   for (std::size_t at = 0; at < workers.size() && !bypasses; ++at) {
     const CoreUse& core = cores.at(workers[at].cpu.core);
     const CoreUse& l3 = l3s.at(l3_of(workers[at].cpu));

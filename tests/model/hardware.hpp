@@ -2,6 +2,7 @@
 // is visible to the code under test, which sees only what the machine reports.
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,16 @@ struct PlantedFault {
   }
 };
 
+// What a host does to its guest.
+struct SharedHost {
+  // The mean times for which the vCPUs stay in one cluster, and in a cluster each.
+  Seconds stay_together{};
+  Seconds stay_apart{};
+  // The standard deviation of what other guests do to a core's loads from memory. Half of its
+  // variance lasts for seconds, and half for minutes.
+  double load_drift = 0;
+};
+
 struct TrueHardware {
   std::string name;
   Machine reported;
@@ -41,9 +52,10 @@ struct TrueHardware {
   Bytes l3 = 0;
   // One core's rate in B/s, with the best loop.
   ByLevel core_rate;
-  double l3_limit = 0;       // The most B/s that one L3 delivers.
-  double cluster_limit = 0;  // The most B/s from memory to the cores of one L3.
-  double node_limit = 0;     // The most B/s that one node's memory delivers.
+  double l3_limit = 0;                    // The most B/s that one L3 delivers.
+  double cluster_limit = 0;               // The most B/s from memory to the cores of one L3.
+  double cluster_store_limit = HUGE_VAL;  // The most B/s from those cores to memory.
+  double node_limit = 0;                  // The most B/s that one node's memory delivers.
   // If given, a node's rate with 1, 2, 3... of its cores. It replaces the limits on memory above.
   std::vector<double> measured_node_rates;
   ByLevel latency;  // In seconds.
@@ -56,6 +68,7 @@ struct TrueHardware {
   std::string signature;  // This and `platform` are reported, like `reported`.
   std::optional<Platform> platform;
   PlantedFault fault;
+  std::optional<SharedHost> host;
 };
 
 // What one worker streams.

@@ -120,6 +120,25 @@ TrueHardware guest_that_hides_its_l3() {
   return xeon_cores("a guest that hides most of its L3", guest_with_l3("16MiB"), 160 * mib);
 }
 
+TrueHardware guest_that_is_moved() {
+  return {.name = "a guest that its host moves",
+          .reported = imagined_machine("pack:1 numa:1(memory=24GiB) l3:1(size=32MiB) "
+                                       "l2:2(size=512KiB) l1d:1(size=32KiB) core:1 pu:1"),
+          .l1 = 32 * kib,
+          .l2 = 512 * kib,
+          .l3 = 32 * mib,
+          .core_rate = {190e9, 95e9, 72e9, 25e9},
+          .l3_limit = 560e9,
+          .cluster_limit = 38e9,
+          .cluster_store_limit = 24e9,
+          .node_limit = 300e9,
+          .latency = {1.2e-9, 3.7e-9, 15e-9, 120e-9},
+          .core_flops = 100e9,
+          .daemons = 0.005,
+          .platform = Platform{.hypervisor = "KVM"},
+          .host = SharedHost{Seconds(6), Seconds(3), 0.07}};
+}
+
 TrueHardware pod_on_epyc() {
   TrueHardware pod = epyc_within(2, {.quota = CpuQuota{2, Seconds(0.1)}});
   pod.name = "a pod of 2 CPUs on the EPYC";

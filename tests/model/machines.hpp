@@ -15,6 +15,8 @@ TrueHardware guest_that_reports_its_hosts_l3();
 TrueHardware guest_that_hides_its_l3();
 // A quota of two CPUs on the EPYC server.
 TrueHardware pod_on_epyc();
+// Two Zen 3 vCPUs, in one cluster or in two. Its truth changes, so it is not in the list below.
+TrueHardware guest_that_is_moved();
 
 // All the machines above, and two servers that follow measured curves if the checkout has them.
 std::vector<TrueHardware> modelled_machines();

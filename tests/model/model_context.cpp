@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <tuple>
 #include <utility>
 
@@ -46,6 +47,7 @@ class ModelledStreamer final : public Streamer {
           segment.length * sizeof(float) * access_.arrays() / sharers.at(segment.cursor);
       traffic.push_back({context_.cpus()[segment.worker], shares_[segment.share].node,
                          evicted ? 1024 * gib : bytes});
+      if (context_.is_apart()) traffic.back().cpu.cluster = traffic.back().cpu.core;
     }
     return traffic;
   }
@@ -61,19 +63,25 @@ class ModelledStreamer final : public Streamer {
     const bool evicted = std::exchange(evicted_, false);
     std::vector<double>& rates =
         known_rates_[{access.name + describe(access, loop).name, worker_set.front(),
-                      worker_set.size(), segments.front().length, evicted}];
+                      worker_set.size(), segments.front().length, evicted, context_.is_apart()}];
     if (rates.empty()) {
       rates = true_rates(context_.hardware(), access, loop, traffic_of(segments, evicted));
       for (double& rate : rates) rate /= static_cast<double>(sizeof(float) * access.transfers());
     }
-    return context_.work(worker_set, rates, duration, quotas);
+    if (!context_.hardware().host) return context_.work(worker_set, rates, duration, quotas);
+    // A core waits for its loads, but hardly for its non-temporal stores.
+    const bool waits = access.sources > 0 || loop.stores != Stores::nontemporal;
+    const double left = std::pow(context_.left_by_other_guests(), waits ? 1 : 0.3);
+    std::vector<double> slowed = rates;
+    for (double& rate : slowed) rate *= left;
+    return context_.work(worker_set, slowed, duration, quotas);
   }
 
   ModelContext& context_;
   std::vector<Share> shares_;
   Access access_;
   bool evicted_ = false;
-  std::map<std::tuple<std::string, std::size_t, std::size_t, std::uint64_t, bool>,
+  std::map<std::tuple<std::string, std::size_t, std::size_t, std::uint64_t, bool, bool>,
            std::vector<double>>
       known_rates_;
 };
@@ -125,6 +133,34 @@ double ModelContext::noise(Seconds duration) {
   const double kept = std::exp(-duration.count());
   drift_ = kept * drift_ + std::sqrt(1 - kept * kept) * normal_(random_);
   return std::exp(0.01 * drift_ + 0.02 * normal_(random_));
+}
+
+bool ModelContext::is_apart() {
+  const std::optional<SharedHost>& host = hardware_.host;
+  if (!host) return false;
+  while (next_move_ <= now()) {
+    apart_ = !apart_;
+    next_move_ += (apart_ ? host->stay_apart : host->stay_together) *
+                  std::exponential_distribution()(random_);
+  }
+  return apart_;
+}
+
+double ModelContext::left_by_other_guests() {
+  constexpr std::array lasting{Seconds(3), Seconds(200)};
+  if (!hardware_.host) return 1;
+  const Seconds passed = now() - std::exchange(load_time_, now());
+  for (std::size_t at = 0; at < lasting.size(); ++at) {
+    const double kept = std::exp(-passed / lasting.at(at));
+    hosts_load_.at(at) = kept * hosts_load_.at(at) + std::sqrt(1 - kept * kept) * normal_(random_);
+  }
+  return std::exp(hardware_.host->load_drift * (hosts_load_[0] + hosts_load_[1]) /
+                  std::numbers::sqrt2);
+}
+
+std::optional<HostPlacement> ModelContext::witness_placement() {
+  clock_.pass(std::chrono::microseconds(50), awake_);
+  return HostPlacement{Seconds((is_apart() ? 225e-9 : 45e-9) * std::exp(0.1 * normal_(random_)))};
 }
 
 std::vector<Tally> ModelContext::work(const WorkerSet& worker_set, std::span<const double> rates,

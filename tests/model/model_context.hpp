@@ -2,6 +2,8 @@
 // answered with what the hardware would have done, give or take seeded noise.
 #pragma once
 
+#include <array>
+
 #include "model/kernel_clock.hpp"
 #include "probes/support/cpu/cpu_context.hpp"
 
@@ -16,6 +18,12 @@ class ModelContext final : public CpuContext {
   std::vector<Tally> work(const WorkerSet& worker_set, std::span<const double> rates,
                           Seconds duration, std::span<const double> quotas = {});
   [[nodiscard]] const TrueHardware& hardware() const { return hardware_; }
+  // Lets time pass with nothing running.
+  void idle(Seconds time) { clock_.pass(time, {}); }
+  // Whether the host has each vCPU in a cluster of its own now.
+  bool is_apart();
+  // The share of its usual rate that the host's other guests leave a core that loads from memory.
+  double left_by_other_guests();
 
   // The pages that the OS gives. A test may take away huge pages, or misplace one node's pages.
   double huge_page_share = 1;
@@ -30,6 +38,7 @@ class ModelContext final : public CpuContext {
   }
   std::uint32_t next_seed() override { return static_cast<std::uint32_t>(random_()); }
   std::optional<Caution> inspect() override { return std::nullopt; }
+  std::optional<HostPlacement> witness_placement() override;
   void plan_for(std::vector<Layout> layouts) override;
   void release() override { arena_.clear(); }
   [[nodiscard]] Residency residency() const override { return residency_on(arena_); }
@@ -50,6 +59,10 @@ class ModelContext final : public CpuContext {
   std::mt19937 random_;
   std::normal_distribution<double> normal_;
   double drift_ = 0;
+  bool apart_ = true;
+  Seconds next_move_{};
+  std::array<double, 2> hosts_load_{};  // Its brief and its lasting part, in standard deviations.
+  Seconds load_time_{-1e6};
   WorkerSet awake_;
   std::vector<Share> arena_;
 };

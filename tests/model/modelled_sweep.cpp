@@ -20,17 +20,22 @@ std::vector<WorkerData> equal_parts(std::span<const Cpu> cpus, Bytes working_set
 
 }  // namespace
 
+DeviceReport modelled_device(const TrueHardware& hardware) {
+  DeviceReport device = describe_cpu(hardware.reported);
+  device.conditions = {.cpu_signature = hardware.signature, .transparent_huge_pages = "madvise"};
+  device.platform = hardware.platform;
+  device.pinned = true;
+  return device;
+}
+
 ModelledSweep::ModelledSweep(const TrueHardware& hardware, const Request& request,
                              std::uint32_t seed, const std::function<void(ModelContext&)>& prepare)
-    : device_(describe_cpu(hardware.reported)) {
-  device_.conditions = {.cpu_signature = hardware.signature, .transparent_huge_pages = "madvise"};
-  device_.platform = hardware.platform;
+    : device_(modelled_device(hardware)) {
   Request with_bus = request;
   with_bus.memory_spec = memory_spec_of(device_);
   const Plan plan = make_plan(hardware.reported, with_bus);
   ModelContext context(hardware, plan.most_workers, seed);
   prepare(context);
-  device_.pinned = true;
   Report measured = run_plan(plan, context, device_, {}, [](std::string_view, double) {});
   largest_footprint_ = context.largest_footprint;
   measured.created_at = "2026-01-01T00:00:00Z";

@@ -9,6 +9,8 @@
 
 namespace cubeprobe::probes {
 
+DeviceReport modelled_device(const TrueHardware& hardware);
+
 class ModelledSweep : Immovable {
  public:
   // `prepare` may change the context before anything runs.

@@ -84,7 +84,7 @@ TEST_CASE("a worker that is preempted at the deadline doesn't lengthen the other
 TEST_CASE("a rate of memory far above the read before it says that the machine changed") {
   const auto warnings = [](double rate, bool exceeds_cache) {
     Result result{.exceeds_cache = exceeds_cache, .outcome = Figures{.fastest = {.value = rate}}};
-    set_against_read(result, 100);
+    set_against_read(result, Figures{.fastest = {.value = 100}});
     return result.warnings.size();
   };
   CHECK(warnings(160, true) == 1);

@@ -116,7 +116,7 @@ TEST_CASE_METHOD(SimulatedSweep,
     return Activity{fickle.now};
   };
   const Outcome outcome = run_search(plan, plan.steps.at(0), fickle.benchmark(), {}, Seconds(1),
-                                     {fickle.clock(), activity});
+                                     {fickle.clock(), activity, {.spare_time = Seconds(1)}});
   const Figures figures = present(outcome.results.front().figures());
   CHECK(figures.fastest.workers == 2);
   CHECK(present(figures.ordinary_stores()).workers == 2);

@@ -78,7 +78,7 @@ BaselineSummary summary_of(std::span<const Report> baseline, const Report& candi
     Column& column = columns.emplace_back(table.column(*results.back()));
     column.require_huge_pages_of(column);
   }
-  const TestSetup setup = test_setup(columns, rules, check_runs);
+  const TestSetup setup = test_setup(columns, latest, rules, check_runs);
   BaselineSummary summary{baseline.size(), table.runs().size(), check_runs};
   for (std::size_t at = 0; at < columns.size(); ++at) {
     if (const RunValues trusted = trusted_runs(columns[at].by_placement().front());

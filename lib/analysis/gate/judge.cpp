@@ -135,6 +135,25 @@ std::optional<UnjudgedResult::Why> why_unjudged(const Columns& columns) {
                                                       : std::nullopt;
 }
 
+// A host's other guests slow some kinds of access far more than others. So when every rate of
+// memory has lost more than this, as a difference of logarithms, that is not put down to them.
+constexpr double most_common_drift = 0.15;
+
+// The slowdown that all of the CPU's rates of memory share, or 0 if they are too few to tell.
+double least_loss_of_memory(std::span<const Columns> all, const TestSetup& setup) {
+  constexpr std::size_t fewest_rates = 3;
+  std::vector<double> losses;
+  for (const auto& [result, before, now] : all) {
+    if (result.kind != ResultKind::memory_sweep || !result.id.is_of_cpu() ||
+        now.count(Standing::trusted) == 0)
+      continue;
+    if (const auto judged = judge_like_with_like(result, before, now, setup);
+        judged && judged->change)
+      losses.push_back(slowdown_of(*judged));
+  }
+  return losses.size() < fewest_rates ? 0 : std::ranges::min(losses);
+}
+
 void judge_results(Judgement& judgement, const ObservationTable& before,
                    const ObservationTable& now, const Rules& rules, const JudgeOptions& options) {
   std::vector<Columns> all;
@@ -149,9 +168,12 @@ void judge_results(Judgement& judgement, const ObservationTable& before,
 
     of_baseline.push_back(columns.before);
   }
-  const TestSetup setup = test_setup(of_baseline, rules, options.runs_left);
+  TestSetup setup = test_setup(of_baseline, *now.runs().back(), rules, options.runs_left);
+  const double common_loss = setup.allows_hosts_drift ? least_loss_of_memory(all, setup) : 0;
+  if (common_loss > most_common_drift) setup.allows_hosts_drift = false;
   for (const Columns& columns : all) {
-    const auto judged = judge_result(columns, setup, options);
+    auto judged = judge_result(columns, setup, options);
+    if (judged && common_loss > most_common_drift * 2 / 3) judged->open = true;
     if (judged) judgement.results.push_back(*judged);
     const auto why = why_unjudged(columns);
     if (why && (!judged || why == UnjudgedResult::Why::other_version))

@@ -17,8 +17,9 @@ std::optional<JudgedResult> compared(const Quantity& result, const Column& befor
   Rules rules = setup.rules;
   rules.floors.clear();
   rules.assumed_noise = std::max(rules.assumed_noise, least_assumed_noise);
-  JudgedResult judged = judge_values(result, trusted_runs(before), trusted_runs(now),
-                                     {rules, setup.results, setup.runs_left, setup.typical_noise});
+  JudgedResult judged = judge_values(
+      result, trusted_runs(before), trusted_runs(now),
+      {rules, setup.results, setup.runs_left, setup.typical_noise, setup.allows_hosts_drift});
   judged.floor = setup.rules.floor_of(result);
   return judged;
 }

@@ -61,7 +61,11 @@ struct Test {
   [[nodiscard]] stats::Margin margin(stats::Noise noise, const stats::Runs& runs,
                                      double of_chance) const {
     if (setup.typical_noise) noise = stats::steadied(noise, *setup.typical_noise);
-    return stats::margin_of(noise, baseline, runs, of_chance, setup.rules.assumed_noise);
+    const stats::Margin plain =
+        stats::margin_of(noise, baseline, runs, of_chance, setup.rules.assumed_noise);
+    return setup.allows_hosts_drift && result.id.is_of_cpu()
+               ? stats::with_hosts_drift(plain, noise, baseline, of_chance)
+               : plain;
   }
   // The margin after `more` further runs with the same noise, in the same sitting.
   [[nodiscard]] stats::Margin margin_after(stats::Noise noise, stats::Runs runs,
@@ -145,8 +149,9 @@ void judge_by_baseline(JudgedResult& judged, const RunValues& baseline, const Ru
 
 }  // namespace
 
-TestSetup test_setup(std::span<const Column> baseline, const Rules& rules, std::size_t runs_left) {
-  TestSetup setup{rules, 0, runs_left};
+TestSetup test_setup(std::span<const Column> baseline, const Run& candidate, const Rules& rules,
+                     std::size_t runs_left) {
+  TestSetup setup{rules, 0, runs_left, {}, candidate.is_guest};
   double variances = 0;
   for (const Column& column : baseline) {
     const std::vector<double> values = column.by_placement().front().trusted_values();

@@ -17,10 +17,12 @@ struct TestSetup {
   std::size_t results = 1;              // The false-alarm chance is divided among these.
   std::size_t runs_left = 0;            // How many more runs the candidate may get.
   std::optional<double> typical_noise;  // Across the baseline's results, if it has several.
+  bool allows_hosts_drift = false;  // Set in a guest. It widens the margins of the CPU's results.
 };
 
 // `baseline` has a column for each result.
-TestSetup test_setup(std::span<const Column> baseline, const Rules& rules, std::size_t runs_left);
+TestSetup test_setup(std::span<const Column> baseline, const Run& candidate, const Rules& rules,
+                     std::size_t runs_left);
 
 // One result's value in each run, and how many sittings those runs came in.
 struct RunValues {

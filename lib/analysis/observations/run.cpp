@@ -126,8 +126,10 @@ Run run_of(const Report& report) {
   for (const char* const key : workload_keys) {
     if (report.config.contains(key)) run.workload[key] = option_text(report.config.at(key));
   }
-  if (const DeviceReport* const cpu = find_device(report, "cpu"))
+  if (const DeviceReport* const cpu = find_device(report, "cpu")) {
     run.memory_policy = policy_as_workload(cpu->machine);
+    run.is_guest = is_guest(*cpu);
+  }
   const Trust trust(report);
   run.results.reserve(report.results.size());
   for (const Result& result : report.results)

@@ -55,6 +55,7 @@ struct Run {
   std::string host;
   std::string created_at;
   bool is_soak = false;
+  bool is_guest = false;
   int method = 0;
   NamedValues workload;  // The options that decide what work is done, where they were set.
   std::optional<std::string> memory_policy;

@@ -35,7 +35,7 @@ Report soak_with(const Trial& trial) {
   report.measure_time = Seconds(trial.doubt == Doubt::cut_short ? 300 : 600);
   Figures& figures = figures_of(report);
   figures.source = Source::search;
-  if (trial.doubt == Doubt::busy || trial.doubt == Doubt::throttled)
+  if (trial.doubt == Doubt::busy || trial.doubt == Doubt::throttled || trial.doubt == Doubt::moved)
     figures.doubts = {*trial.doubt};
   if (trial.doubt == Doubt::wrong_pages) figures.pages.remote = 0.4;
   if (trial.doubt == Doubt::brief) figures.sampling.count = 2;
@@ -132,7 +132,7 @@ TEST_CASE("no verdict follows from a doubted figure, and the same figure without
 
 TEST_CASE("a doubted figure is not cached, learned, taken for a step or shown without its doubt") {
   const auto doubt = GENERATE(std::optional<Doubt>(), Doubt::busy, Doubt::throttled,
-                              Doubt::wrong_pages, Doubt::brief, Doubt::cut_short);
+                              Doubt::wrong_pages, Doubt::brief, Doubt::cut_short, Doubt::moved);
   const Report slow = soak_with({0.3, doubt});
   CHECK(is_fit_to_cache(slow.results.front(), Trust(slow)) == !doubt);
   CHECK((gate::judge({}, {&slow, 1}, {.learns = true}).verdict() == gate::Verdict::pass) == !doubt);

@@ -1,0 +1,134 @@
+// The gate, the fleet, history and `diff` compare a guest's figures only within a placement.
+#include "lib/analysis/diff.hpp"
+#include "lib/analysis/fleet/inventory.hpp"
+#include "lib/analysis/gate/judge.hpp"
+#include "lib/analysis/gate/learning.hpp"
+#include "lib/analysis/history.hpp"
+#include "lib/base/timestamp.hpp"
+#include "lib/io/formats/report.hpp"
+#include "lib/io/words/verdict.hpp"
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+#include "support/reports.hpp"
+
+namespace cubeprobe {
+namespace {
+
+using gate::Verdict;
+
+// Two workers do 24 with their vCPUs together and 45 apart. One worker does 22 in both.
+struct Guest {
+  bool apart = false;
+  double speed = 1;
+  double speed_of_one = speed;  // 0 if one worker was not measured.
+  bool witnessed = true;
+};
+
+// Each run is of another host and hour, and has a little noise. It goes through its file.
+std::vector<Report> runs_of_guests(std::initializer_list<std::pair<std::size_t, Guest>> groups) {
+  std::vector<Report> runs;
+  for (const auto& [count, guest] : groups) {
+    for (std::size_t made = 0; made < count; ++made) {
+      const double noise = 1 + 0.004 * static_cast<double>(runs.size() * 3 % 5);
+      Report report = report_of(std::array{(guest.apart ? 45 : 24) * guest.speed * noise});
+      report.host = fmt::format("guest{}", runs.size());
+      report.created_at =
+          format_timestamp(static_cast<std::time_t>(1'999'000'000 + 3600 * runs.size()));
+      Figures& figures = figures_of(report);
+      figures.fastest = {{0, 1}, "loop", figures.value()};
+      figures.scaling = Scaling{{figures.fastest}, figures.fastest};
+      if (guest.speed_of_one > 0)
+        figures.scaling->shapes.push_back({{0}, "loop", 22 * guest.speed_of_one * noise});
+      if (guest.witnessed)
+        figures.host_placement = HostPlacement{Seconds(guest.apart ? 225e-9 : 45e-9) * noise};
+      const Json saved = formats::report_to_json(report);
+      runs.push_back(formats::read_report(formats::JsonField(saved)));
+    }
+  }
+  return runs;
+}
+
+constexpr Guest together{false};
+constexpr Guest apart{true};
+
+gate::Judgement judged(std::span<const Report> baseline, const Guest& now,
+                       const gate::Rules& rules = {}) {
+  return gate::judge(baseline, runs_of_guests({{3, now}}), rules);
+}
+
+TEST_CASE("the gate judges a run by the baseline's runs in its placement, however rare that is") {
+  const std::size_t rare = GENERATE(1U, 2U, 5U);
+  const auto baseline = runs_of_guests({{12, apart}, {rare, together}});
+  for (const bool is_apart : {false, true}) {
+    CHECK(judged(baseline, {is_apart}).verdict() == Verdict::pass);
+    CHECK(judged(baseline, {is_apart, 0.75}).verdict() == Verdict::regression);
+    CHECK(judged(baseline, {is_apart, 0.75, 1}).verdict() == Verdict::regression);
+  }
+  CHECK_FALSE(gate::objection_to(baseline, runs_of_guests({{10, together}}), {}));
+}
+
+TEST_CASE("in a placement that the baseline never saw, one worker is judged") {
+  const auto baseline = runs_of_guests({{10, apart}});
+  const gate::Judgement unchanged = judged(baseline, together);
+  CHECK(unchanged.verdict() == Verdict::pass);
+  CHECK(unchanged.results.at(0).on_one_worker);
+  CHECK_THAT(words::of(unchanged).notes.at(0), mentions("Judged on one worker"));
+  CHECK(judged(baseline, {false, 0.85}).verdict() == Verdict::regression);
+  CHECK(judged(baseline, {false, 1, 0}).verdict() == Verdict::inconclusive);
+  CHECK_FALSE(gate::lesson_from(baseline, runs_of_guests({{1, together}}).front(), {}).drift);
+}
+
+TEST_CASE("a floor is for the result's own value, in any placement") {
+  const auto baseline = runs_of_guests({{10, apart}});
+  const auto with_floor = [&](double floor) {
+    return judged(baseline, together, {.floors = {{"*", {floor, "b/s"}}}}).verdict();
+  };
+  CHECK(with_floor(23) == Verdict::pass);
+  CHECK(with_floor(30) == Verdict::regression);
+}
+
+TEST_CASE("a baseline with no witness still gates, and a move is no regression against it") {
+  const auto baseline = runs_of_guests({{10, {.apart = true, .witnessed = false}}});
+  CHECK(judged(baseline, apart).verdict() == Verdict::pass);
+  CHECK(judged(baseline, {true, 0.85}).verdict() == Verdict::regression);
+  const words::Comparison moved = words::of(judged(baseline, together));
+  CHECK(moved.verdict() == Verdict::inconclusive);
+  CHECK_THAT(moved.results.at(0).reason, mentions("extend the baseline"));
+  CHECK_FALSE(gate::objection_to(baseline, runs_of_guests({{10, together}}), {}));
+}
+
+TEST_CASE("a guest is slow only beside twins in its placement, or on one worker") {
+  const std::size_t rare = GENERATE(1U, 2U, 8U);
+  const double speed = GENERATE(1.0, 0.8);
+  fleet::FleetInventory inventory;
+  for (const Report& node :
+       runs_of_guests({{30, apart}, {rare - 1, together}, {1, {false, speed}}}))
+    inventory.add(fleet::node_of(node));
+  const fleet::Fleet found = inventory.judge({.now = 2'000'000'000});
+  CHECK(found.count(fleet::Health::slow) == (speed < 1 ? 1 : 0));
+  CHECK(found.count(fleet::Health::ok) + found.count(fleet::Health::slow) == 30 + rare);
+}
+
+TEST_CASE("a move is no step in a history, and a step counts once whichever placements show it") {
+  const auto steps_of = [](std::vector<Report> runs) {
+    for (Report& run : runs) run.host = "one";
+    return steps_in(runs, {}).size();
+  };
+  CHECK(steps_of(runs_of_guests({{10, apart}, {10, together}, {10, apart}})) == 0);
+  CHECK(steps_of(runs_of_guests({{30, apart}, {8, together}, {8, {false, 0.8}}})) == 1);
+  CHECK(steps_of(
+            runs_of_guests({{8, together}, {8, apart}, {8, {true, 0.8}}, {8, {false, 0.8}}})) == 1);
+}
+
+TEST_CASE("`diff` compares within a placement, or says that it can't") {
+  const Side first{"a", runs_of_guests({{3, apart}})};
+  const SideBySide alike =
+      side_by_side({first, {"b", runs_of_guests({{5, together}, {1, apart}})}});
+  CHECK(alike.caveats.empty());
+  CHECK(present(alike.results.at(0).ratios.at(1)) == Approx(1).margin(0.02));
+  CHECK(side_by_side({first, {"b", runs_of_guests({{1, together}})}}).caveats.at(0).kind ==
+        Caveat::Kind::other_placement);
+}
+
+}  // namespace
+}  // namespace cubeprobe
