@@ -34,8 +34,9 @@ struct Columns {
     const In* const data =
         reinterpret_cast<const In*>(block.data) + band.first * block.row_stride + at;
     if (block.prefetch != Prefetch::off && at * sizeof(In) % 64 == 0) {
-      // Near the end of a row, what comes next is the next band.
-      const bool wraps = at + band.lead >= block.columns;
+      // Near the end of a row, what comes next is the next band, or else the rows' next block.
+      const bool goes_along = band.first + depth == block.rows && block.columns < block.row_stride;
+      const bool wraps = !goes_along && at + band.lead >= block.columns;
       const std::size_t ahead = band.lead + (wraps ? depth * block.row_stride - block.columns : 0);
       for (std::size_t row = 0; row < depth; ++row) {
         A::prefetch(block.prefetch, data + row * block.row_stride, 1, ahead * sizeof(In));

@@ -153,10 +153,26 @@ class Reducer {
              reinterpret_cast<Lane*>(tile.outputs.data) + tile.outputs.first);
         return;
       }
-      return space_.write_outputs(fold(tile, {0, space_.length}, space_.scratch.values.data()),
-                                  tile.count, tile.outputs);
+      return fold_and_write(tile);
     }
     reduce_in_blocks(tile);
+  }
+
+  // With few rows, much of the traffic is outputs. Small pieces keep memory busy with loads and
+  // stores at once, where a whole tile would give it one and then the other.
+  void fold_and_write(Tile tile) {
+    constexpr std::uint64_t few_rows = 11;
+    constexpr std::size_t piece = 256;
+    const bool in_pieces = spec_.vectorization == Vectorization::perpendicular &&
+                           spec_.bypasses_cache && space_.length <= few_rows;
+    while (tile.count > 0) {
+      Tile part = tile;
+      // Each piece ends on a line of the outputs.
+      if (in_pieces) part.count = std::min(tile.count, piece - tile.outputs.first % line_floats);
+      space_.write_outputs(fold(part, {0, space_.length}, space_.scratch.values.data()), part.count,
+                           part.outputs);
+      tile = tile.after(part.count);
+    }
   }
 
   void reduce_in_blocks(const Tile& tile) {

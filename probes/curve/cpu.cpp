@@ -294,7 +294,7 @@ Case cold_case(const Setting& all, const Scope& scope) {
             .layout = all.layout,
             .depends_on = BuildsOn{name},
             .method = FixedPoints{on_cpu(open)},
-            .effort = 0.6 * effort_of_flushing(scope, halvings(scope.workers).back())};
+            .effort = 0.45 * effort_of_flushing(scope, halvings(scope.workers).back())};
   if (!all.layout.exceeds_cache()) {
     what.skip("the arrays are too small to keep its windows out of the caches", Cause::withheld);
   }
