@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "lib/report/best_rates.hpp"
 #include "probes/curve/cpu.hpp"
 #include "probes/launch/cpu.hpp"
 #include "probes/support/access.hpp"
@@ -11,13 +12,8 @@
 namespace cubeprobe::app {
 namespace {
 
-// A bound is built from the best that the machine has shown, and not from what it sustains.
-double best_of(const CacheEntry& entry) {
-  return entry.best.value_or(entry.fastest.value);
-}
-
-Limit limit_of(const ResultId& id, const CacheEntry& entry) {
-  return {id, best_of(entry), entry.unit, entry.fastest.workers};
+Limit limit_of(const Lookup& lookup, const ResultId& id, const CacheEntry& entry) {
+  return {id, best_of(entry, lookup.device().machine), entry.unit, entry.fastest.workers};
 }
 
 void warn_if_older(const ResultId& id, const CacheEntry& entry, unsigned version,
@@ -40,7 +36,7 @@ std::optional<Limit> memory_limit(const Lookup& lookup, const std::string& acces
   // Only one array's size was shown to be beyond the caches, whatever the machine reports.
   const bool beyond_caches =
       bytes >= entry->footprint_bytes / probes::access_named(access).arrays();
-  return beyond_caches ? std::optional(limit_of(id, *entry)) : std::nullopt;
+  return beyond_caches ? std::optional(limit_of(lookup, id, *entry)) : std::nullopt;
 }
 
 // The cached entry for `id`, or null unless it was measured beyond the caches.
@@ -55,7 +51,9 @@ const CacheEntry* entry_in_memory(const Lookup& lookup, const ResultId& id) {
 // memory, and the part of a working set that misses the caches gains the same amount.
 double gain_from_other_workers(const Lookup& lookup, const std::string& access, const Series& hot) {
   const CacheEntry* const memory = entry_in_memory(lookup, bandwidth_id(lookup, access));
-  return memory == nullptr ? 0 : std::max(0.0, best_of(*memory) - hot.points.back().y);
+  return memory == nullptr
+             ? 0
+             : std::max(0.0, best_of(*memory, lookup.device().machine) - hot.points.back().y);
 }
 
 // Data that fits in a cache can also be read from memory, so the cold rate is a lower bound.
@@ -68,12 +66,27 @@ Limit at_least_as_when_cold(const Limit& hot, const Lookup& lookup, const std::s
   return rate > hot.value ? Limit{id, rate, cold->unit, cold->fastest.workers} : hot;
 }
 
+// The levels of cache, for one worker on each core.
+std::vector<probes::CacheLevel> levels_of(const Lookup& lookup) {
+  const std::span<const Cpu> cpus = lookup.device().machine.topology.cpus;
+  return probes::cache_levels(cpus.first(group_by(cpus, &Cpu::core).size()));
+}
+
+// Twice what the cores' own caches hold, since the fall to the next level is gradual.
+Bytes private_caches(const Lookup& lookup) {
+  Bytes most = 0;
+  for (const probes::CacheLevel& level : levels_of(lookup)) {
+    if (level.core_bound) most = 2 * level.capacity;
+  }
+  return most;
+}
+
 Limit bandwidth_limit(const Lookup& lookup, const Query& query, Bytes bytes) {
   const ResultId curve =
       probes::curve_id(query.access, query.cold ? "cold" : "hot", lookup.device().id);
   if (lookup.device().gpu && query.cold) {
     const ResultId id = bandwidth_id(lookup, query.access);
-    return limit_of(id, lookup.require(id, "--access " + query.access));
+    return limit_of(lookup, id, lookup.require(id, "--access " + query.access));
   }
   // Far beyond the caches, the memory bandwidth from a default sweep is enough.
   if (!lookup.calibration().contains(curve)) {
@@ -95,7 +108,8 @@ Limit bandwidth_limit(const Lookup& lookup, const Query& query, Bytes bytes) {
   warn_if_older(curve, entry, probes::curve::hot_curve_version,
                 "--probe curve --access " + query.access);
   const double rate =
-      rate_at(without_dips(peaks), bytes) + gain_from_other_workers(lookup, query.access, peaks);
+      best_rate_at(entry, *entry.series, lookup.device().machine, bytes, private_caches(lookup)) +
+      gain_from_other_workers(lookup, query.access, peaks);
   return at_least_as_when_cold({curve, rate, entry.unit, entry.fastest.workers}, lookup,
                                query.access, bytes);
 }
@@ -108,14 +122,15 @@ std::optional<Limit> compute_limit(const Lookup& lookup, const Query& query) {
     throw Unavailable("there is no peak for {}: the sweep found no native instruction for it",
                       name_of(query.precision));
   }
-  return limit_of(id, lookup.require(id, "--probe compute"));
+  return limit_of(lookup, id, lookup.require(id, "--probe compute"));
 }
 
 std::optional<Limit> launch_limit(const Lookup& lookup) {
   std::optional<Limit> least;
   for (const auto& [id, entry] : lookup.calibration()) {
     if (!probes::is_launch_overhead(id)) continue;
-    if (!least || best_of(entry) < least->value) least = limit_of(id, entry);
+    if (!least || best_of(entry, lookup.device().machine) < least->value)
+      least = limit_of(lookup, id, entry);
   }
   if (least) {
     warn_if_older(least->id, *lookup.find(least->id), probes::launch::launch_version,
@@ -152,9 +167,7 @@ std::optional<Limit> ordinary_limit(const Lookup& lookup, const Query& query,
 // What a plain loop sustains in the level of cache that holds the working set, or else in memory.
 std::optional<Limit> plain_loop_rate(const Lookup& lookup, const Query& query, Bytes working_set) {
   if (lookup.device().gpu) return std::nullopt;
-  const std::span<const Cpu> cpus = lookup.device().machine.topology.cpus;
-  const std::vector<probes::CacheLevel> levels =
-      probes::cache_levels(cpus.first(group_by(cpus, &Cpu::core).size()));
+  const std::vector<probes::CacheLevel> levels = levels_of(lookup);
   const auto holder = std::ranges::find_if(
       levels, [&](const probes::CacheLevel& level) { return working_set <= level.reach(); });
   const bool is_cached = !query.cold && holder != levels.end() && working_set <= all_caches(lookup);
@@ -185,7 +198,8 @@ std::optional<Limit> gather_limit(const Lookup& lookup, const std::string& pages
   const CacheEntry* const entry =
       entry_in_memory(lookup, id) == nullptr ? nullptr : lookup.find(id);
   if (entry == nullptr) return std::nullopt;
-  return Limit{id, best_of(*entry) * gathered_bytes / missed_share, "B/s", entry->fastest.workers};
+  return Limit{id, best_of(*entry, lookup.device().machine) * gathered_bytes / missed_share, "B/s",
+               entry->fastest.workers};
 }
 
 void bound_gathers(Ceiling& found, const Lookup& lookup, const Query& query) {
@@ -236,12 +250,15 @@ Ceiling find_ceiling(const Lookup& lookup, const Query& query, Bytes bytes) {
     const probes::Access& access = probes::access_named(query.access);
     if (!query.working_set) found.traffic = found.traffic * access.transfers() / access.arrays();
   }
+  found.allows_for_moves =
+      may_be_spread(lookup.calibration().at(found.memory.id), lookup.device().machine);
   found.compute = compute_limit(lookup, query);
   found.launch = launch_limit(lookup);
   for (const int level : {1, 2, 3}) {
     const auto cached =
         lookup.calibration().find(probes::curve_id(query.access, fmt::format("l{}", level)));
-    if (cached != lookup.calibration().end()) found.cache_rates[level] = best_of(cached->second);
+    if (cached != lookup.calibration().end())
+      found.cache_rates[level] = best_of(cached->second, lookup.device().machine);
   }
   found.roofline.memory = Seconds(found.traffic / found.memory.value);
   if (found.compute)

@@ -35,9 +35,14 @@ const CachedPoint& on_every_core(const CacheEntry& entry, const Machine& machine
   return *best;
 }
 
+bool may_be_spread(const CacheEntry& entry, const Machine& machine) {
+  return entry.host_placement &&
+         group_by(machine.topology.cpus, &Cpu::core).size() <= most_cores_on_one_link;
+}
+
 bool may_be_too_few(const CachedPoint& point, const CacheEntry& entry, const Machine& machine) {
   const std::size_t cores = group_by(machine.topology.cpus, &Cpu::core).size();
-  return entry.host_placement && cores <= most_cores_on_one_link &&
+  return may_be_spread(entry, machine) &&
          point.workers < std::min(cores, on_every_core(entry, machine).workers);
 }
 

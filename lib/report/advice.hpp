@@ -25,6 +25,8 @@ Advice confined(const Advice& advice, const Machine& machine, std::span<const Cp
 // core, or else the largest. Too many workers cost a plain loop far less than too few.
 const CachedPoint& on_every_core(const CacheEntry& entry, const Machine& machine);
 
+// Whether the entry is of a guest so small that its host may yet give it more caches and links.
+bool may_be_spread(const CacheEntry& entry, const Machine& machine);
 // Whether `point`, one of the entry's, could be too few workers once a host moves its guest's
 // vCPUs.
 bool may_be_too_few(const CachedPoint& point, const CacheEntry& entry, const Machine& machine);

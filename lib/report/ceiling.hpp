@@ -34,6 +34,7 @@ struct Ceiling {
   std::optional<Seconds> measured_time;
 
   bool in_guest = false;
+  bool allows_for_moves = false;  // The bound is that of the best placement that a host could give.
   Limit memory;
   // Memory's rate as most programs use it: with ordinary stores, or for gathers on small pages.
   std::optional<Limit> usual;

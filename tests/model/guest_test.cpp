@@ -108,10 +108,9 @@ TEST_CASE("a guest's figures are each of one placement, and its advice is good i
                        1.05);
       CHECK(app::answer(lookup, {.access = access}).advice.workers == 2);
       CHECK(app::answer(lookup, {.access = access, .tuned = true}).advice.workers == 2);
-      double best_seen = figures.value();
-      for (const PlacedValue& other : figures.in_other_placements)
-        best_seen = std::max(best_seen, other.value);
-      CHECK(app::find_ceiling(lookup, {.access = access}, 8 * gib).memory.value >= best_seen);
+      card.claim_ratio("the ceiling of " + access,
+                       app::find_ceiling(lookup, {.access = access}, 8 * gib).memory.value,
+                       best_rate(spread_out, access, beyond_any_cache), 0.9, 1.15);
     }
   }
   card.check();

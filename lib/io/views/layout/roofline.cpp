@@ -150,6 +150,10 @@ std::string what_limits_it(const Ceiling& ceiling, double share) {
   }
   const std::string_view bound = name_of(ceiling.roofline.bound());
   if (share >= near) return fmt::format("It is limited by {}.", bound);
+  if (const auto likely = ceiling.likely_time();
+      ceiling.allows_for_moves && likely &&
+      likely >= ceiling.measured_time.value_or(Seconds{}) * near)
+    return "That is about what a plain loop gets from memory, with the vCPUs where they were.";
   if (const auto usual = ceiling.usual_roofline(); usual && ceiling.share_of(*usual) >= near) {
     return fmt::format("It is limited by memory, and would gain from {}.",
                        ceiling.gathers ? "huge pages" : "non-temporal stores");
@@ -166,6 +170,8 @@ std::vector<std::string> ceiling_remarks(const Ceiling& ceiling) {
   const Roofline usual = ceiling.usual_roofline().value_or(best);
   const bool differs = ceiling.gain() >= 0.01;
   std::vector<std::string> said;
+  if (ceiling.allows_for_moves)
+    said.emplace_back("That allows for the host giving the vCPUs caches and links of their own.");
   if (const auto likely = ceiling.likely_time(); likely && ceiling.plain_loop)
     said.push_back(fmt::format("A plain loop on {} is likely to take {}.",
                                counted(ceiling.plain_loop->workers, "worker"), pass_text(*likely)));
