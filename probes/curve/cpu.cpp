@@ -140,6 +140,18 @@ std::vector<std::size_t> best_trials(std::span<const Trial> trials, std::span<co
   return found;
 }
 
+// A working set fits wherever a larger one does, so a dip says only that the loops tried there, or
+// the few samples, did badly. From the curve's top on, each size takes the best trial of any larger
+// one.
+std::vector<std::size_t> best_from_here_on(std::vector<std::size_t> trials,
+                                           std::span<const double> rates) {
+  const auto rate_of = [&](std::size_t trial) { return rates[trial]; };
+  const auto top = std::ranges::max_element(trials, {}, rate_of);
+  for (auto later = trials.end() - 1; later != top; --later)
+    *(later - 1) = std::ranges::max(*(later - 1), *later, {}, rate_of);
+  return trials;
+}
+
 Series series_of(const Setting& setting, std::string name, std::span<const Trial> trials,
                  std::span<const double> rates) {
   Series series{std::move(name), {"working set", "B"}, {"bandwidth", "B/s"}};
@@ -192,8 +204,15 @@ class HotCurve {
 
   [[nodiscard]] Reading read(std::span<const double> rates) const {
     const std::span fixed = std::span(trials_).first(fixed_trials_);
-    Reading reading{best_trials(fixed, rates), first_workers(setting_.cpus.size()), "each level's"};
-    reading.charts.series = series_of(setting_, "hot", trials_, rates);
+    Reading reading{{}, first_workers(setting_.cpus.size()), "each level's"};
+    Series& series = reading.charts.series.emplace(series_of(setting_, "hot", trials_, rates));
+    const std::vector<std::size_t> own = best_trials(trials_, rates);
+    const std::vector<std::size_t> shown = best_from_here_on(own, rates);
+    for (std::size_t at = 0; at < own.size(); ++at) {
+      series.points[at].y = rates[shown[at]];
+      if (std::ranges::count(fixed, trials_[own[at]].part, &Trial::part) > 0)
+        reading.points.push_back(shown[at]);
+    }
     // Only reads show cache sizes: write buffers and streaming modes also bend a curve of stores.
     if (setting_.access.name == "read") {
       reading.charts.cache_sizes =

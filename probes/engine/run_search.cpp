@@ -113,11 +113,14 @@ Outcome run_search(const Plan& plan, const Step& step, Benchmark benchmark,
   const std::optional<Disturbance>& of_search = searched.disturbance;
   if (of_search) outcome.search_time = sampler.now() - start;
 
+  // A gate compares runs of one configuration, so a repeat keeps it even if another is faster.
+  const bool is_repeat = plan.repeats && recalled;
   Selection selection;
   Measurement measured;
   const auto measure = [&] {
     measured = measure_selection(sampler, selection, step.allowance.measure);
-    selection = recalled ? reviewed(selection, measured) : corrected(selection, measured);
+    if (!is_repeat)
+      selection = recalled ? reviewed(selection, measured) : corrected(selection, measured);
   };
   const DisturbanceMonitor monitor = run_until_quiet(sampler, instruments, plan, step, result, [&] {
     selection = with_rise(found.selection, step.space);
@@ -130,7 +133,7 @@ Outcome run_search(const Plan& plan, const Step& step, Benchmark benchmark,
     }
   });
   outcome.measure_time = measured.span;
-  pool_ties(measured.estimates, selection.fastest);
+  if (!is_repeat) pool_ties(measured.estimates, selection.fastest);
   if (selection.ordinary)
     selection.ordinary = best_ordinary(*selection.ordinary, measured.estimates, sampler.variants());
   outcome.spare_time_used = sampler.charged_time();

@@ -50,9 +50,8 @@ def add(size: int) -> Program:
 def memcpy(size: int) -> Program:
     source, out = ones(size // 8), ones(size // 8)
     # ctypes calls the C library's memmove, which is its memcpy when the arrays don't overlap.
-    return Program(
-        lambda: ctypes.memmove(out.ctypes.data, source.ctypes.data, out.nbytes), "copy", size // 8 * 8
-    )
+    return Program(lambda: ctypes.memmove(out.ctypes.data, source.ctypes.data, out.nbytes),
+                   "copy", 2 * out.nbytes)
 
 
 def seconds_of(program: Program) -> float:

@@ -39,7 +39,7 @@ def calibrate(cubeprobe: Cubeprobe, *slices: str, **entries: Json) -> list[int]:
     read = cache["entries"]["cpu/bandwidth/read"]
     read |= {"fastest": point(len(order), 2e10), "saturating": point(1, 1.95e10)}
     read |= {"plain_loop": point(1, 1.5e10)}
-    read |= {"provisional": False, "exceeds_cache": True}
+    read |= {"provisional": False, "exceeds_cache": True, "best": None, "host_placement": None}
     cache["entries"] |= {f"cpu/{name}": read | entry for name, entry in entries.items()}
     file.write_text(json.dumps(cache))
     return order
@@ -195,7 +195,7 @@ def test_answers_beyond_their_cpus_say_so(cubeprobe: Cubeprobe) -> None:
     assert "outside `cubeprobe run`" in cubeprobe.refusal(*inner, "get", "triad", status=5)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 3])
 def test_a_ceiling_warns_of_figures_from_an_older_method(
     cubeprobe: Cubeprobe, version: int
 ) -> None:
@@ -235,7 +235,8 @@ def test_a_ceiling_says_what_bounds_a_kernel(cubeprobe: Cubeprobe) -> None:
     assert ceiling("--bytes 64k --cold") == ("memory", 1e10, 2**16 / 1e10)
     assert ceiling("--bytes 1TiB --flops 1e15") == ("compute", 2e10, 1e4)
     assert ceiling("--bytes 1k --flops 2kFLOP") == ("launch", 4e11, 1e-7)
-    assert "At least 262 ns, bound by memory" in cubeprobe.run("ceiling", "--bytes", "64k")[0]
+    said = cubeprobe.run("ceiling", "--bytes", "64k")[0]
+    assert "At least 262 ns (3814697 passes/s), bound by memory" in said
     flags = ("ceiling", "--bytes", "1k", "--flops", "1", "--precision", "f16")
     assert "no peak for f16" in cubeprobe.refusal(*flags, status=5)
 
@@ -264,7 +265,7 @@ def test_a_kernel_is_set_against_its_bound(cubeprobe: Cubeprobe) -> None:
     cached = cubeprobe.json(*flags, "--working-set", "64KiB")
     assert cached["seconds"] == cached["ordinary_stores"]["seconds"] == 0.05
     too_fast = cubeprobe.run(*flags, "--seconds", "500us")[0]
-    assert "No kernel can do that" in too_fast.replace("\n", " ")
+    assert "beats the best that this machine has shown" in too_fast.replace("\n", " ")
     for more, label in [((), "your kernel: 10.0 GB/s"), (("--flops", "4e9"), "2.00 GFLOP/s")]:
         cubeprobe.run(*flags, *more, "--output", "roof.html")
         assert label in (cubeprobe.home / "roof.html").read_text()
@@ -283,6 +284,25 @@ def test_gathers_are_bound_by_the_random_rates(cubeprobe: Cubeprobe) -> None:
     assert found["huge_page_gain"] == 1
     assert 0.45 < cubeprobe.json(*flags, "--working-set", "1TiB")["seconds"] < 0.5
     assert "fits in" in cubeprobe.refusal(*flags, "--working-set", "4KiB")
+
+
+def test_a_bound_is_the_best_shown_and_a_plain_loop_is_beside_it(cubeprobe: Cubeprobe) -> None:
+    calibrate(cubeprobe, **{"bandwidth/read": {"best": 3e10}})
+    found = cubeprobe.json("ceiling", "--bytes", "3e12")
+    assert (found["seconds"], found["passes_per_second"]) == (100, 0.01)
+    plain = found["plain_loop"]
+    assert (plain["seconds"], plain["passes_per_second"]) == (200, 0.005)
+
+
+@pytest.mark.skipif(len(CPUS) != 2, reason="the entry is of two workers")
+def test_a_small_guests_answers_hold_in_any_placement(cubeprobe: Cubeprobe) -> None:
+    entry = {"host_placement": {"latency": 5e-8}, "shapes": [point(2, 2e10), point(1, 1.95e10)]}
+    calibrate(cubeprobe, **{"bandwidth/read": entry})
+    if len(cubeprobe.json("topology")["cores"]) < 2:
+        pytest.skip("the two CPUs share a core")
+    for flags in [(), ("--tuned",)]:
+        assert cubeprobe.run("get", "read", *flags)[0] == "2\n"
+    assert cubeprobe.json("ceiling", "--bytes", "1TiB")["ceiling"] == 3.9e10
 
 
 def test_get_answers_for_any_cached_result(cubeprobe: Cubeprobe) -> None:

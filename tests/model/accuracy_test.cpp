@@ -166,6 +166,10 @@ TEST_CASE("the curves find each cache's rate, and `ceiling` is a close bound at 
       const app::Lookup lookup = sweep.lookup();
       claim_nothing_provisional(card, sweep);
       for (const Truth& level : levels) claim_near(card, sweep, level.name, level.rate);
+      const std::vector<Series::Point> hot =
+          present(sweep.figures("curve/copy-hot").charts.series).points;
+      CHECK(std::ranges::is_sorted(std::ranges::max_element(hot, {}, &Series::Point::y), hot.end(),
+                                   std::greater{}, &Series::Point::y));
       for (const auto& [access, bytes, rate] : drawn) {
         const Ceiling found = app::find_ceiling(lookup, {.access = access}, bytes);
         // Each size is held to the 5% of any other figure. Nearly all must also be within the 1%

@@ -127,7 +127,7 @@ std::string time_text(Seconds time) {
 std::string pass_text(Seconds time) {
   const double rate = 1 / time.count();
   return fmt::format("{} ({} passes/s)", time_text(time),
-                     rate < 100 ? fmt::format("{:.3g}", rate) : fmt::format("{:.0f}", rate));
+                     rate < 100 ? fmt::format("{:#.3g}", rate) : fmt::format("{:.0f}", rate));
 }
 
 std::string rate_text(const Ceiling& ceiling, const Limit& limit) {
