@@ -104,12 +104,16 @@ Limit bandwidth_limit(const Lookup& lookup, const Query& query, Bytes bytes) {
         curve.text(), format_size(measured), format_size(bytes));
   }
   const Series peaks = peaks_of(*entry.series);
-  if (query.cold) return {curve, rate_at(peaks, bytes), entry.unit, entry.fastest.workers};
+  // Cold data comes from memory, so it gains from a better placement as much as memory's rate does.
+  const double gain = gain_from_other_workers(lookup, query.access, peaks);
+  const double spread =
+      may_be_spread(entry, lookup.device().machine) ? 1 + gain / peaks.points.back().y : 1;
+  if (query.cold) return {curve, rate_at(peaks, bytes) * spread, entry.unit, entry.fastest.workers};
   warn_if_older(curve, entry, probes::curve::hot_curve_version,
                 "--probe curve --access " + query.access);
   const double rate =
       best_rate_at(entry, *entry.series, lookup.device().machine, bytes, private_caches(lookup)) +
-      gain_from_other_workers(lookup, query.access, peaks);
+      gain;
   return at_least_as_when_cold({curve, rate, entry.unit, entry.fastest.workers}, lookup,
                                query.access, bytes);
 }
@@ -238,8 +242,7 @@ Ceiling find_ceiling(const Lookup& lookup, const Query& query, Bytes bytes) {
                 .traffic = static_cast<double>(bytes),
                 .flops = query.flops,
                 .precision = std::string(name_of(query.precision)),
-                .measured_time = query.seconds,
-                .in_guest = is_guest(lookup.device())};
+                .measured_time = query.seconds};
   if (found.gathers) {
     if (lookup.device().gpu) throw UsageError("random access is measured only on the CPU");
     bound_gathers(found, lookup, query);
@@ -250,8 +253,9 @@ Ceiling find_ceiling(const Lookup& lookup, const Query& query, Bytes bytes) {
     const probes::Access& access = probes::access_named(query.access);
     if (!query.working_set) found.traffic = found.traffic * access.transfers() / access.arrays();
   }
-  found.allows_for_moves =
-      may_be_spread(lookup.calibration().at(found.memory.id), lookup.device().machine);
+  const CacheEntry& of_memory = lookup.calibration().at(found.memory.id);
+  found.in_guest = of_memory.host_placement.has_value();
+  found.allows_for_moves = may_be_spread(of_memory, lookup.device().machine);
   found.compute = compute_limit(lookup, query);
   found.launch = launch_limit(lookup);
   for (const int level : {1, 2, 3}) {

@@ -100,8 +100,9 @@ ExitCode soak_command(const Settings& settings) {
   sign_report(report, settings);
   doubt_unfinished_soaks(report);
   const ExitCode code = deliver_report(outputs, report, {}, exit_code_of_soak(report));
-  if (code == ExitCode::inconclusive)
-    log_warning("the soak is inconclusive, since " + doubts_phrase(doubts_in(report)));
+  if (const Doubts doubts = doubts_in(report); code == ExitCode::inconclusive)
+    log_warning("the soak is inconclusive, since " +
+                (doubts.empty() ? "a part of it could not be measured" : doubts_phrase(doubts)));
   return code;
 }
 

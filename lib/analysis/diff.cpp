@@ -84,6 +84,7 @@ std::optional<double> value_beside(const Observation& first,
     const bool has_it = column.in_placement(placement).count(Standing::trusted) > 0;
     if (!has_it) add_caveat(caveats, other_placement, side, own);
     column = column.in_placement(has_it ? *placement : column.placements().front());
+    if (column.count(Standing::set_aside) > 0) add_caveat(caveats, one_placement, side, own);
   }
   const bool has_trusted = column.count(Standing::trusted) > 0;
   if (!column.doubts().empty())

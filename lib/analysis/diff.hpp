@@ -28,6 +28,7 @@ struct Caveat {
     other_version,
     other_footprint,
     other_placement,
+    one_placement,
     only_here
   };
 

@@ -69,6 +69,7 @@ void add_gradual(std::vector<HistoryStep>& found, const HistoryStep& drift) {
 // A change of one result. Its `first` and `last` are rows of the table.
 struct RowStep : stats::Step {
   bool has_lasted = true;
+  bool on_one_worker = false;
   std::size_t row_before = 0;  // In a placement with few runs, the change may be as early as this.
   std::size_t row_after = 0;   // Noise may have put it too early by this much.
 };
@@ -92,11 +93,16 @@ std::vector<RowStep> steps_of_series(const Column& column, double least) {
   return found;
 }
 
-// Each of a guest's placements is a series of its own. A change that several show counts once.
+// Each of a guest's placements is a series of its own, and one worker's values make another that
+// spans them all. A change that several series show counts once.
 std::vector<RowStep> steps_of(const Column& column, double least) {
   std::vector<RowStep> found;
-  for (const Column& series : column.by_placement()) {
-    std::vector<RowStep> own = steps_of_series(series, least);
+  std::vector<Column> all = column.by_placement();
+  const std::size_t placements = all.size();
+  if (placements > 1) all.push_back(column.on_one_worker());
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    std::vector<RowStep> own = steps_of_series(all[at], least);
+    for (RowStep& step : own) step.on_one_worker = at == placements;
     std::erase_if(own, [&](const RowStep& step) {
       return std::ranges::any_of(found, [&](const RowStep& known) {
         return (known.after > known.before) == (step.after > step.before) &&
@@ -120,7 +126,8 @@ void add_steps(std::vector<HistoryStep>& steps, Runs runs, const std::string& ho
     const double least = stats::to_difference(rules.threshold_of(id), result.higher_is_better);
     for (const RowStep& step : steps_of(table.column(result), least)) {
       const std::size_t at = step.first;
-      const ResultStep change{result, step.before, step.after};
+      ResultStep change{result, step.before, step.after};
+      if (step.on_one_worker) change.name += " on one worker";
       if (!step.has_lasted) {
         too_recent_by_run[at].push_back(change);
         continue;

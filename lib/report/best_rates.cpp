@@ -23,7 +23,8 @@ double best_of(const CacheEntry& entry, const Machine& machine) {
   if (entry.unit == "s" || !may_be_spread(entry, machine)) return shown;
   if (entry.shapes.size() < 2)
     return std::max(shown, entry.fastest.value * gain_from_own_cores(entry, machine));
-  const std::size_t half = std::ranges::max(entry.shapes, {}, &CachedPoint::workers).workers / 2;
+  const std::size_t most = std::ranges::max(entry.shapes, {}, &CachedPoint::workers).workers;
+  const std::size_t half = std::min(most, group_by(machine.topology.cpus, &Cpu::core).size()) / 2;
   const auto of_half = std::ranges::find(entry.shapes, half, &CachedPoint::workers);
   return of_half == entry.shapes.end() ? shown : std::max(shown, 2 * of_half->value);
 }

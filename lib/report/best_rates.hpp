@@ -11,7 +11,7 @@ namespace cubeprobe {
 // A rate, or for a time the least.
 double best_of(const CacheEntry& entry, const Machine& machine);
 
-// The curve's best rate at each working set, with no dips. `private_bytes` is what the caches of
+// The best rate at this working set or any larger one. `private_bytes` is what the caches of
 // the workers' own cores hold.
 double best_rate_at(const CacheEntry& entry, const Series& hot_curve, const Machine& machine,
                     Bytes working_set, Bytes private_bytes);

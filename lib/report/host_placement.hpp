@@ -21,6 +21,9 @@ struct HostPlacement {
 // host picked. Between a shared cache and separate ones it changes three- to fivefold.
 bool are_alike(const HostPlacement& one, const HostPlacement& other);
 
+// A rate that differs by more than this factor is not put down to a placement without evidence.
+inline constexpr double most_gain_of_a_move = 2.5;
+
 // A guest of up to this many cores may lie behind one link to memory now, where few workers
 // saturate it, and behind several a moment later. No sweep is sure to see both, so programs get
 // every core.

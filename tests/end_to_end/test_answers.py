@@ -236,7 +236,7 @@ def test_a_ceiling_says_what_bounds_a_kernel(cubeprobe: Cubeprobe) -> None:
     assert ceiling("--bytes 1TiB --flops 1e15") == ("compute", 2e10, 1e4)
     assert ceiling("--bytes 1k --flops 2kFLOP") == ("launch", 4e11, 1e-7)
     said = cubeprobe.run("ceiling", "--bytes", "64k")[0]
-    assert "At least 262 ns (3814697 passes/s), bound by memory" in said
+    assert "At least 262 ns (3810000 passes/s), bound by memory" in said
     flags = ("ceiling", "--bytes", "1k", "--flops", "1", "--precision", "f16")
     assert "no peak for f16" in cubeprobe.refusal(*flags, status=5)
 
@@ -303,6 +303,8 @@ def test_a_small_guests_answers_hold_in_any_placement(cubeprobe: Cubeprobe) -> N
     for flags in [(), ("--tuned",)]:
         assert cubeprobe.run("get", "read", *flags)[0] == "2\n"
     assert cubeprobe.json("ceiling", "--bytes", "1TiB")["ceiling"] == 3.9e10
+    beaten = cubeprobe.run("ceiling", "--bytes", "1TiB", "--seconds", "1s")[0]
+    assert "host may have given it more" in beaten.replace("\n", " ")
 
 
 def test_get_answers_for_any_cached_result(cubeprobe: Cubeprobe) -> None:

@@ -115,49 +115,36 @@ std::optional<Problem> value_problem(const Entry& entry, double value, const Dis
   return Problem{is_slow ? Health::slow : Health::inconclusive, outlier, outlier.severity()};
 }
 
-bool has_limit_against(const Distribution& result, Against against) {
-  return std::ranges::count(result.limits, against, &SlowLimit::against) > 0;
-}
-
-// A guest's value is held to the limits of its own placement. Where the twins or the baseline have
-// none there, its value on one worker is held to theirs.
-std::optional<Problem> placed_problem(const Entry& entry, const PlacedLimits& limits,
-                                      const Column& baseline, std::size_t group) {
-  const Observation& seen = *entry.seen;
-  Distribution only_floor;
-  const Distribution* own = limits.of(seen);
-  if (own == nullptr) {
-    only_floor = limits.usual();
-    std::erase_if(only_floor.limits,
-                  [](const SlowLimit& each) { return each.against != Against::floor; });
-    only_floor.doubtful_from.reset();
-    own = &only_floor;
-  }
-  auto whole = value_problem(entry, seen.value, *own, group);
-  const Distribution* const of_one = seen.on_one_worker ? limits.on_one_worker() : nullptr;
-  if (of_one == nullptr) return whole;
-
-  const auto alone = value_problem(entry, seen.on_one_worker.value_or(0), *of_one, group);
-  if (whole) {
-    const auto* const outlier = std::get_if<Outlier>(&whole->why);
-    if (outlier != nullptr && outlier->limit.against == Against::baseline &&
-        !baseline.knows_placements() && !alone)
-      whole = {Health::inconclusive, CannotJudge{Because::placement_unknown, {seen.name}}};
-    return whole;
-  }
-  const bool lacks_a_limit = std::ranges::any_of(of_one->limits, [&](const SlowLimit& each) {
-    return !has_limit_against(*own, each.against);
-  });
-  return lacks_a_limit ? alone : std::nullopt;
-}
-
 // What the results have shown of one node so far.
 struct NodeRecord {
   NodeVerdict verdict;
   bool has_whole_machine = true;
   bool has_common_version = false;
   DoubtedValues doubted;
+  std::vector<std::string> maybe_moved;  // The results whose loss a placement may explain.
 };
+
+// A guest's value is held to the limits of its own placement. Outside the commonest one, or where
+// the baseline has no run in it, its value on one worker is held to everyone's too.
+void judge_value(NodeRecord& node, const Entry& entry, const PlacedLimits& limits,
+                 std::size_t group) {
+  const Observation& seen = *entry.seen;
+  const Distribution& own = limits.of(seen);
+  std::optional<Problem> problem = value_problem(entry, seen.value, own, group);
+  if (const Distribution* const of_one = limits.on_one_worker();
+      of_one != nullptr && seen.on_one_worker) {
+    const auto alone = value_problem(entry, *seen.on_one_worker, *of_one, group);
+    const auto* const outlier = problem ? std::get_if<Outlier>(&problem->why) : nullptr;
+    if (!alone && outlier != nullptr && seen.placement &&
+        limits.may_mix_placements(outlier->limit.against)) {
+      node.maybe_moved.push_back(seen.name);
+      return;
+    }
+    const bool needs_it = &own != &limits.usual() || (of_one->baseline && !own.baseline);
+    if (alone && needs_it && (!problem || alone->health > problem->health)) problem = alone;
+  }
+  if (problem) node.verdict.add(*std::move(problem));
+}
 
 // Judges one result on every node, and returns its distribution if the usual nodes measured it.
 std::optional<Distribution> judge_result(const Observation& usual, const Columns& columns,
@@ -187,13 +174,12 @@ std::optional<Distribution> judge_result(const Observation& usual, const Columns
       node.doubted.results.push_back(usual.name);
       node.doubted.doubts.add(entry.doubts);
     } else {
-      const Distribution* const own = limits.of(*entry.seen);
-      if (own == &limits.usual())
+      if (&limits.of(*entry.seen) == &limits.usual()) {
         result->values.push_back(entry.value);
-      else
+      } else {
         ++result->in_other_placements;
-      if (auto slow = placed_problem(entry, limits, columns.before, group))
-        node.verdict.add(*std::move(slow));
+      }
+      judge_value(node, entry, limits, group);
     }
   }
   return result;
@@ -289,10 +275,14 @@ JudgedGroup judge_group(const Twins& twins, std::size_t number, const Standards&
   std::vector<NodeVerdict> nodes;
   for (NodeRecord& record : records) {
     NodeVerdict& node = record.verdict;
-    // Weighted so that it comes before the group's problems, which it may well have caused.
-    if (!record.doubted.results.empty()) node.add({Health::inconclusive, record.doubted, 100});
+    // It comes before the group's problems, which it may well have caused.
+    constexpr double first_among_equals = 100;
+    if (!record.doubted.results.empty())
+      node.add({Health::inconclusive, record.doubted, first_among_equals});
     if (!group.record_again.results.empty() && !record.has_common_version)
       node.add({Health::not_comparable, CannotJudge{Because::no_common_version}});
+    if (!record.maybe_moved.empty())
+      node.add({Health::inconclusive, CannotJudge{Because::placement_unknown, record.maybe_moved}});
     for (const Problem& problem : shared) node.add(problem);
     node.values = leading_values(*all.runs()[nodes.size()], group);
     nodes.push_back(std::move(node));

@@ -16,10 +16,15 @@ class PlacedLimits {
 
   // The limits of the commonest placement, or the only ones outside a guest.
   [[nodiscard]] const Distribution& usual() const { return placed_.front().limits; }
-  // Null if the value's placement is too rare to have limits.
-  [[nodiscard]] const Distribution* of(const Observation& seen) const;
+  // In a placement that is too rare to have its own, only a floor can make a value slow.
+  [[nodiscard]] const Distribution& of(const Observation& seen) const;
   // The limits for one worker's value, which no placement changes. Null outside a guest.
   [[nodiscard]] const Distribution* on_one_worker() const { return alone_ ? &*alone_ : nullptr; }
+  // Whether the limit comes from reports that may be of any placement, as older ones are.
+  [[nodiscard]] bool may_mix_placements(Against against) const {
+    return against == Against::twins ? !twins_know_
+                                     : against == Against::baseline && !baseline_knows_;
+  }
 
  private:
   struct Placed {
@@ -27,7 +32,10 @@ class PlacedLimits {
     Distribution limits;
   };
 
+  bool twins_know_;
+  bool baseline_knows_;
   std::vector<Placed> placed_;
+  Distribution rare_;
   std::optional<Distribution> alone_;
 };
 

@@ -113,7 +113,8 @@ std::optional<JudgedResult> judge_result(const Columns& columns, const TestSetup
   constexpr std::size_t runs_to_confirm = 3;
   if (judged.verdict() == Verdict::regression) {
     const Doubts nearby = doubts_around(result, now);
-    if (!options.joins_baseline && !nearby.empty() && trusted.values.size() < runs_to_confirm) {
+    if (!options.joins_baseline && !nearby.empty() &&
+        (judged.change ? judged.change->candidate_runs : trusted.values.size()) < runs_to_confirm) {
       judged.reason = Unconfirmed{nearby};
       judged.open = true;
     }
@@ -138,6 +139,8 @@ std::optional<UnjudgedResult::Why> why_unjudged(const Columns& columns) {
 // A host's other guests slow some kinds of access far more than others. So when every rate of
 // memory has lost more than this, as a difference of logarithms, that is not put down to them.
 constexpr double most_common_drift = 0.15;
+// From here on, another run may well take that common loss past the bar.
+constexpr double loss_worth_a_repeat = 0.1;
 
 // The slowdown that all of the CPU's rates of memory share, or 0 if they are too few to tell.
 double least_loss_of_memory(std::span<const Columns> all, const TestSetup& setup) {
@@ -173,7 +176,7 @@ void judge_results(Judgement& judgement, const ObservationTable& before,
   if (common_loss > most_common_drift) setup.allows_hosts_drift = false;
   for (const Columns& columns : all) {
     auto judged = judge_result(columns, setup, options);
-    if (judged && common_loss > most_common_drift * 2 / 3) judged->open = true;
+    if (judged && common_loss > loss_worth_a_repeat) judged->open = true;
     if (judged) judgement.results.push_back(*judged);
     const auto why = why_unjudged(columns);
     if (why && (!judged || why == UnjudgedResult::Why::other_version))

@@ -1,6 +1,7 @@
 #include "lib/analysis/gate/placements.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "lib/analysis/gate/blame.hpp"
 #include "lib/base/stats/robust.hpp"
@@ -8,18 +9,19 @@
 namespace cubeprobe::gate {
 namespace {
 
+TestSetup with_rules(const TestSetup& setup, const Rules& rules) {
+  return {rules, setup.results, setup.runs_left, setup.typical_noise, setup.allows_hosts_drift};
+}
+
 // Nothing unless both sides have a value. It applies no floor.
 std::optional<JudgedResult> compared(const Quantity& result, const Column& before,
-                                     const Column& now, const TestSetup& setup,
-                                     double least_assumed_noise = 0) {
+                                     const Column& now, const TestSetup& setup) {
   if (before.count(Standing::trusted) == 0 || now.count(Standing::trusted) == 0)
     return std::nullopt;
   Rules rules = setup.rules;
   rules.floors.clear();
-  rules.assumed_noise = std::max(rules.assumed_noise, least_assumed_noise);
-  JudgedResult judged = judge_values(
-      result, trusted_runs(before), trusted_runs(now),
-      {rules, setup.results, setup.runs_left, setup.typical_noise, setup.allows_hosts_drift});
+  JudgedResult judged =
+      judge_values(result, trusted_runs(before), trusted_runs(now), with_rules(setup, rules));
   judged.floor = setup.rules.floor_of(result);
   return judged;
 }
@@ -31,36 +33,108 @@ std::optional<JudgedResult> on_one_worker(const Quantity& result, const Column& 
   return judged;
 }
 
-// One side is of a release that didn't record placements, so all its runs count. A loss that one
-// worker doesn't share may be only a move.
+bool is_regression(const JudgedResult& judged) {
+  return judged.verdict() == Verdict::regression;
+}
+
+// One side is of a release that didn't record placements, so all its runs count. What several
+// workers lost or gained, and one worker did not, may be only a move.
 JudgedResult across_placements(const Quantity& result, const Column& before, const Column& now,
                                const TestSetup& setup) {
   JudgedResult judged = judge_values(result, trusted_runs(before), trusted_runs(now), setup);
   const auto alone = on_one_worker(result, before, now, setup);
-  if (judged.verdict() == Verdict::regression && alone && alone->verdict() != Verdict::regression &&
-      slowdown_of(*alone) < slowdown_of(judged) / 2)
-    judged.reason = PlacementUnknown{};
+  if (!alone) return judged;
+  if (is_regression(judged)) {
+    if (!is_regression(*alone) && slowdown_of(*alone) < slowdown_of(judged) / 2)
+      judged.reason = PlacementUnknown{};
+    return judged;
+  }
+  constexpr double least_gain_of_a_move = 0.15;
+  return is_regression(*alone) || slowdown_of(*alone) > slowdown_of(judged) + least_gain_of_a_move
+             ? *alone
+             : judged;
+}
+
+// The most that any figure of the hardware is slower in `run` than in the baseline, in any
+// placement.
+double most_slowdown_of_hardware(const Column& before, const Run& run) {
+  double most = 0;
+  for (const Observation& seen : run.results) {
+    std::vector<double> values;
+    for (const Entry& entry : before.entries) {
+      const Observation* const then = entry.run->find(seen.id);
+      if (then != nullptr && !then->no_figure) values.push_back(then->value);
+    }
+    if (seen.kind == ResultKind::memory_sweep && seen.placement && !values.empty())
+      most = std::max(most, stats::summarize_runs(values).mean - std::log(seen.value));
+  }
+  return most;
+}
+
+// The user's benchmark has no figure of one worker, and may not depend on the placement at all.
+std::optional<JudgedResult> users_in_rare_placement(const Quantity& result, const Column& before,
+                                                    const Column& now, const TestSetup& setup) {
+  auto judged = compared(result, before, now, setup);
+  if (judged && is_regression(*judged) &&
+      most_slowdown_of_hardware(before, *now.last(Standing::trusted)->run) >
+          slowdown_of(*judged) / 2)
+    judged->reason = PlacementUnknown{};
   return judged;
 }
 
-std::optional<JudgedResult> within_placement(const Quantity& result, const Column& before,
-                                             const Column& now, const TestSetup& setup) {
-  const HostPlacement placement = now.placements().front();
-  const Column alike = before.in_placement(placement);
-  const std::size_t runs = alike.count(Standing::trusted);
-  if (runs >= std::min(stats::enough_runs, before.count(Standing::trusted)))
-    return compared(result, alike, now.in_placement(placement), setup);
-
+// `alike` are the baseline's few runs in the placement of `now`, if it has any.
+std::optional<JudgedResult> in_rare_placement(const Quantity& result, const Column& before,
+                                              const Column& alike, const Column& now,
+                                              const TestSetup& setup) {
+  const auto alone = on_one_worker(result, before, now, setup);
   const stats::Runs commonest =
       stats::usual_runs(before.in_placement(before.placements().front()).trusted_values());
-  const auto there = compared(result, alike, now.in_placement(placement), setup,
-                              stats::pooled_noise(commonest, {.count = 1}).deviation);
-  const auto alone = on_one_worker(result, before, now, setup);
-  if (!there || !alone) return there ? there : alone;
-  const auto severity = [](const JudgedResult& each) {
-    return std::pair(each.verdict(), each.open);
-  };
-  return severity(*alone) > severity(*there) ? alone : there;
+  Rules rules = setup.rules;
+  rules.assumed_noise =
+      std::max(rules.assumed_noise, stats::pooled_noise(commonest, {.count = 1}).deviation);
+  if (alone) rules.must_detect.reset();  // One worker's test will have to meet it.
+  const auto there = compared(result, alike, now, with_rules(setup, rules));
+  if (!alone) return there;
+  if (there) {
+    const auto rank = [](const JudgedResult& each) {
+      return std::tuple(each.verdict(), each.open, -each.change.value_or(Change{}).detectable);
+    };
+    return rank(*alone) > rank(*there) ? alone : there;
+  }
+  auto anywhere = compared(result, before, now, setup);
+  if (!anywhere || alone->verdict() != Verdict::pass ||
+      slowdown_of(*anywhere) < std::log(most_gain_of_a_move))
+    return alone;
+  anywhere->reason = PlacementUnknown{};
+  return anywhere;
+}
+
+std::optional<JudgedResult> in_placement(const HostPlacement& placement, const Quantity& result,
+                                         const Column& before, const Column& now,
+                                         const TestSetup& setup) {
+  const Column alike = before.in_placement(placement);
+  const Column there = now.in_placement(placement);
+  if (alike.count(Standing::trusted) >=
+      std::min(stats::enough_runs, before.count(Standing::trusted)))
+    return compared(result, alike, there, setup);
+  return result.id.is_users() ? users_in_rare_placement(result, before, there, setup)
+                              : in_rare_placement(result, before, alike, there, setup);
+}
+
+// The commonest placement that can be judged decides, but a regression in another prevents a pass.
+std::optional<JudgedResult> within_placements(const Quantity& result, const Column& before,
+                                              const Column& now, const TestSetup& setup) {
+  std::optional<JudgedResult> first;
+  for (const HostPlacement& placement : now.placements()) {
+    auto judged = in_placement(placement, result, before, now, setup);
+    if (!first) {
+      first = judged;
+    } else if (judged && first->verdict() == Verdict::pass && is_regression(*judged)) {
+      judged->reason = OnlyInOnePlacement{};
+      return judged;
+    }
+  }
+  return first;
 }
 
 }  // namespace
@@ -75,7 +149,7 @@ std::optional<JudgedResult> judge_like_with_like(const Quantity& result, const C
     return judge_values(result, trusted_runs(before), values, setup);
   if (!before.knows_placements() || !now.knows_placements())
     return across_placements(result, before, now, setup);
-  if (auto judged = within_placement(result, before, now, setup)) return judged;
+  if (auto judged = within_placements(result, before, now, setup)) return judged;
   return by_floor.floor ? std::optional(by_floor) : std::nullopt;
 }
 

@@ -60,11 +60,14 @@ struct TooNoisy {
 struct NotRuledOut {
   double asked = 0;
 };
-// In a guest, several workers lost what one worker did not, and one side's reports don't say where
-// the host had put the vCPUs.
+// A move of a guest's vCPUs could explain the loss, and the baseline has too few runs that are
+// known to be in this placement.
 struct PlacementUnknown {};
-using WhyInconclusive = std::variant<Doubted, Obstructed, BaselineDoubted, Unconfirmed,
-                                     RunsDisagree, Halved, TooNoisy, NotRuledOut, PlacementUnknown>;
+// A guest's runs in one placement are a regression, and those in its commonest placement are not.
+struct OnlyInOnePlacement {};
+using WhyInconclusive =
+    std::variant<Doubted, Obstructed, BaselineDoubted, Unconfirmed, RunsDisagree, Halved, TooNoisy,
+                 NotRuledOut, PlacementUnknown, OnlyInOnePlacement>;
 
 // The baseline, or another of the runs, did other work.
 struct OtherWork {

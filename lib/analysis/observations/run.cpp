@@ -41,7 +41,7 @@ Observation observation_of(const Report& report, const Trust& trust, const Resul
   seen.placement = figures->host_placement;
   // What keeps to its own cores depends on whether they are shared, and not on their distance.
   if (seen.placement && result.core_bound) seen.placement->latency = Seconds(1);
-  seen.on_one_worker = one_workers_value(*figures);
+  if (!result.id.is_users()) seen.on_one_worker = one_workers_value(*figures);
   seen.pages = figures->pages;
   const DeviceReport* const device = find_device(report, result.id.device);
   if (device != nullptr && result.footprint_bytes > 0)
@@ -134,6 +134,11 @@ Run run_of(const Report& report) {
   run.results.reserve(report.results.size());
   for (const Result& result : report.results)
     run.results.push_back(observation_of(report, trust, result));
+  // The user's benchmark has no witness, and most likely ran in the placement of the rest.
+  const std::vector<HostPlacement> placements = placements_in(report);
+  for (Observation& seen : run.results) {
+    if (seen.id.is_users() && !placements.empty()) seen.placement = placements.front();
+  }
   return run;
 }
 

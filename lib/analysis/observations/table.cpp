@@ -120,11 +120,10 @@ Column Column::in_placement(const std::optional<HostPlacement>& placement) const
 std::vector<Column> Column::by_placement() const {
   std::vector<Column> columns;
   for (const HostPlacement& placement : placements()) columns.push_back(in_placement(placement));
-  if (columns.size() < 2) return {*this};
   columns.push_back(in_placement(std::nullopt));
   std::ranges::stable_sort(columns, std::greater{},
                            [](const Column& each) { return each.count(Standing::trusted); });
-  if (columns.back().count(Standing::trusted) == 0) columns.pop_back();
+  if (columns.size() > 1 && columns.back().count(Standing::trusted) == 0) columns.pop_back();
   return columns;
 }
 

@@ -63,8 +63,7 @@ struct Column {
   [[nodiscard]] bool knows_placements() const;
   // Sets aside the values of other placements. With none, it keeps those that name none.
   [[nodiscard]] Column in_placement(const std::optional<HostPlacement>& placement) const;
-  // A column for each placement, the commonest first. It is this one alone unless there are
-  // several.
+  // A column for each placement, and one for the values that name none, the commonest first.
   [[nodiscard]] std::vector<Column> by_placement() const;
   // The values of one worker, which can be compared across placements.
   [[nodiscard]] Column on_one_worker() const;

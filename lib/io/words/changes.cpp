@@ -24,6 +24,9 @@ std::string caveat_text(const Caveat& caveat) {
       return "Measured on another amount of data in " + side;
     case Caveat::Kind::other_placement:
       return "Measured with the vCPUs placed in another way in " + side;
+    case Caveat::Kind::one_placement:
+      return fmt::format("Some runs of {} are left out, since the vCPUs were placed in another way",
+                         side);
     case Caveat::Kind::only_here:
       break;
   }

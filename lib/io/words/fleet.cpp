@@ -94,8 +94,8 @@ struct ProblemInWords {
         {not_in_baseline, "the baseline has no report of its model, method and workload"},
         {no_trusted_baseline, "the baseline has no run on this footprint without a doubt: "},
         {placement_unknown,
-         "only several workers are slower than the baseline, which doesn't say where the host had "
-         "put the vCPUs; extend it: "}};
+         "its host may only have placed it differently than older reports, which don't say; record "
+         "those again: "}};
     return phrases.at(problem.because) + some_of(problem.results, few_names);
   }
 };

@@ -88,9 +88,13 @@ struct ReasonInWords {
 
   std::string operator()(gate::PlacementUnknown /*unused*/) const {
     return fmt::format(
-        "It is {}, but one worker's figure held, as when a host moves the vCPUs. Older reports "
-        "don't say where they were; extend the baseline with `cubeprobe baseline --output FILE`.",
+        "It is {}, but the host may only have moved the vCPUs. To record runs with them placed "
+        "like this, extend the baseline with `cubeprobe baseline --output FILE`.",
         moved());
+  }
+  std::string operator()(gate::OnlyInOnePlacement /*unused*/) const {
+    return fmt::format("It is {} with the vCPUs placed in one way, but not in the other runs.",
+                       moved());
   }
 
   std::string operator()(const gate::OtherWork& why) const {

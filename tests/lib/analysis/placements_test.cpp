@@ -78,6 +78,36 @@ TEST_CASE("in a placement that the baseline never saw, one worker is judged") {
   CHECK_FALSE(gate::lesson_from(baseline, runs_of_guests({{1, together}}).front(), {}).drift);
 }
 
+TEST_CASE("a move neither erases a loss nor excuses any loss") {
+  const auto both = runs_of_guests({{10, together}, {10, apart}});
+  CHECK(gate::judge(both, runs_of_guests({{1, {false, 0.4}}, {2, apart}}), {}).verdict() ==
+        Verdict::inconclusive);
+  CHECK(judged(runs_of_guests({{10, apart}}), {false, 0.5, 1}).verdict() == Verdict::inconclusive);
+  const auto unwitnessed = runs_of_guests({{10, {.witnessed = false}}});
+  CHECK(judged(unwitnessed, {true, 0.75}).verdict() == Verdict::regression);
+}
+
+TEST_CASE("a move is not blamed on the user's benchmark") {
+  const auto with_command = [](std::vector<Report> runs, double work) {
+    for (Report& run : runs) {
+      run.results.front().description.kind = ResultKind::memory_sweep;
+      const double seconds = work / figures_of(run).value();
+      run.results.push_back(
+          {.id = {"app", "command", "fill"}, .unit = "s", .outcome = Figures{{.value = seconds}}});
+    }
+    return runs;
+  };
+  const auto verdict = [&](const std::vector<Report>& baseline, double work) {
+    return gate::judge(with_command(baseline, 1),
+                       with_command(runs_of_guests({{3, together}}), work), {})
+        .verdict();
+  };
+  CHECK(verdict(runs_of_guests({{10, apart}}), 1) == Verdict::inconclusive);
+  CHECK(verdict(runs_of_guests({{10, apart}}), 3) == Verdict::regression);
+  CHECK(verdict(runs_of_guests({{20, apart}, {5, together}}), 1) == Verdict::pass);
+  CHECK(verdict(runs_of_guests({{20, apart}, {5, together}}), 1.2) == Verdict::regression);
+}
+
 TEST_CASE("a floor is for the result's own value, in any placement") {
   const auto baseline = runs_of_guests({{10, apart}});
   const auto with_floor = [&](double floor) {
@@ -109,12 +139,28 @@ TEST_CASE("a guest is slow only beside twins in its placement, or on one worker"
   CHECK(found.count(fleet::Health::ok) + found.count(fleet::Health::slow) == 30 + rare);
 }
 
+TEST_CASE("nodes that are all slow in one placement are found, and older twins accuse no move") {
+  const auto fleet_of = [](const std::vector<Report>& nodes) {
+    fleet::FleetInventory inventory;
+    for (const Report& node : nodes) inventory.add(fleet::node_of(node));
+    return inventory.judge({.now = 2'000'000'000});
+  };
+  CHECK(fleet_of(runs_of_guests({{20, together}, {6, {true, 0.5}}})).count(fleet::Health::slow) ==
+        6);
+  CHECK(fleet_of(runs_of_guests({{20, apart}, {1, {false, 0.5, 1}}})).verdict() ==
+        Verdict::inconclusive);
+  CHECK(fleet_of(runs_of_guests({{20, {.apart = true, .witnessed = false}}, {3, together}}))
+            .count(fleet::Health::inconclusive) == 3);
+}
+
 TEST_CASE("a move is no step in a history, and a step counts once whichever placements show it") {
   const auto steps_of = [](std::vector<Report> runs) {
     for (Report& run : runs) run.host = "one";
     return steps_in(runs, {}).size();
   };
   CHECK(steps_of(runs_of_guests({{10, apart}, {10, together}, {10, apart}})) == 0);
+  CHECK(steps_of(runs_of_guests({{15, {.apart = true, .witnessed = false}}, {15, together}})) == 0);
+  CHECK(steps_of(runs_of_guests({{15, together}, {15, {true, 0.5}}})) == 1);
   CHECK(steps_of(runs_of_guests({{30, apart}, {8, together}, {8, {false, 0.8}}})) == 1);
   CHECK(steps_of(
             runs_of_guests({{8, together}, {8, apart}, {8, {true, 0.8}}, {8, {false, 0.8}}})) == 1);
@@ -124,7 +170,7 @@ TEST_CASE("`diff` compares within a placement, or says that it can't") {
   const Side first{"a", runs_of_guests({{3, apart}})};
   const SideBySide alike =
       side_by_side({first, {"b", runs_of_guests({{5, together}, {1, apart}})}});
-  CHECK(alike.caveats.empty());
+  CHECK(alike.caveats.at(0).kind == Caveat::Kind::one_placement);
   CHECK(present(alike.results.at(0).ratios.at(1)) == Approx(1).margin(0.02));
   CHECK(side_by_side({first, {"b", runs_of_guests({{1, together}})}}).caveats.at(0).kind ==
         Caveat::Kind::other_placement);

@@ -126,8 +126,10 @@ std::string time_text(Seconds time) {
 // "2.5 ms (400 passes/s)".
 std::string pass_text(Seconds time) {
   const double rate = 1 / time.count();
+  const double step = std::pow(10, std::floor(std::log10(rate)) - 2);  // Of the third digit.
   return fmt::format("{} ({} passes/s)", time_text(time),
-                     rate < 100 ? fmt::format("{:#.3g}", rate) : fmt::format("{:.0f}", rate));
+                     rate < 100 ? fmt::format("{:#.3g}", rate)
+                                : fmt::format("{:.0f}", std::round(rate / step) * step));
 }
 
 std::string rate_text(const Ceiling& ceiling, const Limit& limit) {
@@ -150,14 +152,17 @@ std::string what_limits_it(const Ceiling& ceiling, double share) {
   }
   const std::string_view bound = name_of(ceiling.roofline.bound());
   if (share >= near) return fmt::format("It is limited by {}.", bound);
-  if (const auto likely = ceiling.likely_time();
-      ceiling.allows_for_moves && likely &&
-      likely >= ceiling.measured_time.value_or(Seconds{}) * near)
-    return "That is about what a plain loop gets from memory, with the vCPUs where they were.";
   if (const auto usual = ceiling.usual_roofline(); usual && ceiling.share_of(*usual) >= near) {
     return fmt::format("It is limited by memory, and would gain from {}.",
                        ceiling.gathers ? "huge pages" : "non-temporal stores");
   }
+  if (const auto likely = ceiling.likely_time();
+      ceiling.allows_for_moves && likely &&
+      likely >= ceiling.measured_time.value_or(Seconds{}) * near)
+    return fmt::format(
+        "That is about what a plain loop gets, with the vCPUs where the sweep found them.{}",
+        !ceiling.gathers && ceiling.gain() >= 0.1 ? " It would gain from non-temporal stores."
+                                                  : "");
   return fmt::format(
       "The nearest limit is {}, but something else holds it back, such as too few threads, scalar "
       "code or more traffic than was counted.",
@@ -170,7 +175,7 @@ std::vector<std::string> ceiling_remarks(const Ceiling& ceiling) {
   const Roofline usual = ceiling.usual_roofline().value_or(best);
   const bool differs = ceiling.gain() >= 0.01;
   std::vector<std::string> said;
-  if (ceiling.allows_for_moves)
+  if (ceiling.allows_for_moves && best.bound() == Bound::memory)
     said.emplace_back("That allows for the host giving the vCPUs caches and links of their own.");
   if (const auto likely = ceiling.likely_time(); likely && ceiling.plain_loop)
     said.push_back(fmt::format("A plain loop on {} is likely to take {}.",
