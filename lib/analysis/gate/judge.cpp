@@ -4,6 +4,7 @@
 
 #include "lib/analysis/gate/baseline.hpp"
 #include "lib/analysis/gate/blame.hpp"
+#include "lib/analysis/gate/host_drift.hpp"
 #include "lib/analysis/gate/placements.hpp"
 #include "lib/analysis/gate/statistics.hpp"
 #include "lib/analysis/health/findings.hpp"
@@ -136,25 +137,14 @@ std::optional<UnjudgedResult::Why> why_unjudged(const Columns& columns) {
                                                       : std::nullopt;
 }
 
-// A host's other guests slow some kinds of access far more than others. So when every rate of
-// memory has lost more than this, as a difference of logarithms, that is not put down to them.
-constexpr double most_common_drift = 0.15;
-// From here on, another run may well take that common loss past the bar.
-constexpr double loss_worth_a_repeat = 0.1;
-
-// The slowdown that all of the CPU's rates of memory share, or 0 if they are too few to tell.
-double least_loss_of_memory(std::span<const Columns> all, const TestSetup& setup) {
-  constexpr std::size_t fewest_rates = 3;
-  std::vector<double> losses;
+HostDrift host_drift_in(std::span<const Columns> all, const TestSetup& setup) {
+  std::vector<ComparedValues> compared;
   for (const auto& [result, before, now] : all) {
-    if (result.kind != ResultKind::memory_sweep || !result.id.is_of_cpu() ||
-        now.count(Standing::trusted) == 0)
-      continue;
-    if (const auto judged = judge_like_with_like(result, before, now, setup);
-        judged && judged->change)
-      losses.push_back(slowdown_of(*judged));
+    if (!setup.hosts_drift || now.count(Standing::trusted) == 0) continue;
+    if (const auto judged = judge_like_with_like(result, before, now, setup))
+      compared.push_back(*judged);
   }
-  return losses.size() < fewest_rates ? 0 : std::ranges::min(losses);
+  return HostDrift(compared);
 }
 
 void judge_results(Judgement& judgement, const ObservationTable& before,
@@ -172,11 +162,11 @@ void judge_results(Judgement& judgement, const ObservationTable& before,
     of_baseline.push_back(columns.before);
   }
   TestSetup setup = test_setup(of_baseline, *now.runs().back(), rules, options.runs_left);
-  const double common_loss = setup.allows_hosts_drift ? least_loss_of_memory(all, setup) : 0;
-  if (common_loss > most_common_drift) setup.allows_hosts_drift = false;
+  const HostDrift drift = host_drift_in(all, setup);
   for (const Columns& columns : all) {
+    if (setup.hosts_drift) setup.hosts_drift = drift.in_noises(columns.result);
     auto judged = judge_result(columns, setup, options);
-    if (judged && common_loss > loss_worth_a_repeat) judged->open = true;
+    if (judged && drift.is_worth_a_repeat()) judged->open = true;
     if (judged) judgement.results.push_back(*judged);
     const auto why = why_unjudged(columns);
     if (why && (!judged || why == UnjudgedResult::Why::other_version))

@@ -10,7 +10,7 @@ namespace cubeprobe::gate {
 namespace {
 
 TestSetup with_rules(const TestSetup& setup, const Rules& rules) {
-  return {rules, setup.results, setup.runs_left, setup.typical_noise, setup.allows_hosts_drift};
+  return {rules, setup.results, setup.runs_left, setup.typical_noise, setup.hosts_drift};
 }
 
 // Nothing unless both sides have a value. It applies no floor.

@@ -5,6 +5,7 @@
 #include <map>
 #include <numbers>
 
+#include "lib/analysis/gate/host_drift.hpp"
 #include "lib/base/stats/robust.hpp"
 #include "lib/base/timestamp.hpp"
 
@@ -41,6 +42,15 @@ stats::Runs in_sittings(stats::Runs runs, const RunValues& source) {
   return runs;
 }
 
+// Widens the margin by `drift` times its noise, for a guest whose baseline has too few sittings to
+// show the host's drift. A drop of 30% is never excused. `noise` is empty if the runs are too few
+// to show it.
+stats::Margin with_hosts_drift(stats::Margin margin, double drift, std::optional<double> noise) {
+  const double widest = std::min(std::log(1 / 0.7), most_drift_in_noises * noise.value_or(1));
+  const double width = std::min(margin.width + drift * margin.deviation, widest);
+  return width > margin.width ? stats::Margin{width, margin.deviation, true} : margin;
+}
+
 // The test of one result. Differences are positive where the candidate is worse.
 struct Test {
   const Quantity& result;
@@ -63,9 +73,11 @@ struct Test {
     if (setup.typical_noise) noise = stats::steadied(noise, *setup.typical_noise);
     const stats::Margin plain =
         stats::margin_of(noise, baseline, runs, of_chance, setup.rules.assumed_noise);
-    return setup.allows_hosts_drift && result.id.is_of_cpu()
-               ? stats::with_hosts_drift(plain, noise, baseline, of_chance)
-               : plain;
+    if (!setup.hosts_drift || !result.id.is_of_cpu() || baseline.sittings >= stats::enough_runs)
+      return plain;
+    return with_hosts_drift(
+        plain, *setup.hosts_drift,
+        baseline.count < stats::enough_runs ? std::nullopt : std::optional(noise.deviation));
   }
   // The margin after `more` further runs with the same noise, in the same sitting.
   [[nodiscard]] stats::Margin margin_after(stats::Noise noise, stats::Runs runs,
@@ -151,7 +163,8 @@ void judge_by_baseline(JudgedResult& judged, const RunValues& baseline, const Ru
 
 TestSetup test_setup(std::span<const Column> baseline, const Run& candidate, const Rules& rules,
                      std::size_t runs_left) {
-  TestSetup setup{rules, 0, runs_left, {}, candidate.is_guest};
+  TestSetup setup{rules, 0, runs_left};
+  if (candidate.is_guest) setup.hosts_drift = most_drift_in_noises;
   double variances = 0;
   for (const Column& column : baseline) {
     const std::vector<double> values = column.by_placement().front().trusted_values();

@@ -17,7 +17,9 @@ struct TestSetup {
   std::size_t results = 1;              // The false-alarm chance is divided among these.
   std::size_t runs_left = 0;            // How many more runs the candidate may get.
   std::optional<double> typical_noise;  // Across the baseline's results, if it has several.
-  bool allows_hosts_drift = false;  // Set in a guest. It widens the margins of the CPU's results.
+  // Set in a guest: how far the host may have moved a result of the CPU, as a multiple of its
+  // noise.
+  std::optional<double> hosts_drift;
 };
 
 // `baseline` has a column for each result.

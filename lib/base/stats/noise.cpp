@@ -59,19 +59,6 @@ Margin margin_of(Noise noise, const Runs& baseline, const Runs& candidate, doubl
   return {least, std::max(noise.deviation, baseline.count < enough_runs ? assumed : drift), true};
 }
 
-Margin with_hosts_drift(Margin margin, Noise noise, const Runs& baseline, double chance) {
-  // These make a margin of ten times the noise, and at most a drop of 30%. On a Zen 3 guest, reads
-  // with a noise of 3.5% in one sitting were 15% lower on average in the next, and at worst 27%.
-  constexpr double drift_per_noise = 3.4;
-  constexpr double most_drift = 0.12;
-  if (baseline.sittings >= enough_runs) return margin;
-  const double drift = baseline.count < enough_runs
-                           ? most_drift
-                           : std::min(most_drift, drift_per_noise * noise.deviation);
-  const double least = normal_above(std::max(chance, false_alarm_chance)) * drift;
-  return least > margin.width ? Margin{least, margin.deviation, true} : margin;
-}
-
 double to_difference(double fraction, bool higher_is_better) {
   return higher_is_better ? -std::log1p(-std::min(fraction, 1.0)) : std::log1p(fraction);
 }

@@ -50,10 +50,6 @@ inline constexpr std::size_t enough_runs = 5;
 Margin margin_of(Noise noise, const Runs& baseline, const Runs& candidate, double chance,
                  double assumed);
 
-// Widens the margin of a guest whose baseline has too few sittings to show what the host's other
-// guests do to it. Over minutes they move a figure by several times its noise within a sitting.
-Margin with_hosts_drift(Margin margin, Noise noise, const Runs& baseline, double chance);
-
 // Convert between "worse by this fraction" and a difference of logarithms. A rate can fall by at
 // most 100%, while a time can rise by any amount.
 double to_difference(double fraction, bool higher_is_better);

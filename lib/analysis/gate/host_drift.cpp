@@ -1,0 +1,48 @@
+#include "lib/analysis/gate/host_drift.hpp"
+
+#include <algorithm>
+
+#include "lib/analysis/gate/blame.hpp"
+
+namespace cubeprobe::gate {
+namespace {
+
+// Other guests don't take this much from every rate, as a difference of logarithms.
+constexpr double most_common_loss = 0.15;
+
+bool is_rate_of_memory(const Quantity& result) {
+  return result.kind == ResultKind::memory_sweep && result.id.is_of_cpu();
+}
+
+}  // namespace
+
+HostDrift::HostDrift(std::span<const ComparedValues> results) {
+  constexpr std::size_t fewest_rates = 3;
+  std::ranges::copy_if(results, std::back_inserter(rates_), [](const ComparedValues& each) {
+    return is_rate_of_memory(each) && each.change;
+  });
+  if (rates_.size() < fewest_rates) {
+    rates_.clear();
+    return;
+  }
+  common_loss_ = slowdown_of(std::ranges::min(rates_, {}, slowdown_of));
+}
+
+double HostDrift::in_noises(const Quantity& result) const {
+  if (rates_.empty() || !is_rate_of_memory(result)) return most_drift_in_noises;
+  if (common_loss_ > most_common_loss) return 0;
+  double shown = 0;  // By the other rates.
+  for (const ComparedValues& other : rates_) {
+    constexpr double least_noise = 0.001;
+    if (other.id != result.id)
+      shown = std::max(
+          shown, slowdown_of(other) / std::max(other.change.value_or(Change{}).noise, least_noise));
+  }
+  return shown;
+}
+
+bool HostDrift::is_worth_a_repeat() const {
+  return common_loss_ > most_common_loss * 2 / 3;
+}
+
+}  // namespace cubeprobe::gate

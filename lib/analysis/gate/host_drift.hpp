@@ -1,0 +1,33 @@
+// How much of a guest's loss may be the work of its host's other guests.
+//
+// Those can't be seen. They move all the rates of memory at once, each by a like multiple of its
+// own noise, so a steady rate hardly moves while a noisy one falls far. A fault has no such
+// pattern.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "lib/analysis/gate/judgement.hpp"
+
+namespace cubeprobe::gate {
+
+// Over minutes, other guests move a result by up to this many times its noise within one sitting.
+inline constexpr double most_drift_in_noises = 10;
+
+class HostDrift {
+ public:
+  // `results` are any that were compared with the baseline.
+  explicit HostDrift(std::span<const ComparedValues> results);
+
+  // How far the host may have moved this result, as a multiple of its noise.
+  [[nodiscard]] double in_noises(const Quantity& result) const;
+  // Whether the rates have all fallen so far that another run may well show a regression.
+  [[nodiscard]] bool is_worth_a_repeat() const;
+
+ private:
+  std::vector<ComparedValues> rates_;  // Those of the CPU's memory, unless they are too few.
+  double common_loss_ = 0;             // The least slowdown among them.
+};
+
+}  // namespace cubeprobe::gate
