@@ -137,9 +137,9 @@ std::vector<double> true_rates(const TrueHardware& hardware, const Access& acces
   // An ordinary store first fetches its line, which the program's bytes don't count.
   const bool fetches = access.stores() && !bypasses && !access.in_place;
   const double useful_share = access.transfers() / (access.transfers() + (fetches ? 1.0 : 0.0));
-  std::vector<double> rates =
-      memory_rates(hardware, workers, cores, speed.memory, useful_share,
-                   access.stores() ? hardware.cluster_store_limit * access.transfers() : HUGE_VAL);
+  std::vector<double> rates = memory_rates(
+      hardware, workers, cores, speed.memory * (hardware.core_pays_for_fetches ? useful_share : 1),
+      useful_share, access.stores() ? hardware.cluster_store_limit * access.transfers() : HUGE_VAL);
   for (std::size_t at = 0; at < workers.size() && !bypasses; ++at) {
     const CoreUse& core = cores.at(workers[at].cpu.core);
     const CoreUse& l3 = l3s.at(l3_of(workers[at].cpu));

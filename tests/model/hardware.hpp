@@ -52,6 +52,8 @@ struct TrueHardware {
   Bytes l3 = 0;
   // One core's rate in B/s, with the best loop.
   ByLevel core_rate;
+  // Whether a core's own rate from memory also pays for the lines that its ordinary stores fetch.
+  bool core_pays_for_fetches = false;
   double l3_limit = 0;                    // The most B/s that one L3 delivers.
   double cluster_limit = 0;               // The most B/s from memory to the cores of one L3.
   double cluster_store_limit = HUGE_VAL;  // The most B/s from those cores to memory.

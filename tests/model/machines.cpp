@@ -128,6 +128,7 @@ TrueHardware guest_that_is_moved() {
           .l2 = 512 * kib,
           .l3 = 32 * mib,
           .core_rate = {190e9, 95e9, 72e9, 25e9},
+          .core_pays_for_fetches = true,
           .l3_limit = 560e9,
           .cluster_limit = 38e9,
           .cluster_store_limit = 24e9,
