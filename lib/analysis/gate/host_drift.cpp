@@ -29,14 +29,13 @@ HostDrift::HostDrift(std::span<const ComparedValues> results) {
 }
 
 double HostDrift::in_noises(const Quantity& result) const {
-  if (rates_.empty() || !is_rate_of_memory(result)) return most_drift_in_noises;
+  if (rates_.empty() || !is_rate_of_memory(result)) return assumed_drift_in_noises;
   if (common_loss_ > most_common_loss) return 0;
   double shown = 0;  // By the other rates.
   for (const ComparedValues& other : rates_) {
     constexpr double least_noise = 0.001;
-    if (other.id != result.id)
-      shown = std::max(
-          shown, slowdown_of(other) / std::max(other.change.value_or(Change{}).noise, least_noise));
+    const double noise = std::max(other.change.value_or(Change{}).noise, least_noise);
+    if (other.id != result.id) shown = std::max(shown, slowdown_of(other) / noise);
   }
   return shown;
 }

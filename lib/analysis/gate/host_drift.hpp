@@ -12,8 +12,9 @@
 
 namespace cubeprobe::gate {
 
-// Over minutes, other guests move a result by up to this many times its noise within one sitting.
-inline constexpr double most_drift_in_noises = 10;
+// What is allowed for where no other rate shows the drift, in multiples of the noise within a
+// sitting.
+inline constexpr double assumed_drift_in_noises = 6;
 
 class HostDrift {
  public:

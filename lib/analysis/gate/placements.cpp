@@ -15,13 +15,15 @@ TestSetup with_rules(const TestSetup& setup, const Rules& rules) {
 
 // Nothing unless both sides have a value. It applies no floor.
 std::optional<JudgedResult> compared(const Quantity& result, const Column& before,
-                                     const Column& now, const TestSetup& setup) {
+                                     const Column& now, const TestSetup& setup,
+                                     std::optional<stats::Runs> elsewhere = {}) {
   if (before.count(Standing::trusted) == 0 || now.count(Standing::trusted) == 0)
     return std::nullopt;
   Rules rules = setup.rules;
   rules.floors.clear();
-  JudgedResult judged =
-      judge_values(result, trusted_runs(before), trusted_runs(now), with_rules(setup, rules));
+  RunValues baseline = trusted_runs(before);
+  baseline.elsewhere = elsewhere;
+  JudgedResult judged = judge_values(result, baseline, trusted_runs(now), with_rules(setup, rules));
   judged.floor = setup.rules.floor_of(result);
   return judged;
 }
@@ -87,13 +89,14 @@ std::optional<JudgedResult> in_rare_placement(const Quantity& result, const Colu
                                               const Column& alike, const Column& now,
                                               const TestSetup& setup) {
   const auto alone = on_one_worker(result, before, now, setup);
-  const stats::Runs commonest =
-      stats::usual_runs(before.in_placement(before.placements().front()).trusted_values());
+  std::optional<stats::Runs> elsewhere;
+  for (const HostPlacement& other : before.placements()) {
+    if (!elsewhere && !are_alike(other, now.placements().front()))
+      elsewhere = stats::usual_runs(before.in_placement(other).trusted_values());
+  }
   Rules rules = setup.rules;
-  rules.assumed_noise =
-      std::max(rules.assumed_noise, stats::pooled_noise(commonest, {.count = 1}).deviation);
   if (alone) rules.must_detect.reset();  // One worker's test will have to meet it.
-  const auto there = compared(result, alike, now, with_rules(setup, rules));
+  const auto there = compared(result, alike, now, with_rules(setup, rules), elsewhere);
   if (!alone) return there;
   if (there) {
     const auto rank = [](const JudgedResult& each) {

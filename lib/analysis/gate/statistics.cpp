@@ -39,15 +39,17 @@ std::size_t count_sittings(std::vector<RunTime> runs) {
 
 stats::Runs in_sittings(stats::Runs runs, const RunValues& source) {
   runs.sittings = std::min(runs.count, source.sittings);
+  if (const auto& others = source.elsewhere) {
+    runs.squares += others->squares;
+    runs.borrowed = others->count - 1;
+  }
   return runs;
 }
 
 // Widens the margin by `drift` times its noise, for a guest whose baseline has too few sittings to
-// show the host's drift. A drop of 30% is never excused. `noise` is empty if the runs are too few
-// to show it.
-stats::Margin with_hosts_drift(stats::Margin margin, double drift, std::optional<double> noise) {
-  const double widest = std::min(std::log(1 / 0.7), most_drift_in_noises * noise.value_or(1));
-  const double width = std::min(margin.width + drift * margin.deviation, widest);
+// show the host's drift. A drop of 30% is never excused.
+stats::Margin with_hosts_drift(stats::Margin margin, double drift) {
+  const double width = std::min(margin.width + drift * margin.deviation, std::log(1 / 0.7));
   return width > margin.width ? stats::Margin{width, margin.deviation, true} : margin;
 }
 
@@ -75,9 +77,7 @@ struct Test {
         stats::margin_of(noise, baseline, runs, of_chance, setup.rules.assumed_noise);
     if (!setup.hosts_drift || !result.id.is_of_cpu() || baseline.sittings >= stats::enough_runs)
       return plain;
-    return with_hosts_drift(
-        plain, *setup.hosts_drift,
-        baseline.count < stats::enough_runs ? std::nullopt : std::optional(noise.deviation));
+    return with_hosts_drift(plain, *setup.hosts_drift);
   }
   // The margin after `more` further runs with the same noise, in the same sitting.
   [[nodiscard]] stats::Margin margin_after(stats::Noise noise, stats::Runs runs,
@@ -164,7 +164,7 @@ void judge_by_baseline(JudgedResult& judged, const RunValues& baseline, const Ru
 TestSetup test_setup(std::span<const Column> baseline, const Run& candidate, const Rules& rules,
                      std::size_t runs_left) {
   TestSetup setup{rules, 0, runs_left};
-  if (candidate.is_guest) setup.hosts_drift = most_drift_in_noises;
+  if (candidate.is_guest) setup.hosts_drift = assumed_drift_in_noises;
   double variances = 0;
   for (const Column& column : baseline) {
     const std::vector<double> values = column.by_placement().front().trusted_values();

@@ -8,6 +8,7 @@
 
 #include "lib/analysis/gate/judgement.hpp"
 #include "lib/analysis/gate/rules.hpp"
+#include "lib/base/stats/noise.hpp"
 
 namespace cubeprobe::gate {
 
@@ -30,6 +31,7 @@ TestSetup test_setup(std::span<const Column> baseline, const Run& candidate, con
 struct RunValues {
   std::vector<double> values;
   std::size_t sittings = values.size();
+  std::optional<stats::Runs> elsewhere;  // A guest's runs in another placement, to show the noise.
 };
 
 RunValues trusted_runs(const Column& column);

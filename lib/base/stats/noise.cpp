@@ -21,7 +21,7 @@ Runs summarize_runs(std::span<const double> values) {
 }
 
 Noise pooled_noise(const Runs& one, const Runs& other) {
-  const std::size_t freedom = one.count + other.count - 2;
+  const std::size_t freedom = one.count + one.borrowed + other.count + other.borrowed - 2;
   if (freedom == 0) return {};
   return {std::sqrt((one.squares + other.squares) / static_cast<double>(freedom)), freedom};
 }
@@ -48,7 +48,7 @@ Margin margin_of(Noise noise, const Runs& baseline, const Runs& candidate, doubl
   const double measured =
       student_above(chance, std::max(noise.freedom, enough_freedom)) * std::sqrt(variance);
   double least = 0;
-  if (baseline.count < enough_runs) {
+  if (!baseline.shows_noise()) {
     least = normal_above(chance) * assumed *
             std::sqrt(inverse(baseline.sittings) + inverse(candidate.sittings));
   } else if (baseline.sittings < enough_runs) {
@@ -56,7 +56,7 @@ Margin margin_of(Noise noise, const Runs& baseline, const Runs& candidate, doubl
     least = normal_above(std::max(chance, false_alarm_chance)) * drift;
   }
   if (measured >= least) return {measured, noise.deviation};
-  return {least, std::max(noise.deviation, baseline.count < enough_runs ? assumed : drift), true};
+  return {least, std::max(noise.deviation, baseline.shows_noise() ? drift : assumed), true};
 }
 
 double to_difference(double fraction, bool higher_is_better) {

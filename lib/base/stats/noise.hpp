@@ -11,6 +11,9 @@ namespace cubeprobe::stats {
 // setting outliers aside, can make it two or three times as large.
 inline constexpr double false_alarm_chance = 0.0016;
 
+// A baseline needs this many runs to show its noise, and as many sittings to show its drift.
+inline constexpr std::size_t enough_runs = 5;
+
 struct Runs {
   std::size_t count = 0;
   double mean = 0;     // The mean of the logarithms.
@@ -18,6 +21,11 @@ struct Runs {
   // Runs in quick succession on one host are one sitting. They share whatever the host's other
   // guests were doing, so only more sittings can average that away.
   std::size_t sittings = count;
+  // The degrees of freedom that `squares` has from other runs, with the same noise but another
+  // mean.
+  std::size_t borrowed = 0;
+
+  [[nodiscard]] bool shows_noise() const { return count + borrowed >= enough_runs; }
 };
 
 // Needs at least one value, and all must be above 0.
@@ -41,9 +49,6 @@ struct Margin {
   double deviation = 0;  // The standard deviation that the width is based on.
   bool assumed = false;  // The baseline has too few runs or sittings to show the noise.
 };
-
-// A baseline needs this many runs to show its noise, and as many sittings to show its drift.
-inline constexpr std::size_t enough_runs = 5;
 
 // The margin that the difference between the two means exceeds with this `chance`. What a baseline
 // is too small to show is taken from `assumed`: that is the noise, and half of it is the drift.
