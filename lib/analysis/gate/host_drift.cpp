@@ -10,13 +10,9 @@ namespace {
 // Other guests don't take this much from every rate, as a difference of logarithms.
 constexpr double most_common_loss = 0.15;
 
-bool is_rate_of_memory(const Quantity& result) {
-  return result.kind == ResultKind::memory_sweep && result.id.is_of_cpu();
-}
-
 }  // namespace
 
-HostDrift::HostDrift(std::span<const ComparedValues> results) {
+HostDrift::HostDrift(std::span<const ComparedValues> results, double scatter) : scatter_(scatter) {
   constexpr std::size_t fewest_rates = 3;
   std::ranges::copy_if(results, std::back_inserter(rates_), [](const ComparedValues& each) {
     return is_rate_of_memory(each) && each.change;
@@ -38,6 +34,13 @@ double HostDrift::in_noises(const Quantity& result) const {
     if (other.id != result.id) shown = std::max(shown, slowdown_of(other) / noise);
   }
   return shown;
+}
+
+bool HostDrift::may_be_heavy_load(const Quantity& result) const {
+  constexpr double least_scatter = 1.5;
+  constexpr double most_common_loss_under_load = 0.25;
+  return !rates_.empty() && is_rate_of_memory(result) && scatter_ > least_scatter &&
+         common_loss_ < most_common_loss_under_load;
 }
 
 bool HostDrift::is_worth_a_repeat() const {

@@ -16,17 +16,26 @@ namespace cubeprobe::gate {
 // sitting.
 inline constexpr double assumed_drift_in_noises = 6;
 
+inline bool is_rate_of_memory(const Quantity& result) {
+  return result.kind == ResultKind::memory_sweep && result.id.is_of_cpu();
+}
+
 class HostDrift {
  public:
-  // `results` are any that were compared with the baseline.
-  explicit HostDrift(std::span<const ComparedValues> results);
+  // `results` are any that were compared with the baseline. `scatter` is the spread of the samples
+  // of memory's rates, as a multiple of the baseline's.
+  HostDrift(std::span<const ComparedValues> results, double scatter);
 
   // How far the host may have moved this result, as a multiple of its noise.
   [[nodiscard]] double in_noises(const Quantity& result) const;
   // Whether the rates have all fallen so far that another run may well show a regression.
   [[nodiscard]] bool is_worth_a_repeat() const;
+  // Whether a spell of heavy load could explain any loss of this result. Such load comes in bursts,
+  // which scatter the samples, and it still spares the steadiest rate.
+  [[nodiscard]] bool may_be_heavy_load(const Quantity& result) const;
 
  private:
+  double scatter_;
   std::vector<ComparedValues> rates_;  // Those of the CPU's memory, unless they are too few.
   double common_loss_ = 0;             // The least slowdown among them.
 };

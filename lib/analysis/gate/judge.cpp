@@ -137,14 +137,34 @@ std::optional<UnjudgedResult::Why> why_unjudged(const Columns& columns) {
                                                       : std::nullopt;
 }
 
+// The mean spread of the samples behind the trusted values.
+double spread_in(const Column& column) {
+  double sum = 0;
+  for (const Entry& entry : column.entries) {
+    if (entry.standing == Standing::trusted) sum += entry.seen->spread.value_or(0);
+  }
+  return sum / static_cast<double>(std::max<std::size_t>(column.count(Standing::trusted), 1));
+}
+
 HostDrift host_drift_in(std::span<const Columns> all, const TestSetup& setup) {
   std::vector<ComparedValues> compared;
+  double spread_before = 0;
+  double spread_now = 0;
   for (const auto& [result, before, now] : all) {
-    if (!setup.hosts_drift || now.count(Standing::trusted) == 0) continue;
-    if (const auto judged = judge_like_with_like(result, before, now, setup))
-      compared.push_back(*judged);
+    if (!setup.hosts_drift || !is_rate_of_memory(result) || now.count(Standing::trusted) == 0)
+      continue;
+    const auto judged = judge_like_with_like(result, before, now, setup);
+    if (!judged || !judged->change) continue;
+    compared.push_back(*judged);
+    spread_before += spread_in(before);
+    spread_now += spread_in(now);
   }
-  return HostDrift(compared);
+  return {compared, spread_before > 0 ? spread_now / spread_before : 1};
+}
+
+bool is_beyond_noise(const JudgedResult& judged) {
+  return std::get_if<BeyondThresholdAndNoise>(std::get_if<WhyRegression>(&judged.reason)) !=
+         nullptr;
 }
 
 void judge_results(Judgement& judgement, const ObservationTable& before,
@@ -166,6 +186,8 @@ void judge_results(Judgement& judgement, const ObservationTable& before,
   for (const Columns& columns : all) {
     if (setup.hosts_drift) setup.hosts_drift = drift.in_noises(columns.result);
     auto judged = judge_result(columns, setup, options);
+    if (judged && is_beyond_noise(*judged) && drift.may_be_heavy_load(columns.result))
+      judged->reason = HostMayBeLoaded{};
     if (judged && drift.is_worth_a_repeat()) judged->open = true;
     if (judged) judgement.results.push_back(*judged);
     const auto why = why_unjudged(columns);

@@ -65,9 +65,11 @@ struct NotRuledOut {
 struct PlacementUnknown {};
 // A guest's runs in one placement are a regression, and those in its commonest placement are not.
 struct OnlyInOnePlacement {};
+// A guest's rate of memory is a regression, but its run has the marks of other guests' load.
+struct HostMayBeLoaded {};
 using WhyInconclusive =
     std::variant<Doubted, Obstructed, BaselineDoubted, Unconfirmed, RunsDisagree, Halved, TooNoisy,
-                 NotRuledOut, PlacementUnknown, OnlyInOnePlacement>;
+                 NotRuledOut, PlacementUnknown, OnlyInOnePlacement, HostMayBeLoaded>;
 
 // The baseline, or another of the runs, did other work.
 struct OtherWork {

@@ -37,6 +37,7 @@ Observation observation_of(const Report& report, const Trust& trust, const Resul
   }
   seen.value = figures->value();
   seen.doubts = trust.doubts_of(result);
+  seen.spread = figures->sampling.spread;
   seen.load = figures->load;
   seen.placement = figures->host_placement;
   // What keeps to its own cores depends on whether they are shared, and not on their distance.

@@ -37,7 +37,8 @@ struct Observation : Quantity {
   bool exceeds_cache = false;
   std::optional<NoFigure> no_figure;  // If this is set, the rest is not.
   double value = 0;
-  Doubts doubts;  // As Trust gives them.
+  Doubts doubts;                 // As Trust gives them.
+  std::optional<double> spread;  // Of its samples.
   std::optional<Load> load;
   // Set in a guest, for a value that several workers took part in, unless the report is too old.
   std::optional<HostPlacement> placement;

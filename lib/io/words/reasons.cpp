@@ -92,6 +92,12 @@ struct ReasonInWords {
         "like this, extend the baseline with `cubeprobe baseline --output FILE`.",
         moved());
   }
+  std::string operator()(gate::HostMayBeLoaded /*unused*/) const {
+    return fmt::format(
+        "It is {}, but the samples scatter far more than the baseline's, as when other guests load "
+        "the host. Check again in some minutes.",
+        moved());
+  }
   std::string operator()(gate::OnlyInOnePlacement /*unused*/) const {
     return fmt::format("It is {} with the vCPUs placed in one way, but not in the other runs.",
                        moved());

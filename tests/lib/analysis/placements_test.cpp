@@ -129,26 +129,32 @@ TEST_CASE("a baseline with no witness still gates, and a move is no regression a
 
 TEST_CASE("a guest's loss is put down to its host only if its other rates show a like drift") {
   // The first rate is steady, and the others have three times its noise.
-  const auto run_with = [](std::array<double, 3> speeds, bool is_guest) {
+  const auto run_with = [](std::array<double, 3> speeds, bool is_guest, double spread = 0.03) {
     Report report = report_of(speeds);
     report.devices.front().platform.emplace();
     if (is_guest) report.devices.front().platform = Platform{.hypervisor = "KVM"};
-    for (Result& result : report.results) result.description.kind = ResultKind::memory_sweep;
+    for (Result& result : report.results) {
+      result.description.kind = ResultKind::memory_sweep;
+      result.figures()->sampling.spread = spread;
+    }
     return report;
   };
-  const auto verdict = [&](std::array<double, 3> speeds, bool is_guest = true) {
+  const auto verdict = [&](std::array<double, 3> speeds, bool is_guest = true,
+                           double spread = 0.03) {
     std::vector<Report> baseline;
     for (const double noise : {-0.01, 0.01, -0.01, 0.01, -0.01, 0.01, -0.01, 0.01, -0.01, 0.01})
       baseline.push_back(run_with({1 + noise, 1 + 3 * noise, 1 - 3 * noise}, is_guest));
     for (std::size_t at = 0; at < baseline.size(); ++at)
       baseline[at].created_at = format_timestamp(static_cast<std::time_t>(1'999'000'000 + 3 * at));
-    return gate::judge(baseline, std::vector(3, run_with(speeds, is_guest)), {}).verdict();
+    return gate::judge(baseline, std::vector(3, run_with(speeds, is_guest, spread)), {}).verdict();
   };
   CHECK(verdict({0.95, 0.8, 0.8}) == Verdict::pass);
   CHECK(verdict({0.95, 0.8, 0.8}, false) == Verdict::regression);
   CHECK(verdict({1, 0.8, 1}) == Verdict::regression);
   CHECK(verdict({0.84, 0.84, 0.84}) == Verdict::regression);
   CHECK(verdict({0.95, 0.65, 0.65}) == Verdict::regression);
+  CHECK(verdict({0.95, 0.65, 0.65}, true, 0.07) == Verdict::inconclusive);
+  CHECK(verdict({0.75, 0.65, 0.65}, true, 0.07) == Verdict::regression);
 }
 
 TEST_CASE("a guest is slow only beside twins in its placement, or on one worker") {
