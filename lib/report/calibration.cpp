@@ -52,8 +52,8 @@ CacheEntry with_best_of(CacheEntry entry, const CacheEntry& other, const Result&
   if (!entry.series || !other.series) return entry;
   for (Series::Point& point : entry.series->points) {
     const auto same = std::ranges::find(other.series->points, point.x, &Series::Point::x);
-    if (same != other.series->points.end() && same->peak)
-      point.peak = std::max(point.peak.value_or(point.y), *same->peak);
+    if (same != other.series->points.end())
+      point.peak = std::max(point.peak.value_or(point.y), same->peak.value_or(0));
   }
   return entry;
 }

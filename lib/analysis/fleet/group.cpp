@@ -236,6 +236,16 @@ std::vector<NodeRecord> records_with_hardware(const Twins& twins, const Runs& ba
   return records;
 }
 
+void add_own_problems(NodeRecord& record) {
+  NodeVerdict& node = record.verdict;
+  // It comes before the group's problems, which it may well have caused.
+  constexpr double first_among_equals = 100;
+  if (!record.doubted.results.empty())
+    node.add({Health::inconclusive, record.doubted, first_among_equals});
+  if (!record.maybe_moved.empty())
+    node.add({Health::inconclusive, CannotJudge{Because::placement_unknown, record.maybe_moved}});
+}
+
 }  // namespace
 
 JudgedGroup judge_group(const Twins& twins, std::size_t number, const Standards& standards) {
@@ -275,14 +285,9 @@ JudgedGroup judge_group(const Twins& twins, std::size_t number, const Standards&
   std::vector<NodeVerdict> nodes;
   for (NodeRecord& record : records) {
     NodeVerdict& node = record.verdict;
-    // It comes before the group's problems, which it may well have caused.
-    constexpr double first_among_equals = 100;
-    if (!record.doubted.results.empty())
-      node.add({Health::inconclusive, record.doubted, first_among_equals});
+    add_own_problems(record);
     if (!group.record_again.results.empty() && !record.has_common_version)
       node.add({Health::not_comparable, CannotJudge{Because::no_common_version}});
-    if (!record.maybe_moved.empty())
-      node.add({Health::inconclusive, CannotJudge{Because::placement_unknown, record.maybe_moved}});
     for (const Problem& problem : shared) node.add(problem);
     node.values = leading_values(*all.runs()[nodes.size()], group);
     nodes.push_back(std::move(node));

@@ -84,6 +84,11 @@ JudgedResult for_lack_of_trust(const Columns& columns, const Entry& spoiled,
   return judged;
 }
 
+// In a guest, these are only the runs of one placement.
+std::size_t runs_behind(const JudgedResult& judged, const Column& now) {
+  return judged.change ? judged.change->candidate_runs : now.count(Standing::trusted);
+}
+
 // Nothing if the result is left unjudged.
 std::optional<JudgedResult> judge_result(const Columns& columns, const TestSetup& setup,
                                          const JudgeOptions& options) {
@@ -114,8 +119,7 @@ std::optional<JudgedResult> judge_result(const Columns& columns, const TestSetup
   constexpr std::size_t runs_to_confirm = 3;
   if (judged.verdict() == Verdict::regression) {
     const Doubts nearby = doubts_around(result, now);
-    if (!options.joins_baseline && !nearby.empty() &&
-        (judged.change ? judged.change->candidate_runs : trusted.values.size()) < runs_to_confirm) {
+    if (!options.joins_baseline && !nearby.empty() && runs_behind(judged, now) < runs_to_confirm) {
       judged.reason = Unconfirmed{nearby};
       judged.open = true;
     }

@@ -88,7 +88,7 @@ std::optional<JudgedResult> users_in_rare_placement(const Quantity& result, cons
 std::optional<JudgedResult> in_rare_placement(const Quantity& result, const Column& before,
                                               const Column& alike, const Column& now,
                                               const TestSetup& setup) {
-  const auto alone = on_one_worker(result, before, now, setup);
+  auto alone = on_one_worker(result, before, now, setup);
   std::optional<stats::Runs> elsewhere;
   for (const HostPlacement& other : before.placements()) {
     if (!elsewhere && !are_alike(other, now.placements().front()))
@@ -96,7 +96,7 @@ std::optional<JudgedResult> in_rare_placement(const Quantity& result, const Colu
   }
   Rules rules = setup.rules;
   if (alone) rules.must_detect.reset();  // One worker's test will have to meet it.
-  const auto there = compared(result, alike, now, with_rules(setup, rules), elsewhere);
+  auto there = compared(result, alike, now, with_rules(setup, rules), elsewhere);
   if (!alone) return there;
   if (there) {
     const auto rank = [](const JudgedResult& each) {

@@ -95,8 +95,8 @@ Doubts Column::doubts() const {
 std::vector<HostPlacement> Column::placements() const {
   PlacementGroups groups;
   for (const Entry& entry : entries | std::views::reverse) {
-    if (entry.standing == Standing::trusted && entry.seen->placement)
-      groups.add(*entry.seen->placement);
+    if (entry.standing != Standing::trusted) continue;
+    if (const std::optional<HostPlacement>& own = entry.seen->placement) groups.add(*own);
   }
   return groups.commonest_first();
 }

@@ -64,7 +64,7 @@ TEST_CASE("the gate judges a run by the baseline's runs in its placement, howeve
     CHECK(judged(baseline, {is_apart, 0.75}).verdict() == Verdict::regression);
     CHECK(judged(baseline, {is_apart, 0.75, 1}).verdict() == Verdict::regression);
   }
-  CHECK_FALSE(gate::objection_to(baseline, runs_of_guests({{10, together}}), {}));
+  CHECK(!gate::objection_to(baseline, runs_of_guests({{10, together}}), {}));
 }
 
 TEST_CASE("in a placement that the baseline never saw, one worker is judged") {
@@ -75,7 +75,7 @@ TEST_CASE("in a placement that the baseline never saw, one worker is judged") {
   CHECK_THAT(words::of(unchanged).notes.at(0), mentions("Judged on one worker"));
   CHECK(judged(baseline, {false, 0.85}).verdict() == Verdict::regression);
   CHECK(judged(baseline, {false, 1, 0}).verdict() == Verdict::inconclusive);
-  CHECK_FALSE(gate::lesson_from(baseline, runs_of_guests({{1, together}}).front(), {}).drift);
+  CHECK(!gate::lesson_from(baseline, runs_of_guests({{1, together}}).front(), {}).drift);
 }
 
 TEST_CASE("a move neither erases a loss nor excuses any loss") {
@@ -124,7 +124,7 @@ TEST_CASE("a baseline with no witness still gates, and a move is no regression a
   const words::Comparison moved = words::of(judged(baseline, together));
   CHECK(moved.verdict() == Verdict::inconclusive);
   CHECK_THAT(moved.results.at(0).reason, mentions("extend the baseline"));
-  CHECK_FALSE(gate::objection_to(baseline, runs_of_guests({{10, together}}), {}));
+  CHECK(!gate::objection_to(baseline, runs_of_guests({{10, together}}), {}));
 }
 
 TEST_CASE("a guest's loss is put down to its host only if its other rates show a like drift") {

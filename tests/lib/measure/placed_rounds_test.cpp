@@ -32,9 +32,9 @@ struct MovingGuest {
     return {work, about};
   }
   Measurement measure(std::optional<HostPlacement> preferred = {}) {
-    const Candidate candidate{[this](Seconds about) { return run(about); }, [] {}};
+    const auto sample = [this](Seconds about) { return run(about); };
     Sampler sampler(
-        {{{"only"}}, [&](Choice) { return candidate; }}, [this] { return now; },
+        {{{"only"}}, [&](Choice) { return Candidate{sample, [] {}}; }}, [this] { return now; },
         {.spare_time = Seconds(0.2),
          .witness =
              [this] { return std::optional(HostPlacement{Seconds(apart ? 225e-9 : 45e-9)}); },
@@ -47,7 +47,7 @@ TEST_CASE("a figure is of one placement, and says which") {
   MovingGuest guest{Seconds(0.06), std::mt19937(GENERATE(range(1U, 21U)))};
   const Measurement measured = guest.measure();
   const bool apart = present(measured.provenance.placement).latency > Seconds(100e-9);
-  CHECK_FALSE(measured.provenance.mixed);
+  CHECK(!measured.provenance.mixed);
   CHECK(measured.estimates.at({2}).rate == Approx(apart ? 2 : 1));
   REQUIRE(measured.elsewhere.size() == 1);
   CHECK(measured.elsewhere.front().second.rate == Approx(apart ? 1 : 2));

@@ -30,7 +30,8 @@ TEST_CASE("a sample during which the process was stopped is taken again, and cos
 Measurement with_slow_samples(bool evidence, const SamplerOptions& options, Seconds& now) {
   int samples = 0;
   const auto run = [&](Seconds about) {
-    const double share = ++samples >= 10 && samples < 30 ? 0.5 : 1;
+    ++samples;
+    const double share = samples >= 10 && samples < 30 ? 0.5 : 1;
     now += about;
     return Sample{about.count() * share, about, evidence ? about * share : about};
   };
