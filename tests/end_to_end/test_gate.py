@@ -36,8 +36,8 @@ def check(cubeprobe: Cubeprobe, *flags: str, expected: str) -> Json:
     return verdict
 
 
-def was_busy(report: Json) -> bool:
-    return any(each["measurement"]["busy"] for each in report["results"])
+def has_a_doubt(report: Json) -> bool:
+    return any(each["doubts"] for each in report["results"])
 
 
 def record(cubeprobe: Cubeprobe, *arguments: str) -> list[Json]:
@@ -53,7 +53,7 @@ def record(cubeprobe: Cubeprobe, *arguments: str) -> list[Json]:
 def test_a_baseline_repeats_its_first_quiet_run(cubeprobe: Cubeprobe) -> None:
     reports = record(cubeprobe, *RECORD, "--runs", "3", "--label", "rack=b4")
     assert [report["labels"] for report in reports] == [{"rack": "b4"}] * 3
-    repeated = list(itertools.dropwhile(was_busy, reports))
+    repeated = list(itertools.dropwhile(has_a_doubt, reports))
     assert all(configurations(each) == configurations(repeated[0]) for each in repeated)
     assert all(each["seconds"]["search"] == 0 for each in repeated[1:])
     assert len({each["devices"][0]["assumed_cache_bytes"] for each in reports}) == 1
@@ -62,7 +62,7 @@ def test_a_baseline_repeats_its_first_quiet_run(cubeprobe: Cubeprobe) -> None:
 
 
 @pytest.mark.parametrize("busy", [False, True])
-def test_a_baseline_is_extended_as_it_was_found_unless_that_was_busy(
+def test_a_baseline_is_extended_as_it_was_found_unless_that_has_a_doubt(
     cubeprobe: Cubeprobe, tiny_report: Json, busy: bool
 ) -> None:
     first: Json = varied(tiny_report, 0.001) | {"later": 1}
