@@ -8,7 +8,7 @@
 
 namespace cubeprobe {
 
-// A rate, or for a time the least.
+// The entry's highest rate, or its shortest time.
 double best_of(const CacheEntry& entry, const Machine& machine);
 
 // The best rate at this working set or any larger one. `private_bytes` is what the caches of

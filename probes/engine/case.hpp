@@ -31,7 +31,8 @@ struct ExtraResult {
 // The search tries the SearchSpace's worker counts, and with `refine` the counts in between.
 struct SweptWorkers {
   bool refine = true;
-  bool draws_rise = false;  // Set if a sample on one worker is as short as one on all of them.
+  // Also measure the further halvings, down to one worker. Unfit for work timed in whole passes.
+  bool draws_rise = false;
 };
 // The first `count` workers of the placement order.
 struct FirstWorkers {

@@ -238,7 +238,7 @@ std::vector<NodeRecord> records_with_hardware(const Twins& twins, const Runs& ba
 
 void add_own_problems(NodeRecord& record) {
   NodeVerdict& node = record.verdict;
-  // It comes before the group's problems, which it may well have caused.
+  // A node's doubts are listed before its group's problems, which they may have caused.
   constexpr double first_among_equals = 100;
   if (!record.doubted.results.empty())
     node.add({Health::inconclusive, record.doubted, first_among_equals});
