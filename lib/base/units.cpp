@@ -138,6 +138,11 @@ Rate parse_rate(std::string_view text) {
                    unit.empty() ? "no" : "an unknown");
 }
 
+double round_to_digits(double value, int digits) {
+  const double step = std::pow(10, std::floor(std::log10(value)) + 1 - digits);
+  return std::round(value / step) * step;
+}
+
 std::string format_size(Bytes bytes) {
   static constexpr std::array<std::string_view, 7> prefixes{"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
   return format_scaled(static_cast<double>(bytes), 1024, prefixes, "B", false);

@@ -48,6 +48,9 @@ struct Rate {
 // Parses what `format_rate` writes, such as "40 GB/s" or "150ns". The unit returned is lower case.
 Rate parse_rate(std::string_view text);
 
+// Rounds a positive value to this many significant decimal digits.
+double round_to_digits(double value, int digits);
+
 std::string format_size(Bytes bytes);
 std::string format_time(Seconds time);
 // Formats a long duration: "90 s", "45 min", "3.5 h", "12 days".

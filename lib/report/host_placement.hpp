@@ -21,6 +21,11 @@ struct HostPlacement {
 // host picked. Between a shared cache and separate ones it changes three- to fivefold.
 bool are_alike(const HostPlacement& one, const HostPlacement& other);
 
+// Placements that differ only in their latency become equal.
+inline HostPlacement ignoring_distance(HostPlacement placement) {
+  return {Seconds(1), placement.shares_cores};
+}
+
 // A rate that differs by more than this factor is not put down to a placement without evidence.
 inline constexpr double most_gain_of_a_move = 2.5;
 

@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include "lib/measure/plain_loop.hpp"
+#include "lib/report/trust.hpp"
 
 namespace cubeprobe::probes {
 namespace {
@@ -93,6 +94,43 @@ Figures to_figures(const Selection& selection, const Measurement& measured, std:
           .scaling = std::move(scaling)};
 }
 
+// How far a measurement may change the selection that it was given.
+enum class Revision {
+  none,      // A gate compares runs of one configuration, even if another is faster.
+  cautious,  // It came from the cache.
+  free,
+};
+
+struct MeasuredSelection {
+  Selection selection;
+  Measurement measurement;
+};
+
+MeasuredSelection measure_and_revise(Sampler& sampler, Selection selection, Revision revision,
+                                     MeasureTime time) {
+  Measurement measured = measure_selection(sampler, selection, time);
+  if (revision != Revision::none) {
+    const auto revised = revision == Revision::cautious ? reviewed : corrected;
+    const Choice was_fastest = selection.fastest;
+    selection = revised(selection, measured);
+    // A new fastest had only a small share of the samples, and ordinary stores must be set against
+    // it on as many workers.
+    const bool has_too_few = measured.estimates.at(selection.fastest).samples < fewest_samples;
+    const bool lacks_ordinary =
+        selection.ordinary && selection.fastest.workers != was_fastest.workers;
+    if (selection.fastest != was_fastest && (has_too_few || lacks_ordinary) &&
+        sampler.charge_to_spare(measured.span)) {
+      if (selection.ordinary) selection.ordinary->workers = selection.fastest.workers;
+      measured = measure_selection(sampler, selection, time);
+      selection = revised(selection, measured);
+    }
+    pool_ties(measured.estimates, selection.fastest);
+  }
+  if (selection.ordinary)
+    selection.ordinary = best_ordinary(*selection.ordinary, measured.estimates, sampler.variants());
+  return {std::move(selection), std::move(measured)};
+}
+
 }  // namespace
 
 Outcome run_search(const Plan& plan, const Step& step, Benchmark benchmark,
@@ -113,29 +151,16 @@ Outcome run_search(const Plan& plan, const Step& step, Benchmark benchmark,
   const std::optional<Disturbance>& of_search = searched.disturbance;
   if (of_search) outcome.search_time = sampler.now() - start;
 
-  // A gate compares runs of one configuration, so a repeat keeps it even if another is faster.
-  const bool is_repeat = plan.repeats && recalled;
-  Selection selection;
-  Measurement measured;
-  const auto measure = [&] {
-    measured = measure_selection(sampler, selection, step.allowance.measure);
-    if (!is_repeat)
-      selection = recalled ? reviewed(selection, measured) : corrected(selection, measured);
-  };
+  Revision revision = Revision::free;
+  if (recalled) revision = plan.repeats ? Revision::none : Revision::cautious;
+  MeasuredSelection last;
   const DisturbanceMonitor monitor = run_until_quiet(sampler, instruments, plan, step, result, [&] {
-    selection = with_rise(found.selection, step.space);
-    measure();
-    // Ordinary stores are set against the fastest on as many workers, in the same rounds.
-    if (selection.ordinary && selection.fastest.workers != found.selection.fastest.workers &&
-        sampler.charge_to_spare(measured.span)) {
-      selection.ordinary->workers = selection.fastest.workers;
-      measure();
-    }
+    last = measure_and_revise(sampler, with_rise(found.selection, step.space), revision,
+                              step.allowance.measure);
   });
+  const Selection& selection = last.selection;
+  const Measurement& measured = last.measurement;
   outcome.measure_time = measured.span;
-  if (!is_repeat) pool_ties(measured.estimates, selection.fastest);
-  if (selection.ordinary)
-    selection.ordinary = best_ordinary(*selection.ordinary, measured.estimates, sampler.variants());
   outcome.spare_time_used = sampler.charged_time();
   if (sampler.retaken() > 0) {
     spdlog::debug("{}: samples that were stopped, and taken again: {}", step.id.text(),

@@ -1,4 +1,5 @@
 // The `tiled` probe: the rate of copying a matrix tile by tile, for several shapes of tile.
+#include <map>
 #include <random>
 
 #include "kernels/stream/pattern.hpp"
@@ -72,6 +73,8 @@ class TileFixture : public std::enable_shared_from_this<TileFixture> {
     std::size_t workers;
     std::unique_ptr<Kernel> kernel;
     std::uint64_t window_rows;  // What one launch copies: whole rows of tiles.
+    // By the window's first row. Binding takes as long as copying a small matrix.
+    std::map<std::uint64_t, Launcher> launchers;
   };
 
   [[nodiscard]] std::uint64_t all_rows() const { return matrices_.out.shape[0]; }
@@ -83,7 +86,12 @@ class TileFixture : public std::enable_shared_from_this<TileFixture> {
     return {top, top + setup.window_rows};
   }
 
-  void copy(const Setup& setup, IndexRange rows) {
+  void copy(Setup& setup, IndexRange rows) {
+    next_row_ = rows.end;
+    if (const auto bound = setup.launchers.find(rows.begin); bound != setup.launchers.end()) {
+      bound->second.launch_unchecked();
+      return;
+    }
     const Dims& tile = matrices_.tile;
     const std::uint64_t across = matrices_.out.shape[1] / tile[1];
     const IndexRange tiles{rows.begin / tile[0] * across, rows.end / tile[0] * across};
@@ -92,14 +100,13 @@ class TileFixture : public std::enable_shared_from_this<TileFixture> {
         context_.device().properties().grain_bytes / (tile[0] * tile[1] * sizeof(float)));
     Shape shape = one_cube_of(setup.workers);
     shape.cube_count.x = static_cast<std::uint32_t>(divide_up(tiles.size(), batch * setup.workers));
-    Launcher(context_.device())
-        .input(tensor_map_of(buffer_, 0, matrices_.in, tile, edge_fill))
+    setup.launchers.try_emplace(rows.begin, context_.device())
+        .first->second.input(tensor_map_of(buffer_, 0, matrices_.in, tile, edge_fill))
         .output(tensor_map_of(buffer_, out_offset(matrices_), matrices_.out, tile, edge_fill))
         .scalar(batch)
         .scalar(tiles.begin)
         .scalar(tiles.end)
         .launch(*setup.kernel, shape);
-    next_row_ = rows.end;
   }
 
   void poison_output(IndexRange rows) {
@@ -119,7 +126,7 @@ class TileFixture : public std::enable_shared_from_this<TileFixture> {
   }
 
   // The last window has both edges of the input.
-  void verify(const Setup& setup) {
+  void verify(Setup& setup) {
     last_ = nullptr;
     const IndexRange window{all_rows() - setup.window_rows, all_rows()};
     poison_output(window);
@@ -132,7 +139,7 @@ class TileFixture : public std::enable_shared_from_this<TileFixture> {
                                   });
   }
 
-  Sample sample(const Setup& setup, Seconds about) {
+  Sample sample(Setup& setup, Seconds about) {
     // Warm up, or a candidate would pay to write back the last one's dirty lines and not its own.
     const Setup* const last = std::exchange(last_, &setup);
     if (last == nullptr ||

@@ -14,7 +14,10 @@ NASTY = '=1+1 "a\\n",\'b\'\n</script><img src=x> &amp; | *c* {{d}} ]]> é\t\x1b[
 
 
 def varied(report: Json, factor: float = 1, run: int = 0, noise: float = 0.01) -> Json:
-    """The report, `run` hours later and on a quiet machine."""
+    """The report, `run` hours later and on a quiet machine.
+
+    It names no placement, so it is compared with a real run wherever a guest's host has put that.
+    """
     made = copy.deepcopy(report)
     chance = random.Random(run)
     made["created_at"] = f"{datetime(2026, 1, 1) + timedelta(hours=run):%Y-%m-%dT%H:%M:%SZ}"
@@ -22,6 +25,7 @@ def varied(report: Json, factor: float = 1, run: int = 0, noise: float = 0.01) -
         if result["status"] == "ok":
             result["value"] *= factor * (1 + chance.uniform(-noise, noise))
             result["measurement"] |= {"busy": False, "throttled": False, "samples": 20}
+            result["measurement"]["host_placement"] = None
     return made
 
 

@@ -38,12 +38,10 @@ PlacedLimits::PlacedLimits(const Quantity& result, const Column& twins, const Co
   }
   if (placements.empty()) return;
   rare_ = for_rare_placements(usual());
-  gate::Rules without_floors = rules;
-  without_floors.floors.clear();
   Quantity of_one = result;
   of_one.name += " on one worker";
   alone_ = limits_of(of_one, twins.on_one_worker().trusted_values(),
-                     baseline.on_one_worker().trusted_values(), without_floors, tests);
+                     baseline.on_one_worker().trusted_values(), rules.without_floors(), tests);
 }
 
 const Distribution& PlacedLimits::of(const Observation& seen) const {

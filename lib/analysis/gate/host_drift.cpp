@@ -12,11 +12,9 @@ constexpr double most_common_loss = 0.15;
 
 }  // namespace
 
-HostDrift::HostDrift(std::span<const ComparedValues> results, double scatter) : scatter_(scatter) {
+HostDrift::HostDrift(std::vector<ComparedValues> rates, double scatter)
+    : scatter_(scatter), rates_(std::move(rates)) {
   constexpr std::size_t fewest_rates = 3;
-  std::ranges::copy_if(results, std::back_inserter(rates_), [](const ComparedValues& each) {
-    return is_rate_of_memory(each) && each.change;
-  });
   if (rates_.size() < fewest_rates) {
     rates_.clear();
     return;

@@ -5,7 +5,6 @@
 // pattern.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "lib/analysis/gate/judgement.hpp"
@@ -22,9 +21,9 @@ inline bool is_rate_of_memory(const Quantity& result) {
 
 class HostDrift {
  public:
-  // `results` are any that were compared with the baseline. `scatter` is the spread of the samples
-  // of memory's rates, as a multiple of the baseline's.
-  HostDrift(std::span<const ComparedValues> results, double scatter);
+  // `rates` are those of memory that have a change from the baseline. `scatter` is the spread of
+  // their samples, as a multiple of the baseline's.
+  HostDrift(std::vector<ComparedValues> rates, double scatter);
 
   // How far the host may have moved this result, as a multiple of its noise.
   [[nodiscard]] double in_noises(const Quantity& result) const;
@@ -36,7 +35,7 @@ class HostDrift {
 
  private:
   double scatter_;
-  std::vector<ComparedValues> rates_;  // Those of the CPU's memory, unless they are too few.
+  std::vector<ComparedValues> rates_;  // Empty if they are too few.
   double common_loss_ = 0;             // The least slowdown among them.
 };
 

@@ -163,7 +163,7 @@ HostDrift host_drift_in(std::span<const Columns> all, const TestSetup& setup) {
     spread_before += spread_in(before);
     spread_now += spread_in(now);
   }
-  return {compared, spread_before > 0 ? spread_now / spread_before : 1};
+  return {std::move(compared), spread_before > 0 ? spread_now / spread_before : 1};
 }
 
 bool is_beyond_noise(const JudgedResult& judged) {

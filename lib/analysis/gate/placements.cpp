@@ -19,8 +19,7 @@ std::optional<JudgedResult> compared(const Quantity& result, const Column& befor
                                      std::optional<stats::Runs> elsewhere = {}) {
   if (before.count(Standing::trusted) == 0 || now.count(Standing::trusted) == 0)
     return std::nullopt;
-  Rules rules = setup.rules;
-  rules.floors.clear();
+  const Rules rules = setup.rules.without_floors();
   RunValues baseline = trusted_runs(before);
   baseline.elsewhere = elsewhere;
   JudgedResult judged = judge_values(result, baseline, trusted_runs(now), with_rules(setup, rules));

@@ -24,6 +24,11 @@ struct Rules {
   [[nodiscard]] double threshold_of(const ResultId& id) const;
   // Ignores floors whose unit differs from the result's.
   [[nodiscard]] std::optional<double> floor_of(const Quantity& result) const;
+  [[nodiscard]] Rules without_floors() const {
+    Rules rest = *this;
+    rest.floors.clear();
+    return rest;
+  }
   // Whether a test that detects no smaller change than this falls short of `must_detect`.
   [[nodiscard]] bool is_too_coarse(const ResultId& id, double detectable) const;
 };

@@ -41,7 +41,7 @@ Observation observation_of(const Report& report, const Trust& trust, const Resul
   seen.load = figures->load;
   seen.placement = figures->host_placement;
   // What keeps to its own cores depends on whether they are shared, and not on their distance.
-  if (seen.placement && result.core_bound) seen.placement->latency = Seconds(1);
+  if (seen.placement && result.core_bound) seen.placement = ignoring_distance(*seen.placement);
   if (!result.id.is_users()) seen.on_one_worker = one_workers_value(*figures);
   seen.pages = figures->pages;
   const DeviceReport* const device = find_device(report, result.id.device);

@@ -102,8 +102,10 @@ std::vector<HostPlacement> Column::placements() const {
 }
 
 bool Column::knows_placements() const {
-  const std::size_t trusted = count(Standing::trusted);
-  return trusted > 0 && 2 * in_placement(std::nullopt).count(Standing::trusted) <= trusted;
+  const auto placed = std::ranges::count_if(entries, [](const Entry& entry) {
+    return entry.standing == Standing::trusted && entry.seen->placement;
+  });
+  return placed > 0 && 2 * static_cast<std::size_t>(placed) >= count(Standing::trusted);
 }
 
 Column Column::in_placement(const std::optional<HostPlacement>& placement) const {

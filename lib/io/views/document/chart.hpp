@@ -20,6 +20,7 @@ struct Range {
 enum class Spacing {
   linear,    // From 0.
   counts,    // From 0, with a tick at each value.
+  workers,   // Like counts, but logarithmic if they go past 8.
   sizes,     // Logarithmic, in bytes.
   duration,  // From 0, in seconds.
   decades,   // Logarithmic, over whole powers of ten.

@@ -80,10 +80,11 @@ Scale size_scale(double least, double most) {
   return scale;
 }
 
-Scale count_scale(const std::set<double>& counts) {
+Scale count_scale(const std::set<double>& counts, Spacing spacing) {
   constexpr double least_gap = 0.08;
   // Counts that are halved again and again lie evenly on a logarithmic axis.
-  const bool logarithmic = *counts.begin() >= 1 && *counts.rbegin() > 8;
+  const bool logarithmic =
+      spacing == Spacing::workers && *counts.begin() >= 1 && *counts.rbegin() > 8;
   Scale scale{0, std::max(1.0, *counts.rbegin()) * 1.06};
   if (logarithmic) scale = {*counts.begin() / 1.2, *counts.rbegin() * 1.2, true};
   for (const double count : counts) {
@@ -135,13 +136,14 @@ Scale scale_of(const ChartAxis& axis, std::span<const Curve> curves, double Mark
     case Spacing::none:
       return {};
     case Spacing::counts:
+    case Spacing::workers:
       break;
   }
   std::set<double> counts;
   for (const Curve& curve : curves) {
     for (const Mark& mark : curve.marks) counts.insert(sane(mark.*coordinate));
   }
-  return count_scale(counts);
+  return count_scale(counts, axis.spacing);
 }
 
 }  // namespace cubeprobe::views

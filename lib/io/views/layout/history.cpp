@@ -51,13 +51,14 @@ Chart history_chart(const Observation& latest, const ObservationTable& history,
   const cubeprobe::Column column = history.column(latest);
   const cubeprobe::Column usual = column.by_placement().front();
   for (std::size_t row = 0; const Entry& entry : column.entries) {
-    const bool was_moved = usual.entries[row++].standing == Standing::set_aside;
+    const bool is_unusual = usual.entries[row++].standing == Standing::set_aside;
     if (!entry.has_figure() || entry.seen->unit != latest.unit) continue;
     const Run& run = *entry.run;
     std::vector<std::string> tip{format_rate(entry.seen->value, latest.unit),
                                  run.created_at.substr(5, 5) + " " + run.created_at.substr(11, 5)};
     if (colours.size() > 1) tip.push_back(run.host);
-    if (was_moved) tip.emplace_back("vCPUs placed in another way");
+    if (is_unusual && entry.seen->placement && usual.knows_placements())
+      tip.emplace_back("vCPUs placed in another way");
     if (!entry.doubts.empty()) tip.emplace_back("in doubt");
     chart.note = "latest " + tip.front() + (entry.doubts.empty() ? "" : ", in doubt");
     hosts[run.host].push_back(

@@ -1,7 +1,6 @@
 #include "lib/io/views/layout/remarks.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "lib/base/text.hpp"
 #include "lib/io/views/layout/parts.hpp"
@@ -72,9 +71,7 @@ std::vector<std::string> shared_doubts(const Report& report) {
 // A witness is too brief a measurement for more than one digit.
 std::string placement_text(const HostPlacement& placement) {
   if (placement.shares_cores) return "threads of the same cores";
-  const double nanoseconds = placement.latency.count() * 1e9;
-  const double step = std::pow(10, std::floor(std::log10(nanoseconds)));
-  return fmt::format("about {:g} ns apart", std::round(nanoseconds / step) * step);
+  return fmt::format("about {:g} ns apart", round_to_digits(placement.latency.count() * 1e9, 1));
 }
 
 }  // namespace
@@ -99,11 +96,11 @@ List warnings_of(const Report& report, bool brief) {
   add(disturbances(results), Tone::warning, "Busy: ");
   add(shared_doubts(report), Tone::warning, "In doubt: ");
   // The lines above have said what a busy result's own warning says.
-  std::vector<Result> others(results.begin(), results.end());
-  for (Result& result : others)
-    std::erase_if(result.warnings,
-                  [](const std::string& each) { return each.starts_with(busy_warning_start); });
-  add(grouped_warnings(others, most_names), Tone::warning, "Warning: ");
+  std::vector<std::string> others = grouped_warnings(results, most_names);
+  std::erase_if(others, [](const std::string& each) {
+    return each.find(busy_warning_start) != std::string::npos;
+  });
+  add(others, Tone::warning, "Warning: ");
   if (!brief) add(grouped_skips(results), Tone::faint, "Skipped: ");
   return list;
 }

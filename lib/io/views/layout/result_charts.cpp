@@ -91,7 +91,7 @@ std::vector<Chart> worker_charts(std::span<const Result> results) {
       continue;
     if (charts.empty() || charts.back().y.unit != result.unit)
       charts.push_back(
-          {"Rate against workers", {"workers", "", Spacing::counts}, {"rate", result.unit}});
+          {"Rate against workers", {"workers", "", Spacing::workers}, {"rate", result.unit}});
     charts.back().curves.push_back(worker_curve(result, *result.figures()));
   }
   return charts;

@@ -126,10 +126,9 @@ std::string time_text(Seconds time) {
 // "2.5 ms (400 passes/s)".
 std::string pass_text(Seconds time) {
   const double rate = 1 / time.count();
-  const double step = std::pow(10, std::floor(std::log10(rate)) - 2);  // Of the third digit.
-  return fmt::format("{} ({} passes/s)", time_text(time),
-                     rate < 100 ? fmt::format("{:#.3g}", rate)
-                                : fmt::format("{:.0f}", std::round(rate / step) * step));
+  return fmt::format(
+      "{} ({} passes/s)", time_text(time),
+      rate < 100 ? fmt::format("{:#.3g}", rate) : fmt::format("{:.0f}", round_to_digits(rate, 3)));
 }
 
 std::string rate_text(const Ceiling& ceiling, const Limit& limit) {
