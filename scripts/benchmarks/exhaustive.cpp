@@ -1,6 +1,7 @@
 // Tries every variant on every worker count, and sets the best against what some sweeps chose.
 // Usage: exhaustive ACCESS WORKERS:VARIANT...
-// It prints the best, and then for each choice a line of its rate and the best's, in turns.
+// It prints the best, and then for each choice a line of its rate and the best's, in turns. Each
+// line starts with the latency of the placement that it is of, or with 0.
 #include <algorithm>
 #include <cstdio>
 #include <random>
@@ -15,7 +16,10 @@
 namespace cubeprobe::probes {
 namespace {
 
-using Rates = std::map<Choice, std::vector<double>>;
+struct Rates {
+  std::map<Choice, std::vector<double>> of_choice;
+  double latency = 0;
+};
 
 // Each round is of one placement, and all those that are kept are of the commonest.
 Rates in_turns(Sampler& sampler, std::vector<Choice> choices, std::size_t count, Seconds each) {
@@ -26,17 +30,17 @@ Rates in_turns(Sampler& sampler, std::vector<Choice> choices, std::size_t count,
   do {
     rounds.add_round(chance() % choices.size());
   } while (rounds.samples().front().size() < count);
-  Rates rates;
+  Rates rates{.latency = rounds.provenance().placement.value_or(HostPlacement{}).latency.count()};
   for (std::size_t slot = 0; const std::vector<Sample>& taken : rounds.samples())
-    std::ranges::transform(taken, std::back_inserter(rates[choices[slot++]]), rate);
+    std::ranges::transform(taken, std::back_inserter(rates.of_choice[choices[slot++]]), rate);
   return rates;
 }
 
 std::vector<Choice> leaders(const Rates& rates, std::size_t most) {
   std::vector<Choice> choices;
-  for (const auto& [choice, values] : rates) choices.push_back(choice);
+  for (const auto& [choice, values] : rates.of_choice) choices.push_back(choice);
   std::ranges::sort(choices, std::greater{},
-                    [&](Choice each) { return stats::quantile(rates.at(each), 0.5); });
+                    [&](Choice each) { return stats::quantile(rates.of_choice.at(each), 0.5); });
   choices.resize(std::min(most, choices.size()));
   return choices;
 }
@@ -62,8 +66,9 @@ void compare_choices(const std::string& access, std::span<char*> chosen) {
   }
   choices = leaders(in_turns(sampler, choices, 7, 2 * millisecond), 24);
   choices = leaders(in_turns(sampler, choices, 25, 2 * millisecond), 6);
-  const Choice best = leaders(in_turns(sampler, choices, 60, 3 * millisecond), 1).front();
-  fmt::print("{}:{}\n", best.workers, variants[best.variant].name);
+  const Rates finals = in_turns(sampler, choices, 60, 3 * millisecond);
+  const Choice best = leaders(finals, 1).front();
+  fmt::print("{} {}:{}\n", finals.latency, best.workers, variants[best.variant].name);
 
   for (const char* const word : chosen) {
     const std::vector<std::string> parts = split(word, ':');
@@ -72,8 +77,9 @@ void compare_choices(const std::string& access, std::span<char*> chosen) {
                         static_cast<std::size_t>(variant - variants.begin())};
     // Afresh, since the samples that made the best win are biased upward.
     const Rates rates = in_turns(sampler, {choice, best}, 40, 5 * millisecond);
+    fmt::print("{} ", rates.latency);
     for (std::size_t at = 0; at < 40; ++at)
-      fmt::print("{} {} ", rates.at(choice)[at], rates.at(best)[at]);
+      fmt::print("{} {} ", rates.of_choice.at(choice)[at], rates.of_choice.at(best)[at]);
     fmt::print("\n");
   }
 }

@@ -14,7 +14,7 @@ def placement_now() -> Placement:
 
 
 def are_alike(one: Placement, other: Placement) -> bool:
-    if not one or not other:
+    if not one.get("latency") or not other.get("latency"):
         return True
     same_cores: bool = one["shares_cores"] == other["shares_cores"]
     return same_cores and 0.5 < one["latency"] / other["latency"] < 2
