@@ -76,7 +76,7 @@ double most_slowdown_of_hardware(const Column& before, const Run& run) {
 std::optional<JudgedResult> users_in_rare_placement(const Quantity& result, const Column& before,
                                                     const Column& now, const TestSetup& setup) {
   auto judged = compared(result, before, now, setup);
-  if (judged && is_regression(*judged) &&
+  if (judged && is_regression(*judged) && slowdown_of(*judged) < std::log(most_gain_of_a_move) &&
       most_slowdown_of_hardware(before, *now.last(Standing::trusted)->run) >
           slowdown_of(*judged) / 2)
     judged->reason = PlacementUnknown{};
