@@ -98,6 +98,8 @@ target_compile_definitions(cubeprobe_app PUBLIC CUBEPROBE_VERSION="${PROJECT_VER
 embed(cubeprobe_app cubeprobe::app presets STEM
       configs/quick.json configs/default.json configs/full.json configs/stream.json configs/fleet.json)
 
+embed(cubeprobe_lib cubeprobe data_files STEM data/cpu-families.csv data/usual-read.csv)
+
 file(GLOB gpu_sources CONFIGURE_DEPENDS kernels/gpu/*.cl)
 embed(cubeprobe_kernels cubeprobe gpu_sources FILENAME
       lib/runtime/launch/table.h ${gpu_sources})

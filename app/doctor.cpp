@@ -1,14 +1,18 @@
+#include "lib/io/views/layout/doctor.hpp"
+
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "lib/analysis/health/findings.hpp"
 #include "lib/base/files.hpp"
 #include "lib/base/number_list.hpp"
+#include "lib/io/formats/device.hpp"
 #include "lib/io/formats/platform.hpp"
-#include "lib/io/views/layout/machine.hpp"
 #include "lib/machine/cpu_name.hpp"
 #include "lib/machine/discover.hpp"
 #include "lib/machine/read_platform.hpp"
 #include "lib/machine/sysfs.hpp"
+#include "lib/report/cpu_family.hpp"
+#include "lib/runtime/devices/gpu_monitor.hpp"
 
 namespace cubeprobe::app {
 namespace {
@@ -50,25 +54,50 @@ DeviceReport doctored_cpu(const Settings& settings) {
 void require_sysroot(const fs::path& root) {
   std::error_code absent;
   for (const char* const folder : {"proc", "sys", "run"}) {
-    if (fs::is_directory(root / folder, absent)) return;
+    for (const auto& entry : fs::recursive_directory_iterator(
+             root / folder, fs::directory_options::skip_permission_denied, absent)) {
+      if (entry.is_regular_file(absent)) return;
+    }
   }
-  throw UsageError("--sysroot {:?} is not a folder that holds proc, sys or run", root.string());
+  throw UsageError(
+      "--sysroot {:?} has no files in proc, sys or run; mount or copy the host's there",
+      root.string());
+}
+
+Json diagnosis_to_json(const Report& report, const health::Findings& findings) {
+  const DeviceReport& cpu = report.devices.front();
+  Json json{{"name", cpu.name},
+            {"family", or_null(family_of(cpu).name)},
+            {"memory", formats::memory_bus_to_json(cpu)},
+            {"usual", formats::usual_to_json(cpu)},
+            {"findings", formats::findings_to_json(findings)},
+            {"platform", formats::platform_to_json(cpu.platform.value_or(Platform{}))},
+            {"gpus", Json::array()}};
+  for (const DeviceReport& device : report.devices) {
+    if (!device.gpu || !device.gpu_status) continue;
+    json["gpus"].push_back({{"name", device.name},
+                            {"pci_address", device.gpu->pci_address},
+                            {"gpu_status", formats::gpu_status_to_json(*device.gpu_status)}});
+  }
+  return json;
 }
 
 }  // namespace
 
 ExitCode doctor_command(const Settings& settings) {
   if (settings.sysroot) require_sysroot(*settings.sysroot);
-  const Report report{.devices = {doctored_cpu(settings)}};
-  const DeviceReport& cpu = report.devices.front();
+  Report report{.devices = {doctored_cpu(settings)}};
+  if (!settings.sysroot && !settings.topology_file) {
+    report.devices.front().machine.limits = read_limits();
+    for (const auto& [facts, status] : idle_nvidia_gpus())
+      report.devices.push_back(
+          {.id = facts.id(), .name = facts.name, .gpu = facts, .gpu_status = status});
+  }
   const health::Findings findings = health::findings_of(report);
   if (settings.json) {
-    print(dump_json({{"name", cpu.name},
-                     {"memory", formats::memory_bus_to_json(cpu)},
-                     {"findings", formats::findings_to_json(findings)},
-                     {"platform", formats::platform_to_json(cpu.platform.value_or(Platform{}))}}));
+    print(dump_json(diagnosis_to_json(report, findings)));
   } else {
-    show(views::doctor_document(cpu, findings));
+    show(views::doctor_document(report, findings));
   }
   return health::has_fault(findings) ? ExitCode::hardware_fault : ExitCode::ok;
 }

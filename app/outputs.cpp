@@ -135,6 +135,14 @@ void Outputs::supersede(const views::Answer& answer) const {
   }
 }
 
+void Outputs::save_interim(const views::Answer& answer) const {
+  for (const Output& output : files_) {
+    std::error_code unreachable;
+    if (is_ordinary_file(output.file) || !fs::exists(output.file, unreachable))
+      write_output(output, answer);
+  }
+}
+
 ExitCode Outputs::save(const views::Answer& answer, ExitCode code) const {
   for (const Output& output : files_) {
     if (!write_output(output, answer) && code == ExitCode::ok) code = ExitCode::unavailable;

@@ -24,6 +24,8 @@ class Outputs {
   // Overwrites those of the files that exist, so that an earlier answer can't be taken for this
   // command's if it is killed.
   void supersede(const views::Answer& answer) const;
+  // Saves an answer that a later one will replace. Pipes and devices get only the last.
+  void save_interim(const views::Answer& answer) const;
   // A failed write is logged, and doesn't stop the others. Returns `code`, or `unavailable` if it
   // was ok and a write failed.
   [[nodiscard]] ExitCode save(const views::Answer& answer, ExitCode code = ExitCode::ok) const;

@@ -46,7 +46,7 @@ void print_soak_plan(std::span<const DevicePlan> plans, const Settings& settings
   show(document);
 }
 
-// What the output files hold until the soak ends. Every reader finds it inconclusive.
+// What the output files hold until the soak has figures. Every reader finds it inconclusive.
 Report unfinished_report(std::span<const DevicePlan> plans, const Settings& settings) {
   Report report = probes::report_without_figures(
       plans,
@@ -56,7 +56,8 @@ Report unfinished_report(std::span<const DevicePlan> plans, const Settings& sett
 }
 
 Report soak_with_progress(std::span<const DevicePlan> plans, const PoolOptions& pool,
-                          Seconds duration, Verbosity verbosity) {
+                          Seconds duration, Verbosity verbosity,
+                          const std::function<void(Report)>& on_interim) {
   ProgressBar bar(verbosity);
   // A batch job's log gets a line for each tenth, but at most one in ten seconds.
   const double step = std::max(0.1, Seconds(10) / duration);
@@ -67,7 +68,8 @@ Report soak_with_progress(std::span<const DevicePlan> plans, const PoolOptions& 
     spdlog::info("{:.0f}% of {}: {}", done * 100, format_age(duration), activity);
     next_line = done + step;
   };
-  return probes::measure(plans, pool, progress, [] { return deferred_stop_signal() != 0; });
+  return probes::measure(plans, pool, progress,
+                         {[] { return deferred_stop_signal() != 0; }, on_interim});
 }
 
 ExitCode exit_code_of_soak(const Report& report) {
@@ -95,10 +97,17 @@ ExitCode soak_command(const Settings& settings) {
   const Outputs outputs(settings, views::Topic::reports, {formats::Replacement::Kind::report});
   defer_stop_signals();
   outputs.supersede(views::ExportInput{{unfinished_report(plans, settings)}});
+  be_killed_first_for_memory();
 
-  Report report = soak_with_progress(plans, pool, *duration, settings.verbosity);
-  sign_report(report, settings);
-  doubt_unfinished_soaks(report);
+  const auto finished = [&](Report report) {
+    sign_report(report, settings);
+    doubt_unfinished_soaks(report);
+    return report;
+  };
+  const Report report =
+      finished(soak_with_progress(plans, pool, *duration, settings.verbosity, [&](Report so_far) {
+        outputs.save_interim(views::ExportInput{{finished(std::move(so_far))}});
+      }));
   const ExitCode code = deliver_report(outputs, report, {}, exit_code_of_soak(report));
   if (const Doubts doubts = doubts_in(report); code == ExitCode::inconclusive)
     log_warning("the soak is inconclusive, since " +

@@ -40,8 +40,16 @@ void append(Report& report, Report part) {
   std::ranges::move(part.yardsticks, std::back_inserter(report.yardsticks));
 }
 
+// Has `complete` add to each interim report what it adds to the last.
+SoakControl completing(const SoakControl& control, std::function<void(Report&)> complete) {
+  return {control.stop_requested, [&control, complete = std::move(complete)](Report so_far) {
+            complete(so_far);
+            control.on_interim(std::move(so_far));
+          }};
+}
+
 Report measure_cpu(const DevicePlan& planned, PoolOptions pool_options, const Progress& progress,
-                   const StopRequest& stop_requested) {
+                   const SoakControl& control) {
   const Plan& plan = planned.plan;
   require_free_memory(plan);  // Check first, since the workers need memory too.
   DeviceReport cpu = describe_cpu_and_platform(plan.machine);
@@ -55,47 +63,27 @@ Report measure_cpu(const DevicePlan& planned, PoolOptions pool_options, const Pr
   spdlog::debug("workers on CPUs {}: pinned {}, spinning {}, stacks of {}, the {} scheduler",
                 format_number_list(cpu_ids(cpus)), cpu.pinned, cpu.spinning,
                 format_size(pool_options.stack_bytes), name_of(pool_options.scheduler));
-  Report report = run_plan(plan, context, std::move(cpu), planned.known, progress, stop_requested);
-  if (auto& platform = report.devices.front().platform)
-    platform->counts_after = read_event_counts();
+  const auto add_counts = [](Report& report) {
+    if (auto& platform = report.devices.front().platform)
+      platform->counts_after = read_event_counts();
+  };
+  Report report = run_plan(plan, context, std::move(cpu), planned.known, progress,
+                           completing(control, add_counts));
+  add_counts(report);
   return report;
 }
 
 Report measure_device(const DevicePlan& planned, const PoolOptions& pool_options,
-                      const Progress& progress, const StopRequest& stop_requested) {
-  if (!planned.gpu) return measure_cpu(planned, pool_options, progress, stop_requested);
+                      const Progress& progress, const SoakControl& control) {
+  if (!planned.gpu) return measure_cpu(planned, pool_options, progress, control);
   GpuContext context(*planned.gpu);
-  Report report = run_plan(planned.plan, context, describe_device(planned), planned.known, progress,
-                           stop_requested);
-  report.devices.front().gpu_status = context.status();
-  if (planned.gpu->missing) report.devices.clear();
-  return report;
-}
-
-Report measure_together(Turn turn, const Progress& progress, const StopRequest& stop_requested) {
-  std::mutex showing;
-  const Progress one_at_a_time = [&](std::string_view activity, double done) {
-    const std::scoped_lock lock(showing);
-    progress(activity, done);
+  const auto add_status = [&](Report& report) {
+    report.devices.front().gpu_status = context.status();
   };
-  std::vector<std::future<Report>> running;
-  for (const DevicePlan& planned : turn) {
-    const StopSignalsHeld inherited;  // Only the main thread takes Ctrl-C.
-    running.push_back(std::async(std::launch::async, [&] {
-      return measure_device(planned, {}, one_at_a_time, stop_requested);
-    }));
-  }
-  // The turn is whole only if every GPU reached its end, apart from any that failed.
-  std::vector<Seconds> sound;
-  Seconds longest{};
-  Report report;
-  for (std::future<Report>& each : running) {
-    Report part = each.get();
-    longest = std::max(longest, part.measure_time);
-    if (exit_code_of(part) == ExitCode::ok) sound.push_back(part.measure_time);
-    append(report, std::move(part));
-  }
-  report.measure_time = sound.empty() ? longest : std::ranges::min(sound);
+  Report report = run_plan(planned.plan, context, describe_device(planned), planned.known, progress,
+                           completing(control, add_status));
+  add_status(report);
+  if (planned.gpu->missing) report.devices.clear();
   return report;
 }
 
@@ -113,6 +101,89 @@ Report turn_without_figures(Turn turn, const NoFigure& why) {
 void describe_host(Report& report, const Machine& machine) {
   if (find_device(report, "cpu") == nullptr)
     report.devices.insert(report.devices.begin(), describe_cpu_and_platform(machine));
+}
+
+// Each device's report so far. The threads that drive GPUs share it.
+class DeviceReports {
+ public:
+  explicit DeviceReports(std::span<const DevicePlan> plans) : plans_(plans), parts_(plans.size()) {}
+
+  void set(const DevicePlan& planned, Report part) {
+    const std::scoped_lock lock(mutex_);
+    part_of(planned) = std::move(part);
+  }
+
+  void set_interim(const DevicePlan& planned, Report part, const SoakControl& control) {
+    const std::scoped_lock lock(mutex_);
+    part_of(planned) = std::move(part);
+    control.on_interim(joined({Cause::withheld, "the soak has not reached this device"}));
+  }
+
+  // `unreached` is for the results of the devices that have no report.
+  Report joined(const NoFigure& unreached) {
+    Report report;
+    for (const Turn turn : turns_of(plans_)) append(report, of_turn(turn, unreached));
+    const Plan& first = plans_.front().plan;
+    if (first.request.duration) {
+      describe_host(report, first.machine);
+      // A soak is whole if its saved seconds reach --duration, so the time to set up must not
+      // count.
+      report.setup_time = {};
+    }
+    if (report.devices.empty()) report.devices.push_back(describe_cpu(first.machine));
+    return report;
+  }
+
+ private:
+  std::optional<Report>& part_of(const DevicePlan& planned) {
+    return parts_[static_cast<std::size_t>(&planned - plans_.data())];
+  }
+
+  // The turn is whole only if every device reached its end, apart from any that failed.
+  Report of_turn(Turn turn, const NoFigure& unreached) {
+    std::vector<Seconds> sound;
+    Seconds longest{};
+    Report report;
+    for (const DevicePlan& planned : turn) {
+      const std::optional<Report>& own = part_of(planned);
+      Report part = own ? *own : turn_without_figures({&planned, 1}, unreached);
+      longest = std::max(longest, part.measure_time);
+      if (exit_code_of(part) == ExitCode::ok) sound.push_back(part.measure_time);
+      append(report, std::move(part));
+    }
+    report.measure_time = sound.empty() ? longest : std::ranges::min(sound);
+    return report;
+  }
+
+  std::span<const DevicePlan> plans_;
+  std::mutex mutex_;
+  std::vector<std::optional<Report>> parts_;
+};
+
+void measure_turn(Turn turn, DeviceReports& reports, const PoolOptions& pool_options,
+                  const Progress& progress, const SoakControl& control) {
+  std::mutex showing;
+  const Progress one_at_a_time = [&](std::string_view activity, double done) {
+    const std::scoped_lock lock(showing);
+    progress(activity, done);
+  };
+  const auto measure_one = [&](const DevicePlan& planned) {
+    const SoakControl own{control.stop_requested, [&](Report so_far) {
+                            const std::scoped_lock lock(showing);
+                            reports.set_interim(planned, std::move(so_far), control);
+                          }};
+    reports.set(planned, measure_device(planned, pool_options, one_at_a_time, own));
+  };
+  if (turn.size() == 1) {
+    measure_one(turn.front());
+    return;
+  }
+  std::vector<std::future<void>> running;
+  for (const DevicePlan& planned : turn) {
+    const StopSignalsHeld inherited;  // Only the main thread takes Ctrl-C.
+    running.push_back(std::async(std::launch::async, measure_one, std::cref(planned)));
+  }
+  for (std::future<void>& each : running) each.get();
 }
 
 }  // namespace
@@ -181,34 +252,20 @@ void repeat_report(std::span<DevicePlan> plans, const Report& repeated,
 }
 
 Report measure(std::span<const DevicePlan> plans, const PoolOptions& pool_options,
-               const Progress& progress, const StopRequest& stop_requested) {
+               const Progress& progress, const SoakControl& control) {
   const std::vector<Turn> turns = turns_of(plans);
   const auto count = static_cast<double>(turns.size());
   double turns_done = 0;
   const Progress of_all_turns = [&](std::string_view activity, double done) {
     progress(activity, (turns_done + done) / count);
   };
-  Report report;
+  DeviceReports reports(plans);
   for (const Turn turn : turns) {
-    if (turns_done > 0 && stop_requested()) {
-      append(report,
-             turn_without_figures(
-                 turn, {Cause::withheld, "the soak was stopped before it reached the GPUs"}));
-    } else if (turn.size() > 1) {
-      append(report, measure_together(turn, of_all_turns, stop_requested));
-    } else {
-      append(report, measure_device(turn.front(), pool_options, of_all_turns, stop_requested));
-    }
+    if (turns_done > 0 && control.stop_requested()) break;
+    measure_turn(turn, reports, pool_options, of_all_turns, control);
     ++turns_done;
   }
-  const Plan& first = plans.front().plan;
-  if (first.request.duration) {
-    describe_host(report, first.machine);
-    // A soak is whole if its saved seconds reach --duration, so the time to set up must not count.
-    report.setup_time = {};
-  }
-  if (report.devices.empty()) report.devices.push_back(describe_cpu(first.machine));
-  return report;
+  return reports.joined({Cause::withheld, "the soak was stopped before it reached the GPUs"});
 }
 
 Report report_without_figures(std::span<const DevicePlan> plans, const NoFigure& why) {

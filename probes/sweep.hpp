@@ -35,7 +35,7 @@ void repeat_report(std::span<DevicePlan> plans, const Report& repeated,
 // workers can't be had. A GPU that is missing or won't open fails its results, and a missing one is
 // not listed as a device. A soak's saved time is less than its duration only if it ended early.
 Report measure(std::span<const DevicePlan> plans, const PoolOptions& pool_options,
-               const Progress& progress, const StopRequest& stop_requested = never_stop);
+               const Progress& progress, const SoakControl& control = {});
 
 // The report that `measure` would give if no result had a figure, for this reason.
 Report report_without_figures(std::span<const DevicePlan> plans, const NoFigure& why);

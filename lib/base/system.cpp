@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
+#include <tuple>
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -32,6 +33,12 @@ void reserve_standard_streams() {
 unsigned resumptions() {
   [[maybe_unused]] static const auto previous = std::signal(SIGCONT, count_resumption);
   return resumed;
+}
+
+void be_killed_first_for_memory() {
+  constexpr std::string_view highest = "1000";
+  const FileDescriptor score(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
+  if (score.is_open()) std::ignore = write(score.get(), highest.data(), highest.size());
 }
 
 std::optional<std::string> environment(const char* name) {

@@ -21,6 +21,9 @@ void reserve_standard_streams();
 // How often the process has been resumed (SIGCONT) since the first call.
 unsigned resumptions();
 
+// Makes this the process that the kernel ends if memory runs out. Any user may ask for that.
+void be_killed_first_for_memory();
+
 // A base for owners whose address must not change.
 class Immovable {
  public:

@@ -110,6 +110,11 @@ std::optional<std::string> table_value(std::string_view table, std::string_view 
   return std::nullopt;
 }
 
+std::optional<std::uint64_t> bytes_in_table(std::string_view table, std::string_view key) {
+  const auto kibibytes = to_number(split(table_value(table, key).value_or(""), ' ').front());
+  return kibibytes ? std::optional(*kibibytes * 1024) : std::nullopt;
+}
+
 std::string without_controls(std::string_view text) {
   return with_controls_as("\uFFFD", text);
 }

@@ -25,6 +25,8 @@ std::vector<std::string> lines_of(std::string_view text);
 std::optional<std::uint64_t> to_number(std::string_view text);
 // The rest of the first line that starts with the word `key`, in a table such as /proc/meminfo.
 std::optional<std::string> table_value(std::string_view table, std::string_view key);
+// Likewise, for a line that gives a size as "1024 kB", which the kernel means as KiB.
+std::optional<std::uint64_t> bytes_in_table(std::string_view table, std::string_view key);
 
 // Replaces each character that a terminal would obey with U+FFFD. Tabs and line feeds stay, for a
 // file format to quote.

@@ -29,6 +29,10 @@ struct GpuStatus {
   std::optional<GpuErrorCount> corrected_errors;
   std::optional<GpuErrorCount> uncorrected_errors;
   std::optional<unsigned> other_processes;  // The most at one time.
+  std::optional<std::uint64_t> lifetime_uncorrected_errors;
+  // A GPU takes bad memory out of use at its next reset, by remapping a row or retiring a page.
+  std::optional<bool> repair_pending;
+  std::optional<bool> repair_failed;
 };
 
 }  // namespace cubeprobe

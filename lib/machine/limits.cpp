@@ -114,7 +114,8 @@ Bytes memory_used_by(const fs::path& group) {
 }  // namespace
 
 Limits read_limits(const fs::path& root) {
-  Limits limits{.memory_policy = read_memory_policy(root),
+  Limits limits{.free_memory = read_free_memory(root),
+                .memory_policy = read_memory_policy(root),
                 .forbidden_nodes = read_forbidden_nodes(root),
                 .huge_page_bytes = read_huge_page_bytes(root)};
   for (const auto& [node, room] : read_node_room(root)) limits.free_on_node[node] = room.available;
@@ -123,21 +124,24 @@ Limits read_limits(const fs::path& root) {
     if (quota && (!limits.quota || quota->cpus < limits.quota->cpus)) limits.quota = quota;
   }
   for (const fs::path& group : groups(root, "memory")) {
-    if (const auto limit = memory_limit_of(group)) {
-      lower(limits.memory, *limit);
-      lower(limits.free_memory, *limit - std::min(*limit, memory_used_by(group)));
-    }
+    if (const auto limit = memory_limit_of(group)) lower(limits.memory, *limit);
   }
   const std::string own_limits = read_system_file(root / "proc/self/limits");
   for (const char* const key : {"Max address space", "Max data size"}) {
     if (const auto bytes = to_number(split(table_value(own_limits, key).value_or(""), ' ').front()))
       lower(limits.address_space, *bytes);
   }
-  const auto available = table_value(read_system_file(root / "proc/meminfo"), "MemAvailable");
-  if (const auto kibibytes = to_number(split(available.value_or(""), ' ').front())) {
-    lower(limits.free_memory, *kibibytes * kib);
-  }
   return limits;
+}
+
+std::optional<Bytes> read_free_memory(const fs::path& root) {
+  std::optional<Bytes> free =
+      bytes_in_table(read_system_file(root / "proc/meminfo"), "MemAvailable");
+  for (const fs::path& group : groups(root, "memory")) {
+    if (const auto limit = memory_limit_of(group))
+      lower(free, *limit - std::min(*limit, memory_used_by(group)));
+  }
+  return free;
 }
 
 std::uint64_t throttled_periods(const CpuQuota& quota) {

@@ -34,6 +34,8 @@ struct Limits {
 
 // `root` holds proc/ and sys/.
 Limits read_limits(const std::filesystem::path& root = "/");
+// Only `Limits::free_memory`, which is quick to read.
+std::optional<Bytes> read_free_memory(const std::filesystem::path& root = "/");
 // How often the quota has stopped the group so far.
 std::uint64_t throttled_periods(const CpuQuota& quota);
 

@@ -25,8 +25,7 @@ std::string node_meminfo(NodeId node, const fs::path& root) {
 }
 
 Bytes meminfo_figure(std::string_view meminfo, NodeId node, std::string_view key) {
-  const auto value = table_value(meminfo, fmt::format("Node {} {}", node, key));
-  return to_number(split(value.value_or(""), ' ').front()).value_or(0) * kib;
+  return bytes_in_table(meminfo, fmt::format("Node {} {}", node, key)).value_or(0);
 }
 
 // The largest number in a line such as "protection: (0, 3016, 5960)".

@@ -19,6 +19,8 @@ struct MemorySlot {
   unsigned rated_mts = 0;
   unsigned configured_mts = 0;
   unsigned data_bits = 0;
+  std::string form_factor;  // "DIMM", "SODIMM", "Row Of Chips", ...
+  std::string part_number;
 };
 
 // A module, or one rank of it, as the kernel's EDAC driver sees it.
@@ -35,6 +37,7 @@ struct EventCounts {
   std::optional<std::uint64_t> corrected_errors;
   std::optional<std::uint64_t> uncorrected_errors;
   std::optional<std::uint64_t> thermal_throttles;  // Of the core or package that has had the most.
+  std::optional<Bytes> corrupted_bytes;            // In pages that the kernel has taken out of use.
 };
 
 struct FrequencyScaling {
@@ -63,14 +66,23 @@ struct Platform {
   std::optional<std::string> hypervisor;  // Set in a guest, to "unknown" if it has no name.
   // The whole machine's counts, whatever part of it this process may use.
   std::size_t packages = 0;
-  std::size_t numa_nodes = 0;  // Those that have CPUs.
-  Bytes memory = 0;            // What the kernel has in all its NUMA nodes.
+  std::size_t numa_nodes = 0;     // Those that have CPUs.
+  Bytes memory = 0;               // What the kernel has in all its NUMA nodes.
+  Bytes memory_without_cpus = 0;  // The part of that in nodes such as those of CXL or of a GPU.
+  Bytes set_aside = 0;            // What integrated graphics and SGX have, and the kernel has not.
   std::vector<MemorySlot> slots;
+  bool slots_cut = false;  // udev had no room for the whole list, so there may be more slots.
   std::vector<EdacModule> edac_modules;
   FrequencyScaling scaling;
   std::vector<PcieLink> links;
   EventCounts counts;                       // Before anything was measured.
   std::optional<EventCounts> counts_after;  // After the measurements.
+  std::optional<Seconds> uptime;            // When `counts` were read.
+
+  // The memory of the CPUs' own modules that is accounted for.
+  [[nodiscard]] Bytes dram_in_use() const {
+    return memory > memory_without_cpus ? memory - memory_without_cpus + set_aside : 0;
+  }
 };
 
 }  // namespace cubeprobe

@@ -25,7 +25,25 @@ MemorySlot slot_from(UdevProperties& saved) {
   slot.rated_mts = number("SPEED_MTS");
   slot.configured_mts = number("CONFIGURED_SPEED_MTS");
   slot.data_bits = number("DATA_WIDTH");
+  slot.form_factor = saved["FORM_FACTOR"];
+  slot.part_number = saved["PART_NUMBER"];
   return slot;
+}
+
+// udev keeps 16,383 bytes of what dmi_memory_id prints, which is about 18 modules, and then drops
+// blanks and repeated keys from those. A list that is about so long is whole only if it has as many
+// slots as it declares, and the last has as many keys as another.
+bool is_cut(std::span<const std::string> lines,
+            const std::map<std::uint64_t, UdevProperties>& devices) {
+  std::size_t printed = 0;
+  for (const std::string& line : lines) printed += line.size() - std::string_view("E:").size() + 1;
+  if (devices.empty() || printed < 15000 || printed > 16384) return false;
+  const auto like_the_last = std::ranges::count_if(devices, [&](const auto& device) {
+    return device.second.size() == devices.rbegin()->second.size();
+  });
+  return like_the_last == 1 ||
+         std::ranges::count(lines, fmt::format("E:MEMORY_ARRAY_NUM_DEVICES={}", devices.size())) ==
+             0;
 }
 
 // The drivers of Xeons and of AMD's CPUs count 64-bit channels. Those of Intel's desktop CPUs count
@@ -46,24 +64,28 @@ std::optional<unsigned> channel_of(const std::filesystem::path& module, std::str
 }  // namespace
 
 // The keys are those of systemd's dmi_memory_id: "E:MEMORY_DEVICE_3_SIZE=17179869184".
-std::vector<MemorySlot> read_memory_slots(const std::filesystem::path& root) {
+SlotList read_memory_slots(const std::filesystem::path& root) {
   constexpr std::string_view prefix = "E:MEMORY_DEVICE_";
   std::map<std::uint64_t, UdevProperties> devices;
-  for (const std::string& line : split(read_system_file(root / "run/udev/data/+dmi:id"), '\n')) {
+  std::vector<std::string> lines = split(read_system_file(root / "run/udev/data/+dmi:id"), '\n');
+  std::erase_if(lines, [](const std::string& line) { return !line.starts_with("E:MEMORY_"); });
+  for (const std::string& line : lines) {
     const std::size_t key = line.find('_', prefix.size());
     const std::size_t equals = line.find('=');
     if (!line.starts_with(prefix) || equals == std::string::npos || key > equals) continue;
     if (const auto index = to_number(line.substr(prefix.size(), key - prefix.size())))
       devices[*index][line.substr(key + 1, equals - key - 1)] = line.substr(equals + 1);
   }
-  std::vector<MemorySlot> slots;
+  SlotList list{.is_cut = is_cut(lines, devices)};
+  // The last slot lacks some of its lines, and may end in a part of one.
+  if (list.is_cut) devices.erase(std::prev(devices.end()));
   for (auto& [index, properties] : devices) {
     // The table also lists the firmware's own flash chip.
     constexpr Bytes smallest_module = 256 * mib;
     const MemorySlot slot = slot_from(properties);
-    if (slot.bytes == 0 || slot.bytes >= smallest_module) slots.push_back(slot);
+    if (slot.bytes == 0 || slot.bytes >= smallest_module) list.slots.push_back(slot);
   }
-  return slots;
+  return list;
 }
 
 std::vector<EdacModule> read_edac_modules(const std::filesystem::path& root) {

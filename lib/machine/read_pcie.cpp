@@ -1,4 +1,5 @@
 // The PCIe links, from the attributes in the kernel's pci-sysfs.c.
+#include <set>
 #include <sstream>
 
 #include "lib/machine/read_platform.hpp"
@@ -36,21 +37,50 @@ bool is_below_a_link(const std::filesystem::path& device) {
   return depth > 0 && depth % 2 == 0;
 }
 
-}  // namespace
-
-std::vector<PcieLink> read_pcie_links(const std::filesystem::path& root) {
-  std::vector<PcieLink> links;
+// Each device's folder lies in that of the port above it. Reading a suspended one would wake it.
+std::vector<std::filesystem::path> active_devices(const std::filesystem::path& root) {
+  std::vector<std::filesystem::path> devices;
   std::error_code absent;
   for (const auto& entry :
        std::filesystem::directory_iterator(root / "sys/bus/pci/devices", absent)) {
-    const std::string address = entry.path().filename();
-    const std::filesystem::path device = std::filesystem::canonical(entry.path(), absent);
-    // A device's other functions share the link of its first. Reading the link of a suspended
-    // device would wake it.
-    if (!address.ends_with(":00.0") || !is_below_a_link(device) ||
-        read_system_file(device / "power/runtime_status") == "suspended") {
-      continue;
-    }
+    std::filesystem::path device = std::filesystem::canonical(entry.path(), absent);
+    if (!absent && read_system_file(device / "power/runtime_status") != "suspended")
+      devices.push_back(std::move(device));
+  }
+  return devices;
+}
+
+// An idle AMD card gives up lanes too. Its driver lists the link's levels from the lowest up, and
+// marks the present one with a star.
+bool has_lowered_its_link(const std::filesystem::path& gpu) {
+  const std::string levels = read_system_file(gpu / "pp_dpm_pcie");
+  return mentions(levels, "*") && !levels.ends_with('*');
+}
+
+}  // namespace
+
+Bytes read_graphics_memory(const std::filesystem::path& root) {
+  Bytes total = 0;
+  for (const std::filesystem::path& device : active_devices(root)) {
+    // This port leads to the devices inside AMD's CPUs. A card's memory is its own.
+    if (device.parent_path().string().ends_with(":00:08.1"))
+      total += number_in(device / "mem_info_vram_total").value_or(0);
+  }
+  return total;
+}
+
+std::vector<PcieLink> read_pcie_links(const std::filesystem::path& root) {
+  const std::vector<std::filesystem::path> devices = active_devices(root);
+  std::set<std::filesystem::path> idle;
+  for (const std::filesystem::path& device : devices) {
+    // The link that is lowered may be that of a switch on the card.
+    if (has_lowered_its_link(device)) idle.insert({device, device.parent_path().parent_path()});
+  }
+  std::vector<PcieLink> links;
+  for (const std::filesystem::path& device : devices) {
+    const std::string address = device.filename();
+    // A device's other functions share the link of its first.
+    if (!address.ends_with(":00.0") || !is_below_a_link(device) || idle.contains(device)) continue;
     const auto current = link_mode(device, "current");
     const auto own = link_mode(device, "max");
     const auto port = link_mode(device.parent_path(), "max");

@@ -9,10 +9,17 @@ namespace cubeprobe {
 
 Platform read_platform(const std::filesystem::path& root = "/");
 
+struct SlotList {
+  std::vector<MemorySlot> slots;
+  bool is_cut = false;
+};
+
 // The parts of a Platform, each from one source.
-std::vector<MemorySlot> read_memory_slots(const std::filesystem::path& root);
+SlotList read_memory_slots(const std::filesystem::path& root);
 std::vector<EdacModule> read_edac_modules(const std::filesystem::path& root);
 std::vector<PcieLink> read_pcie_links(const std::filesystem::path& root);
+// The memory that the firmware has given to AMD's integrated graphics.
+Bytes read_graphics_memory(const std::filesystem::path& root);
 EventCounts read_event_counts(const std::filesystem::path& root = "/");
 
 // The temperature of the hottest CPU package in °C, if a sensor gives one.

@@ -1,9 +1,18 @@
 // What changes while the machine runs: error and throttle counts, and the temperature.
+#include <set>
+
 #include "lib/machine/read_platform.hpp"
 #include "lib/machine/system_files.hpp"
 
 namespace cubeprobe {
 namespace {
+
+// On Arm a sensor is named after its thermal zone, as in "cpu_thermal" or "soc_thermal".
+bool is_sensor_of_cpu(const std::string& name) {
+  const std::set<std::string> drivers{"coretemp", "k8temp",    "k10temp",
+                                      "zenpower", "apm_xgene", "soc_thermal"};
+  return drivers.contains(name) || mentions(name, "cpu");
+}
 
 // The thousandths of a degree that each package's sensors give, in one folder of hwmon.
 std::vector<std::uint64_t> package_readings(const std::filesystem::path& chip) {
@@ -36,14 +45,15 @@ EventCounts read_event_counts(const std::filesystem::path& root) {
           std::max(counts.thermal_throttles, number_in(cpu / "thermal_throttle" / file));
     }
   }
+  counts.corrupted_bytes =
+      bytes_in_table(read_system_file(root / "proc/meminfo"), "HardwareCorrupted");
   return counts;
 }
 
 std::optional<double> read_cpu_temperature(const std::filesystem::path& root) {
   std::uint64_t hottest = 0;
   for (const auto& [index, chip] : numbered_in(root / "sys/class/hwmon", "hwmon")) {
-    const std::string driver = read_system_file(chip / "name");
-    if (driver != "coretemp" && driver != "k10temp" && driver != "cpu_thermal") continue;
+    if (!is_sensor_of_cpu(read_system_file(chip / "name"))) continue;
     for (const std::uint64_t reading : package_readings(chip)) hottest = std::max(hottest, reading);
   }
   return hottest == 0 ? std::nullopt : std::optional(static_cast<double>(hottest) / 1000);

@@ -44,6 +44,7 @@ struct LabelledSlot {
   Words locator;
   Words bank;
   Bytes bytes = 0;
+  const MemorySlot* original = nullptr;
   std::string package;
 
   // For a label like "B12" or "DIMM_B12", the number. Otherwise 0.
@@ -132,14 +133,20 @@ bool has_only_lettered_slots(const Slots& slots) {
 }
 
 // Nothing if the scheme leaves out a module, or puts more on a channel than one can hold.
-std::optional<Channels> grouped_by(const Scheme& channel_of, const Slots& slots) {
+std::optional<ChannelUse> grouped_by(const Scheme& channel_of, const Slots& slots) {
   std::map<std::pair<std::string, std::string>, std::vector<const LabelledSlot*>> groups;
   for (const LabelledSlot& slot : slots) {
     const std::string channel = channel_of(slot);
     if (channel.empty() && slot.bytes > 0) return std::nullopt;
     if (!channel.empty()) groups[{slot.package, channel}].push_back(&slot);
   }
-  Channels channels;
+  // A board may have sockets without a CPU.
+  const auto is_in_use = [&](const std::string& package) {
+    return std::ranges::any_of(
+        slots, [&](const LabelledSlot& slot) { return slot.package == package && slot.bytes > 0; });
+  };
+  ChannelUse use;
+  std::set<const MemorySlot*> free_slots;  // So in the firmware's order.
   for (const auto& [name, members] : groups) {
     FilledChannel channel{name.first};
     std::set<Words> locators;
@@ -148,9 +155,14 @@ std::optional<Channels> grouped_by(const Scheme& channel_of, const Slots& slots)
       if (slot->bytes > 0 && !locators.insert(slot->locator).second) return std::nullopt;
     }
     if (members.size() > most_slots_on_a_channel) return std::nullopt;
-    if (channel.bytes > 0) channels.push_back(channel);
+    if (channel.bytes > 0) {
+      use.filled.push_back(channel);
+    } else if (is_in_use(channel.package)) {
+      free_slots.insert(members.front()->original);
+    }
   }
-  return channels;
+  for (const MemorySlot* const slot : free_slots) use.slots_of_empty_channels.push_back(*slot);
+  return use;
 }
 
 // "A1" to "A16": the letter is the package, and the numbers give the order in which to fill the
@@ -166,7 +178,7 @@ bool is_in_filling_order(const Slots& slots, std::size_t packages) {
   return highest > most_slots_on_a_channel && (packages == 0 || filled_packages.size() <= packages);
 }
 
-std::optional<Channels> by_filling_order(Slots slots, std::size_t channels) {
+std::optional<ChannelUse> by_filling_order(Slots slots, std::size_t channels) {
   const auto position = [](const LabelledSlot& slot) { return slot.bare_number() - 1; };
   std::map<std::string, std::size_t> in_first_slots;
   for (LabelledSlot& slot : slots) {
@@ -220,35 +232,50 @@ std::optional<Channels> by_position(const Slots& slots, std::size_t packages,
   return filled;
 }
 
-}  // namespace
-
-std::optional<Channels> filled_channels(std::span<const MemorySlot> slots, std::size_t packages,
-                                        std::size_t channels) {
+Slots labelled_slots(std::span<const MemorySlot> slots, std::size_t packages) {
   Slots labelled;
   for (const MemorySlot& slot : slots)
-    labelled.push_back({words_of(slot.locator), words_of(slot.bank), slot.bytes});
+    labelled.push_back({words_of(slot.locator), words_of(slot.bank), slot.bytes, &slot});
   assign_packages(labelled, packages);
+  return labelled;
+}
+
+}  // namespace
+
+std::optional<ChannelUse> named_channels(std::span<const MemorySlot> slots, std::size_t packages,
+                                         std::size_t channels) {
+  const Slots labelled = labelled_slots(slots, packages);
   const std::size_t total = packages * channels;
-  const auto possible = [&](const std::optional<Channels>& found) {
-    return found && (total == 0 || found->size() <= total);
+  const auto possible = [&](const std::optional<ChannelUse>& found) {
+    return found && (total == 0 || found->filled.size() <= total);
   };
-  const std::vector<Scheme> schemes{
-      [](const LabelledSlot& slot) { return named_channel(slot.locator); },
-      [](const LabelledSlot& slot) { return named_channel(slot.bank); }};
-  for (const Scheme& scheme : schemes) {
-    if (auto found = grouped_by(scheme, labelled); possible(found)) return found;
-  }
-  std::optional<Channels> found;
+  std::optional<ChannelUse> found =
+      grouped_by([](const LabelledSlot& slot) { return named_channel(slot.locator); }, labelled);
+  if (possible(found)) return found;
+  found = grouped_by([](const LabelledSlot& slot) { return named_channel(slot.bank); }, labelled);
+  // With one channel on each controller, as in a NUC11, every bank may be called "Channel 0".
+  if (found && slots.size() > 1 && slots.size() <= total &&
+      found->filled.size() + found->slots_of_empty_channels.size() == 1)
+    return std::nullopt;
+  if (possible(found)) return found;
+  found.reset();
   if (is_in_filling_order(labelled, packages)) {
     if (channels > 0) found = by_filling_order(labelled, channels);
-  } else {
-    if (has_only_lettered_slots(labelled)) {
-      found = grouped_by([](const LabelledSlot& slot) { return lettered_channel(slot.locator); },
-                         labelled);
-    }
-    if (!possible(found) && total > 0) found = by_position(labelled, packages, channels);
+  } else if (has_only_lettered_slots(labelled)) {
+    found = grouped_by([](const LabelledSlot& slot) { return lettered_channel(slot.locator); },
+                       labelled);
   }
   return possible(found) ? found : std::nullopt;
+}
+
+std::optional<ChannelUse> channel_use(std::span<const MemorySlot> slots, std::size_t packages,
+                                      std::size_t channels) {
+  if (auto named = named_channels(slots, packages, channels)) return named;
+  const Slots labelled = labelled_slots(slots, packages);
+  if (packages * channels == 0 || is_in_filling_order(labelled, packages)) return std::nullopt;
+  const auto filled = by_position(labelled, packages, channels);
+  if (!filled || filled->size() > packages * channels) return std::nullopt;
+  return ChannelUse{*filled};
 }
 
 }  // namespace cubeprobe

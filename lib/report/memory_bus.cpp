@@ -3,29 +3,45 @@
 #include <algorithm>
 #include <set>
 
+#include "lib/base/text.hpp"
 #include "lib/machine/memory.hpp"
 #include "lib/report/cpu_family.hpp"
+#include "lib/report/memory_speed.hpp"
 
 namespace cubeprobe {
 namespace {
 
-// Older firmware gives the clock in MHz, which is half the transfer rate, and can't be told from a
-// module that really runs that slowly.
-bool is_credible_speed(const MemorySlot& module) {
-  const std::map<std::string, std::pair<unsigned, unsigned>> ranges{
-      {"DDR3", {800, 3200}}, {"DDR4", {1600, 5600}}, {"DDR5", {3200, 17600}}, {"", {1600, 17600}}};
-  const unsigned speed = module.configured_mts;
-  const auto range = ranges.find(module.type);
-  const bool halved = 2 * speed + 2 >= module.rated_mts && 2 * speed <= module.rated_mts + 2;
-  return range != ranges.end() && speed >= range->second.first && speed <= range->second.second &&
-         !halved;
+Bytes bytes_in(std::span<const MemorySlot> slots) {
+  Bytes total = 0;
+  for (const MemorySlot& slot : slots) total += slot.bytes;
+  return total;
 }
 
 // The kernel and the firmware keep up to 3% of the memory, and integrated graphics some GiB.
-Bytes missing_memory(std::span<const MemorySlot> modules, Bytes usable) {
-  Bytes installed = 0;
-  for (const MemorySlot& module : modules) installed += module.bytes;
+Bytes missing_memory(Bytes installed, Bytes usable) {
   return usable > 0 && usable + installed / 25 + 4 * gib < installed ? installed - usable : 0;
+}
+
+// Whether a kernel with `usable` memory has all of `installed`. Its table of pages takes up to 1.6%
+// of it. The margin beyond that is as wide as it can be while a missing module would still show.
+bool accounts_for(Bytes usable, Bytes installed, Bytes smallest_module) {
+  const Bytes margin = std::max(installed / 45 + 2 * gib, installed / 64 + smallest_module / 4 * 3);
+  return usable <= installed && usable + margin >= installed &&
+         missing_memory(installed, usable) == 0;
+}
+
+// The widths that firmware gives for LPDDR and HBM are not to be trusted. A module of no named type
+// is taken for DDR only if it is not soldered, and the CPU is known to have such channels.
+bool is_ddr(const MemorySlot& module, const CpuFamily& family) {
+  if (!module.type.empty()) return module.type.starts_with("DDR");
+  const std::string& form = module.form_factor;
+  return family.channels > 2 || (family.channels > 0 && (form.empty() || form.ends_with("DIMM")));
+}
+
+// A CAMM, or memory that is soldered to both channels, may be listed as one module.
+bool fills_two_channels(const MemorySlot& module) {
+  const std::string labels = lower_case(module.form_factor + module.locator + module.bank);
+  return module.data_bits == 128 || labels.find("camm") != std::string::npos;
 }
 
 std::optional<std::vector<FilledChannel>> filled_by_edac(const Platform& platform,
@@ -38,6 +54,60 @@ std::optional<std::vector<FilledChannel>> filled_by_edac(const Platform& platfor
   std::vector<FilledChannel> filled;
   for (const auto& [channel, bytes] : sizes) filled.push_back({.bytes = bytes});
   return filled;
+}
+
+// What the fullest of the listed channels holds. If the labels name no channels, that is taken to
+// be one module of each size.
+Bytes bytes_on_a_channel(const std::optional<ChannelUse>& named,
+                         std::span<const MemorySlot> modules) {
+  if (named) return std::ranges::max(named->filled, {}, &FilledChannel::bytes).bytes;
+  std::set<Bytes> sizes;
+  Bytes total = 0;
+  for (const MemorySlot& module : modules) {
+    if (sizes.insert(module.bytes).second) total += module.bytes;
+  }
+  return total;
+}
+
+// Takes the unlisted channels to be either empty or filled like the listed ones, and counts them by
+// the kernel's memory.
+void infer_channels(MemoryBus& bus, const Platform& platform, std::span<const MemorySlot> slots) {
+  const Bytes usable = platform.dram_in_use();
+  if (!bus.channels || usable == 0) return;
+  const std::size_t channels = *bus.channels;
+  const auto named = named_channels(slots, platform.packages, channels / platform.packages);
+  const Bytes listed = bytes_on_a_channel(named, bus.modules);
+  // All the listed slots may be the first of their channels.
+  const Bytes each = listed * divide_up(usable, listed * channels);
+  const std::size_t count = divide_up(usable, each);
+  const Bytes smallest = std::ranges::min(bus.modules, {}, &MemorySlot::bytes).bytes;
+  // Where a channel has several modules, missing ones may be from different channels.
+  const bool may_be_empty = each == smallest || (named && !named->slots_of_empty_channels.empty());
+  const bool fits = accounts_for(usable, count * each, smallest) &&
+                    (count == channels || may_be_empty) &&
+                    (!named || named->filled.size() <= count);
+  // Nodes without CPUs may have some of the DRAM, so then a lack of it proves nothing.
+  if (platform.memory_without_cpus > 0 && !(fits && count == channels)) return;
+  bus.inferred_channel_bytes = each;
+  if (fits) bus.filled.emplace(count, FilledChannel{.bytes = each});
+}
+
+void find_channels(MemoryBus& bus, const Platform& platform, std::span<const MemorySlot> slots,
+                   std::size_t in_each) {
+  const Bytes usable = platform.dram_in_use();
+  const Bytes listed = bytes_in(platform.slots);
+  // Slots that were cut off are empty, if the listed ones have all the kernel's memory.
+  bus.lacks_modules = usable == 0 ? platform.slots_cut : usable > listed;
+  if (bus.lacks_modules) {
+    bus.filled = filled_by_edac(platform, bus.channels.value_or(0));
+    // Persistent memory may be the kernel's too, with the DRAM as its cache.
+    if (!bus.filled && listed == bytes_in(bus.modules)) infer_channels(bus, platform, slots);
+  } else if (bus.modules.size() == 1 && fills_two_channels(bus.modules.front())) {
+    bus.filled.emplace(std::min<std::size_t>(2, bus.channels.value_or(2)));
+  } else if (auto use = channel_use(slots, platform.packages, in_each)) {
+    bus.filled = std::move(use->filled);
+    bus.slots_of_empty_channels = std::move(use->slots_of_empty_channels);
+  }
 }
 
 }  // namespace
@@ -62,25 +132,23 @@ MemoryBus memory_bus_of(const DeviceReport& cpu) {
   MemoryBus bus;
   if (!cpu.platform || cpu.platform->hypervisor) return bus;
   const Platform& platform = *cpu.platform;
-  const std::size_t in_each = family_of(cpu).value_or(CpuFamily{}).channels;
-  if (in_each * platform.packages > 0) bus.channels = in_each * platform.packages;
+  const CpuFamily family = family_of(cpu);
+  if (family.channels * platform.packages > 0) bus.channels = family.channels * platform.packages;
 
   std::vector<MemorySlot> slots = platform.slots;
   for (MemorySlot& slot : slots) {
     if (slot.type == "Non-volatile") slot.bytes = 0;
     if (slot.bytes == 0) continue;
-    // The widths that firmware gives for LPDDR and HBM are not to be trusted. Memory of no named
-    // type is taken for DDR only on a CPU that is known to have such channels.
-    if (slot.type.empty() ? in_each == 0 : !slot.type.starts_with("DDR")) return {bus.channels};
-    if (in_each == 0 && slot.data_bits > 0 && slot.data_bits < 64) return {};
+    if (!is_ddr(slot, family)) return {};
+    if (family.channels == 0 && slot.data_bits > 0 && slot.data_bits < 64) return {};
     bus.modules.push_back(slot);
   }
   if (!bus.modules.empty()) {
     bus.type = bus.modules.front().type;
-    bus.missing = missing_memory(bus.modules, platform.memory);
-    bus.filled = filled_channels(slots, platform.packages, in_each);
-    if (std::ranges::all_of(bus.modules, is_credible_speed))
-      bus.speed_mts = std::ranges::min(bus.modules, {}, &MemorySlot::configured_mts).configured_mts;
+    bus.missing = missing_memory(bytes_in(bus.modules),
+                                 platform.memory == 0 ? 0 : platform.memory + platform.set_aside);
+    bus.speed_mts = running_mts(bus.modules);
+    find_channels(bus, platform, slots, family.channels);
   }
   if (!bus.filled) bus.filled = filled_by_edac(platform, bus.channels.value_or(0));
   return bus;

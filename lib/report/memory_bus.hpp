@@ -13,8 +13,14 @@ struct MemoryBus {
   std::optional<unsigned> speed_mts;
   std::string type;                 // Such as "DDR5". Empty if the firmware names none.
   std::vector<MemorySlot> modules;  // The slots that hold DRAM.
-  Bytes missing =
-      0;  // How much of their memory the kernel lacks, if that is more than it reserves.
+  // How much of their memory the kernel lacks, if that is more than it reserves.
+  Bytes missing = 0;
+  std::vector<MemorySlot> slots_of_empty_channels;  // One of each, where the labels name them.
+  // There are more modules than these: udev has cut its list, or the firmware lists only some.
+  bool lacks_modules = false;
+  // Set if the channels were then counted by the kernel's memory, with this much on each. `filled`
+  // is unknown if that gave no whole number.
+  Bytes inferred_channel_bytes = 0;
 
   [[nodiscard]] std::optional<std::size_t> channels_filled() const;
   [[nodiscard]] std::optional<double> rate() const;  // In B/s.

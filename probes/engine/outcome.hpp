@@ -5,17 +5,29 @@
 #include <functional>
 
 #include "lib/measure/disturbance.hpp"
+#include "lib/report/report.hpp"
 #include "probes/engine/target.hpp"
 
 namespace cubeprobe::probes {
 
 // Called between samples, with the current activity and the fraction of the work that is done.
 using Progress = std::function<void(std::string_view activity, double done)>;
-// Whether the user has asked a soak to stop. Once true, it stays so.
-using StopRequest = std::function<bool()>;
-inline bool never_stop() {
-  return false;
-}
+// What a soak, unlike a sweep, needs of its caller.
+struct SoakControl {
+  // Whether the user has asked it to stop. Once true, it stays so.
+  std::function<bool()> stop_requested = [] { return false; };
+  // Called now and then with the report so far, which counts as cut short.
+  std::function<void(Report)> on_interim = [](const Report&) {};
+};
+
+struct Outcome {
+  std::vector<Result> results;  // The case's main result, and then its extra results.
+  Seconds search_time{};
+  Seconds measure_time{};
+  Seconds spare_time_used{};  // For taking again what was disturbed. It is not part of those two.
+  Residency pages;            // Where the case's memory landed.
+  std::optional<Caution> caution;
+};
 
 struct Instruments {
   Clock clock;
@@ -24,7 +36,8 @@ struct Instruments {
   std::uint32_t seed = 1;
   // Only a timeline runs long enough to need these.
   std::function<std::optional<Caution>()> inspect;
-  StopRequest stop_requested;
+  std::function<bool()> stop_requested;
+  std::function<void(Outcome)> on_interim;
   Progress progress;
 };
 
@@ -55,15 +68,6 @@ class DisturbanceMonitor {
 DisturbanceMonitor run_until_quiet(Sampler& sampler, const Instruments& instruments,
                                    const Plan& plan, const Step& step, const Result& result,
                                    const std::function<void()>& phase);
-
-struct Outcome {
-  std::vector<Result> results;  // The case's main result, and then its extra results.
-  Seconds search_time{};
-  Seconds measure_time{};
-  Seconds spare_time_used{};  // For taking again what was disturbed. It is not part of those two.
-  Residency pages;            // Where the case's memory landed.
-  std::optional<Caution> caution;
-};
 
 // A step's results before they are measured. Only a skipped step's have a reason, and are final.
 std::vector<Result> unmeasured(const Step& step);

@@ -32,13 +32,13 @@ void add_pages_and_caution(Result& result, const Outcome& outcome) {
 class StepRunner {
  public:
   StepRunner(const Plan& plan, Target& target, DeviceReport& device, const Calibration& cached,
-             const Progress& progress, const StopRequest& stop_requested)
+             const Progress& progress, const SoakControl& control)
       : plan_(plan),
         target_(target),
         device_(device),
         cached_(cached),
         progress_(progress),
-        stop_requested_(stop_requested) {}
+        control_(control) {}
 
   // `setup_time` is what starting the target took.
   Report run(Seconds setup_time) {
@@ -215,7 +215,13 @@ class StepRunner {
             sampling,
             target_.next_seed(),
             [this] { return target_.inspect(); },
-            stop_requested_,
+            control_.stop_requested,
+            [this](Outcome so_far) {
+              for (Result& result : so_far.results) add_pages_and_caution(result, so_far);
+              control_.on_interim({.measure_time = so_far.measure_time,
+                                   .devices = {device_},
+                                   .results = std::move(so_far.results)});
+            },
             progress_};
   }
 
@@ -224,7 +230,7 @@ class StepRunner {
   DeviceReport& device_;
   const Calibration& cached_;
   const Progress& progress_;
-  const StopRequest& stop_requested_;
+  const SoakControl& control_;
   std::vector<Result> results_;  // Includes the hidden yardstick results.
   Seconds time_left_{};          // What the steps so far did not use of their allowances.
   Seconds spent_{};
@@ -238,12 +244,12 @@ class StepRunner {
 }  // namespace
 
 Report run_plan(const Plan& plan, Target& target, DeviceReport device, const Calibration& cached,
-                const Progress& progress, const StopRequest& stop_requested) {
+                const Progress& progress, const SoakControl& control) {
   const Seconds start = target.now();
   if (plan.footprint() > 0) progress(fmt::format("filling {}", format_size(plan.footprint())), 0);
   const Plan started = target.start(plan, device);
-  Report report = StepRunner(started, target, device, cached, progress, stop_requested)
-                      .run(target.now() - start);
+  Report report =
+      StepRunner(started, target, device, cached, progress, control).run(target.now() - start);
   report.setup_time = target.now() - start - report.search_time - report.measure_time;
   report.devices.push_back(std::move(device));
   return report;

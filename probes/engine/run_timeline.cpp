@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "lib/base/stats/summary.hpp"
 #include "lib/base/text.hpp"
@@ -74,11 +75,13 @@ class TimelineRunner {
   }
 
   Outcome run() {
-    fill();
     try {
-      do {
+      fill();
+      run_round();
+      while (!lost_workers_ && has_time_left()) {
+        report_interim();
         run_round();
-      } while (!lost_workers_ && has_time_left());
+      }
     } catch (const Error& error) {
       tracks_[running_].failure = no_figure_for(error, plan_);
     }
@@ -86,7 +89,21 @@ class TimelineRunner {
   }
 
  private:
-  [[nodiscard]] Seconds elapsed() const { return instruments_.clock() - start_; }
+  // The time that the device has worked. No step takes long, so a long gap is a pause that nothing
+  // announced, as in a frozen control group or a paused guest.
+  Seconds elapsed() {
+    constexpr Seconds longest_step(1);
+    const Seconds now = sampler_.now();
+    elapsed_ += std::clamp(now - std::exchange(last_reading_, now), Seconds{}, longest_step);
+    return elapsed_;
+  }
+
+  // Soon at first, and later twice a minute.
+  void report_interim() {
+    if (counted_ < next_interim_) return;
+    instruments_.on_interim(outcome());
+    next_interim_ = counted_ + std::min(counted_ / 2, Seconds(30));
+  }
 
   // Time stops counting at a request to stop, so that a stopped timeline never seems whole.
   bool has_time_left() {
@@ -146,6 +163,7 @@ class TimelineRunner {
                         std::clamp(end - elapsed(), length / 100, longest_sample));
       total.work += sample.work;
       total.elapsed += sample.elapsed;
+      opened_.between_samples();
       show(latest_rates());
     } while (has_time_left() && elapsed() < end);
     monitor.stop();
@@ -170,8 +188,9 @@ class TimelineRunner {
 
   [[nodiscard]] Outcome outcome() const {
     Outcome outcome{.measure_time = counted_, .pages = pages_, .caution = caution_};
+    const Seconds paused = instruments_.clock() - start_ - elapsed_;
     for (const Phase& phase : opened_.phases)
-      outcome.results.push_back(phase_result(phase, tracks_[outcome.results.size()]));
+      outcome.results.push_back(phase_result(phase, tracks_[outcome.results.size()], paused));
     const bool had_a_round = !tracks_[opened_.phases.size() - 1].values.empty();
     for (const Sensor& sensor : opened_.sensors) {
       Result result = series_result(tracks_[outcome.results.size()], "");
@@ -206,7 +225,7 @@ class TimelineRunner {
     return result;
   }
 
-  [[nodiscard]] Result phase_result(const Phase& phase, const Track& track) const {
+  [[nodiscard]] Result phase_result(const Phase& phase, const Track& track, Seconds paused) const {
     Result result = series_result(track, phase.variant);
     phase.complete(result);
     if (Figures* const figures = result.figures()) {
@@ -214,6 +233,10 @@ class TimelineRunner {
         add_disturbance(result, *figures, *lasting);
       if (evident_doubts(*figures).has(Doubt::brief))
         result.warnings.emplace_back("There was time for too few rounds; raise --duration.");
+      if (paused > Seconds(2)) {
+        result.warnings.push_back(fmt::format(
+            "The soak was suspended for {}, which is not part of its time.", format_age(paused)));
+      }
       set_against_bus(result, *figures, plan_, step_.what);
     }
     if (track.failure) set_no_figure(result, *track.failure);
@@ -227,7 +250,10 @@ class TimelineRunner {
   Sampler sampler_;  // Each phase is one of its variants.
   Seconds duration_ = step_.time();
   Seconds start_ = instruments_.clock();
-  Seconds counted_{};
+  Seconds last_reading_ = sampler_.now();
+  Seconds elapsed_{};
+  Seconds counted_{};  // As much of that as counts towards the duration.
+  Seconds next_interim_{1};
   std::vector<Track> tracks_;  // One for each result.
   std::size_t running_ = 0;    // The phase whose result fails if an Error is thrown now.
   std::optional<NoFigure> lost_workers_;

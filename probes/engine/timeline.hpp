@@ -34,6 +34,8 @@ struct OpenedTimeline {
   std::function<bool(Seconds about)> fill = [](Seconds) { return false; };
   // Called once, before the first round. Returns where the filled pages landed.
   std::function<Residency()> finish_filling = [] { return Residency{}; };
+  // Upkeep that no sample includes. An Error from it fails the phase that is running.
+  std::function<void()> between_samples = [] {};
   std::vector<Phase> phases;
   std::vector<Sensor> sensors;
 };

@@ -1,14 +1,12 @@
 // A soak of the CPU: every worker checks its own part of the memory, and runs multiply-adds.
-#include <cmath>
-
 #include "kernels/compute/peak.hpp"
 #include "lib/base/error.hpp"
 #include "lib/base/text.hpp"
 #include "lib/machine/memory.hpp"
 #include "lib/machine/read_platform.hpp"
 #include "probes/engine/time_series.hpp"
-#include "probes/soak/patterned_memory.hpp"
 #include "probes/soak/soak.hpp"
+#include "probes/soak/yielding_memory.hpp"
 #include "probes/support/cpu/core_meter.hpp"
 #include "probes/support/cpu/host_context.hpp"
 
@@ -68,25 +66,6 @@ Layout soaked_layout(const Scope& scope) {
   return layout;
 }
 
-// Says how much of the layout was really checked, and how often.
-void add_coverage(Result& result, const PatternedMemory& memory, const Layout& layout) {
-  const Bytes filled = memory.footprint();
-  result.footprint_bytes = filled;
-  result.exceeds_cache = filled >= cache_multiple * layout.caches.total();
-  if (filled + mib < layout.footprint()) {
-    result.warnings.push_back(fmt::format("There was time to fill only {} of {}; raise --duration.",
-                                          format_size(filled), format_size(layout.footprint())));
-  }
-  if (memory.passes() < 2) {
-    result.warnings.emplace_back(
-        "There was no time to check every bit as both 0 and 1; raise --duration.");
-  } else {
-    result.description.legend =
-        fmt::format("Every word of {} was checked and rewritten {:.0f} times or more.",
-                    format_size(filled), std::floor(memory.passes()));
-  }
-}
-
 // The widest vectors draw the most power.
 Chains heaviest_chains(const std::optional<Isa>& isa) {
   for (const Chains& chains : chains_for(ElementType::f32)) {
@@ -133,11 +112,11 @@ class CoreLoad {
 };
 
 OpenedTimeline open_cpu_soak(CpuContext& context, const Layout& layout, const Chains& chains) {
-  const auto memory = std::make_shared<PatternedMemory>(context.host().device(), layout.shares);
+  const auto memory = std::make_shared<YieldingMemory>(context.host().device(), layout);
   const auto load = std::make_shared<CoreLoad>(context, chains);
   const Phase checking{.variant = "check+write",
                        .run = [=](Seconds about) { return memory->check(about); },
-                       .complete = [=](Result& result) { add_coverage(result, *memory, layout); }};
+                       .complete = [=](Result& result) { memory->add_coverage(result); }};
   const Phase computing{.variant = fmt::format("{}/{}c", chains.isa.name, chains.count),
                         .run = [=](Seconds about) { return load->run(about); },
                         .complete = [=](Result& result) { load->add_cores(result); }};
@@ -146,6 +125,7 @@ OpenedTimeline open_cpu_soak(CpuContext& context, const Layout& layout, const Ch
                            "the kernel offers no sensor for the CPU"};
   return {.fill = [=](Seconds about) { return memory->fill(about); },
           .finish_filling = [=] { return memory->finish_filling(); },
+          .between_samples = [=] { memory->yield_if_needed(); },
           .phases = {checking, computing},
           .sensors = {clock, temperature}};
 }

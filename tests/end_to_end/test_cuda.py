@@ -92,6 +92,35 @@ def test_each_fault_is_named_with_its_card(tmp_path: Path) -> None:
     }
 
 
+def test_a_link_is_a_warning_only_where_it_is_unlike_its_twins(tmp_path: Path) -> None:
+    for scenario, severity in (("lanes=8", "note"), ("lanes=8,narrow=1", "warning")):
+        report = node(tmp_path, "devices=2," + scenario).json("sweep", *READ)
+        (link,) = (each for each in report["findings"] if each["id"] == "degraded-gpu-link")
+        assert link["severity"] == severity
+        assert ("cuda:0" in link["evidence"]) == (severity == "note")
+
+
+def test_doctor_shows_what_nvml_knows_without_measuring(tmp_path: Path) -> None:
+    assert findings(node(tmp_path, "devices=2,lanes=1").json("doctor")) == {}
+    gpus = node(tmp_path, "devices=4,worn=0,remapping=1,unmappable=2,hot=3")
+    diagnosis = gpus.json("doctor", status=1)
+    assert {name: text[:21] for name, text in findings(diagnosis).items()} == {
+        "gpu-earlier-errors": "GPU 0 at 0000:1a:00.0",
+        "gpu-remap-pending": "GPU 1 at 0000:1b:00.0",
+        "gpu-remap-failed": "GPU 2 at 0000:1c:00.0",
+        "gpu-throttling": "GPU 3 at 0000:1d:00.0",
+    }
+    assert [each["gpu_status"]["celsius"] for each in diagnosis["gpus"]] == [55, 55, 55, 92]
+    assert "Stand-in at 0000:1d:00.0, 92" in gpus.run("doctor", status=1)[0]
+    assert "gpu-remap-failed" in findings(node(tmp_path, "unmappable=0").json("sweep", *READ))
+
+
+@pytest.mark.parametrize("error", [36, 102, 221, 223, 805, 806, 807, 808])
+def test_an_error_of_the_driver_mps_or_licence_accuses_no_gpu(tmp_path: Path, error: int) -> None:
+    report = node(tmp_path, f"held=0,holding={error}").json("sweep", *READ, status=5)
+    assert report["results"][0]["obstructed"] and findings(report) == {}
+
+
 def test_a_gpu_that_crashes_is_a_fault_and_its_errors_are_counted(tmp_path: Path) -> None:
     report = node(tmp_path, "devices=2,crashing=1,ecc=1").json("sweep", *READ, status=5)
     assert "running on cuda:1" in findings(report)["gpu-failure"]
@@ -171,6 +200,8 @@ def test_a_soak_loads_every_gpu(tmp_path: Path) -> None:
     for scenario in ("lazy=0", "stuck=0"):
         report = node(tmp_path, scenario).json(*flags, status=1)
         assert report["results"][0]["failure"] == "wrong-result"
+    # A GPU's arrays need none of the host's memory.
+    node(tmp_path, "mebibytes=1048576").json(*flags[:-1], "900GiB", "--dry-run")
     full = node(tmp_path, "full=0").json(*flags[:-2], status=5)["results"][0]
     assert full["obstructed"] and "other work has" in full["reason"]
 

@@ -72,9 +72,23 @@ def test_a_killed_soak_leaves_no_earlier_pass(cubeprobe: Cubeprobe) -> None:
     process.kill()
     process.communicate()
     floor = ("--floor", "cpu/soak/memory=1kB/s")
-    assert "not finished" in cubeprobe.run("compare", "--candidate", "s.json", *floor, status=3)[0]
-    assert "not finished" in cubeprobe.run("fleet", "report", "s.json", *floor, status=3)[0]
+    for command in (("compare", "--candidate"), ("fleet", "report")):
+        text = " ".join(cubeprobe.run(*command, "s.json", *floor, status=3)[0].split())
+        assert "not finished" in text or "stopped early" in text
     assert 'status="failed"} 1' not in cubeprobe.run("report", "s.json", "--format=prometheus")[0]
+
+
+def test_a_killed_soak_keeps_what_it_had_and_is_the_first_to_go(cubeprobe: Cubeprobe) -> None:
+    process = cubeprobe.start(*LONG)
+    while process.poll() is None and not (cubeprobe.home / "s.json").exists():
+        time.sleep(0.05)
+    assert Path(f"/proc/{process.pid}/oom_score_adj").read_text() == "1000\n"
+    process.kill()
+    process.communicate()
+    report = json.loads((cubeprobe.home / "s.json").read_text())
+    validate(report, "report")
+    assert report["results"][0]["value"] > 0 and "cut-short" in report["results"][0]["doubts"]
+    assert "soak-cut-short" in [each["id"] for each in report["findings"]]
 
 
 def test_soaks_of_whatever_memory_was_free_are_comparable(cubeprobe: Cubeprobe) -> None:

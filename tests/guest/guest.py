@@ -47,7 +47,7 @@ def pack_initial_disk(folder: Path) -> Path:
     install(newest("**/bin/busybox"), root)
     (root / "bin" / "sh").symlink_to("busybox")
     shutil.copy(HERE / "init", root)
-    module = newest("**/block/brd.ko*")
+    module = newest("**/*[0-9]-amd64/kernel/drivers/block/brd.ko*")
     code = module.read_bytes()
     (root / "brd.ko").write_bytes(lzma.decompress(code) if module.suffix == ".xz" else code)
     names = "".join(f"{path.relative_to(root)}\n" for path in sorted(root.rglob("*")))
@@ -65,7 +65,8 @@ class Guest:
             # Linux finds SMT siblings only if the emulated CPU is Intel's.
             "-accel", "tcg", "-cpu", "max,vendor=GenuineIntel",
             "-smp", "4,sockets=2,cores=1,threads=2", "-m", "2G",
-            "-kernel", str(newest("boot/vmlinuz-*")), "-initrd", str(pack_initial_disk(folder)),
+            "-kernel", str(newest("boot/vmlinuz-*[0-9]-amd64")),
+            "-initrd", str(pack_initial_disk(folder)),
             "-append", "console=ttyS0 loglevel=4 panic=-1 mitigations=off",
             "-serial", f"file:{self.console}", "-serial", "stdio",
         ]

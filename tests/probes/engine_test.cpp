@@ -102,6 +102,8 @@ struct SimulatedSoak : SimulatedTarget {
   Seconds stop_at = Seconds::max();
   Seconds wrong_at = Seconds::max();  // When the second phase gives a wrong result.
   Seconds busy_until{};
+  Seconds pause_at = Seconds::max();  // When the process is frozen for an hour.
+  std::vector<Seconds> interim_times;
 
   std::optional<Caution> inspect() override {
     if (now() >= busy_until) return SimulatedTarget::inspect();
@@ -111,6 +113,10 @@ struct SimulatedSoak : SimulatedTarget {
   Phase phase_at(double rate) {
     return {.run = [=, this](Seconds about) {
       simulation.now += about;
+      if (now() > pause_at) {
+        pause_at = Seconds::max();
+        simulation.now += hour;
+      }
       if (rate == 6 && now() > wrong_at) throw WrongResult("a bad sum");
       return Sample{rate * about.count(), about};
     }};
@@ -124,7 +130,9 @@ struct SimulatedSoak : SimulatedTarget {
       return OpenedTimeline{.phases = {phase_at(4), phase_at(6)}, .sensors = {clock, missing}};
     }};
     return run_plan(
-        plan, *this, {}, {}, [](std::string_view, double) {}, [this] { return now() > stop_at; });
+        plan, *this, {}, {}, [](std::string_view, double) {},
+        {[this] { return now() > stop_at; },
+         [this](const Report& so_far) { interim_times.push_back(so_far.measure_time); }});
   }
 };
 
@@ -148,6 +156,22 @@ TEST_CASE_METHOD(SimulatedSoak, "a timeline that is stopped keeps its figures, a
   CHECK(now() < stop_at + Seconds(1));
   CHECK(report.measure_time <= stop_at);
   CHECK(present(report.results.at(1).figures()).value() == Approx(6));
+}
+
+TEST_CASE_METHOD(SimulatedSoak, "a timeline makes up the time for which it was frozen") {
+  pause_at = Seconds(100);
+  const Report report = soak();
+  CHECK(report.measure_time == hour);
+  CHECK(now() > 2 * hour - Seconds(1));
+  CHECK_THAT(report.results.at(0).warnings.back(), mentions("suspended for"));
+}
+
+TEST_CASE_METHOD(SimulatedSoak,
+                 "a timeline reports what it has about every minute, and never as whole") {
+  soak();
+  CHECK(interim_times.size() >= 60);
+  CHECK(interim_times.front() < Seconds(30));
+  CHECK(interim_times.back() < hour);
 }
 
 TEST_CASE_METHOD(SimulatedSoak, "a wrong result ends a timeline, and fails only its own phase") {

@@ -3,6 +3,7 @@
 #include "lib/base/error.hpp"
 #include "probes/engine/plan.hpp"
 #include "probes/engine/time_series.hpp"
+#include "probes/soak/memory_pressure.hpp"
 #include "probes/soak/patterned_memory.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
@@ -56,6 +57,30 @@ TEST_CASE("a soak finds any flipped bit, and says where it is") {
     CHECK_THROWS_WITH(soaked.check_until(4), mentions(fmt::format("byte {} of", at * 8)) &&
                                                  mentions(fmt::format("bits are {:#x}", bit)));
   }
+}
+
+TEST_CASE("memory that a soak gives back is no longer checked, and the rest still is") {
+  SoakedMemory soaked;
+  soaked.check_until(1.5);
+  CHECK(soaked.memory.release(soaked_bytes / 2) == soaked_bytes / 2);
+  CHECK(soaked.memory.footprint() == soaked_bytes / 2);
+  soaked.check_until(4);
+  std::array<std::uint64_t, 1> word{1};
+  soaked.memory.buffer(0).download<std::uint64_t>(soaked_words - 1, word);
+  CHECK(word.front() == 0);
+  soaked.memory.buffer(0).upload<std::uint64_t>(0, word);
+  CHECK_THROWS_AS(soaked.check_until(7), WrongResult);
+}
+
+TEST_CASE("a soak yields when others take half of what it left, or once for each pass that swaps") {
+  MemoryPressure pressure(85 * gib, {100 * gib});
+  CHECK(pressure.to_release({8 * gib}, 1) == 0);
+  CHECK(pressure.to_release({5 * gib}, 1) == 10 * gib);
+  CHECK(pressure.to_release({15 * gib, 100 * mib}, 1) == 0);
+  CHECK(pressure.to_release({15 * gib, 20 * gib}, 1) >= 20 * gib);
+  CHECK(pressure.to_release({15 * gib, 10 * gib}, 1.5) == 0);
+  CHECK(pressure.to_release({15 * gib, 10 * gib}, 2) >= 10 * gib);
+  CHECK(MemoryPressure(64 * mib, {100 * gib}).to_release({gib}, 1) == 0);
 }
 
 TEST_CASE("a timeline keeps its mean and its shape in a bounded number of points") {

@@ -1,9 +1,10 @@
 // A stand-in for CUDA's runtime. Work on a stream waits until the host synchronizes with it,
 // buffers end at guard pages, and every launch takes 1 ms by the device's clock.
 //
-// Settings: `devices`; `driver`, its CUDA version; `listing`, the error of listing the devices; and
-// naming a card: `gone`, `held`, `full`, `slow`, `lazy` (it skips timed launches), `crashing`,
-// `stuck` (a word of its larger buffers is always 0) and `corrupting` (its copies to other cards).
+// Settings: `devices`; `mebibytes`, of each; `driver`, its CUDA version; `listing` and `holding`,
+// the errors of listing the devices and of opening a held one; and naming a card: `numa`, `gone`,
+// `held`, `full`, `slow`, `lazy` (it skips timed launches), `crashing`, `stuck` (a word of its
+// larger buffers is always 0) and `corrupting` (its copies to other cards).
 #include <array>
 #include <cstdio>
 #include <cstring>
@@ -41,7 +42,9 @@ namespace {
 using cubeprobe::stand_in::setting;
 
 constexpr std::size_t page = 4096;
-constexpr std::size_t card_memory = 64 * cubeprobe::mib;
+std::size_t card_memory() {
+  return static_cast<std::size_t>(setting("mebibytes", 64)) * cubeprobe::mib;
+}
 constexpr int host = -1;
 
 struct Allocation {
@@ -130,7 +133,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   properties->warpSize = 32;
   properties->multiProcessorCount = 1;
   properties->maxThreadsPerMultiProcessor = 2048;
-  properties->totalGlobalMem = card_memory;
+  properties->totalGlobalMem = card_memory();
   properties->l2CacheSize = 16 * 1024;
   properties->memoryBusWidth = 5120;
   properties->sharedMemPerBlock = 48 * cubeprobe::kib;
@@ -138,8 +141,16 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   for (int& most : properties->maxGridSize) most = 65535;
   return cudaSuccess;
 }
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*device*/) {
+cudaError_t cudaDeviceGetAttribute(int* value, [[maybe_unused]] cudaDeviceAttr attribute,
+                                   [[maybe_unused]] int device) {
   *value = 1'000'000;
+#if CUDART_VERSION >= 12020
+  // The memory of the card that `numa` names is the host's first NUMA node.
+  if (attribute == cudaDevAttrNumaConfig)
+    *value = card_of(device) == setting("numa") ? cudaDeviceNumaConfigNumaNode
+                                                : cudaDeviceNumaConfigNone;
+  if (attribute == cudaDevAttrNumaId) *value = 0;
+#endif
   return cudaSuccess;
 }
 cudaError_t cudaDeviceGetPCIBusId(char* text, int size, int device) {
@@ -149,17 +160,18 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int size, int device) {
   return cudaSuccess;
 }
 cudaError_t cudaSetDevice(int device) {
-  if (card_of(device) == setting("held")) return cudaErrorDevicesUnavailable;
+  if (card_of(device) == setting("held"))
+    return static_cast<cudaError_t>(setting("holding", cudaErrorDevicesUnavailable));
   current_card = card_of(device);
   return cudaSuccess;
 }
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-  *total = card_memory;
-  *free = current_card == setting("full") ? 0 : card_memory;
+  *total = card_memory();
+  *free = current_card == setting("full") ? 0 : card_memory();
   return cudaSuccess;
 }
 cudaError_t cudaMalloc(void** address, std::size_t size) {
-  if (current_card == setting("full") || size > card_memory) return cudaErrorMemoryAllocation;
+  if (current_card == setting("full") || size > card_memory()) return cudaErrorMemoryAllocation;
   return allocate(current_card, address, size);
 }
 cudaError_t cudaMallocHost(void** address, std::size_t size) {

@@ -1,6 +1,7 @@
 // Findings about what the hardware has counted, and about its PCIe links.
 #include <algorithm>
 
+#include "lib/analysis/health/evidence.hpp"
 #include "lib/analysis/health/findings.hpp"
 #include "lib/base/text.hpp"
 
@@ -24,8 +25,18 @@ Events events_of(const Platform& platform, std::optional<std::uint64_t> EventCou
   return {after, after - before};
 }
 
+// Cosmic rays cause a few corrected errors in a year, and a stuck bit a few in a day.
+bool shows_a_failing_module(const Events& corrected, const Platform& platform) {
+  constexpr std::uint64_t most_in_a_run = 9;
+  constexpr double most_in_a_day = 100;
+  constexpr Seconds day = std::chrono::hours(24);
+  // A short uptime would make a storm of one burst, and an unknown one may be long.
+  const double days = std::max(platform.uptime.value_or(365 * day) / day, 10.0);
+  return corrected.during > most_in_a_run ||
+         static_cast<double>(corrected.total) > most_in_a_day * days;
+}
+
 void check_memory_errors(Findings& findings, const Platform& platform) {
-  constexpr std::uint64_t failing_errors = 10;  // In one run. Cosmic rays cause a few in a year.
   std::vector<std::string> modules;
   for (const EdacModule& module : platform.edac_modules) {
     if (module.errors > 0) modules.push_back(fmt::format("{} on {}", module.errors, module.label));
@@ -40,17 +51,32 @@ void check_memory_errors(Findings& findings, const Platform& platform) {
                         "Programs crash or lose data.", "Replace the module.", Reach::memory});
   }
   if (const Events events = events_of(platform, &EventCounts::corrected_errors); events.total > 0) {
+    const bool is_failing = shows_a_failing_module(events, platform);
     findings.push_back(
-        {"corrected-memory-errors",
-         events.during >= failing_errors ? Severity::fault : Severity::warning,
+        {"corrected-memory-errors", is_failing ? Severity::fault : Severity::warning,
          events.during > 0 ? "ECC corrected errors in the memory during this run."
                            : "ECC has corrected errors in the memory.",
          fmt::format("EDAC counts {}.{}", events.text("error"), where),
          "A few are harmless. Many slow the machine, and often come before a module fails.",
-         events.during > 0 ? "Replace the module."
-                           : "Run `cubeprobe soak`, and replace the module if the count rises.",
+         is_failing || events.during > 0
+             ? "Replace the module."
+             : "Run `cubeprobe soak`, and replace the module if the count rises.",
          Reach::memory});
   }
+}
+
+void check_corrupted_pages(Findings& findings, const Platform& platform) {
+  const Events bytes = events_of(platform, &EventCounts::corrupted_bytes);
+  if (bytes.total == 0) return;
+  findings.push_back(
+      {"corrupted-pages", bytes.during > 0 ? Severity::fault : Severity::warning,
+       "The kernel has taken memory out of use because of errors in it.",
+       fmt::format("HardwareCorrupted in /proc/meminfo is {}{}.", format_size(bytes.total),
+                   bytes.during > 0 ? ", and rose during this run" : ""),
+       "A program that used it may have been killed. More errors often follow.",
+       "Find the module in the kernel's log or the firmware's, and replace it. In a guest, move to "
+       "another host.",
+       Reach::nothing});
 }
 
 void check_thermal_throttling(Findings& findings, const Platform& platform) {
@@ -64,37 +90,60 @@ void check_thermal_throttling(Findings& findings, const Platform& platform) {
                       "Check the fans, the heat sinks and the inlet's temperature."});
 }
 
+// An idle GPU lowers the speed of its link, and some have a bridge of their own that follows.
+bool leads_to_a_gpu(const PcieLink& link) {
+  return link.kind == "GPU" || link.kind == "bridge";
+}
+
+// Many machines give all their GPUs fewer lanes by design, so only a difference shows a fault.
+bool is_as_wide_as_its_twins(const PcieLink& link, std::span<const PcieLink> all) {
+  return leads_to_a_gpu(link) && std::ranges::none_of(all, [&](const PcieLink& other) {
+           return other.kind == link.kind && other.possible.lanes == link.possible.lanes &&
+                  other.current.lanes > link.current.lanes;
+         });
+}
+
+double share_of_possible(const PcieLink& link) {
+  const double of_speed = std::min(1.0, link.current.gigatransfers / link.possible.gigatransfers);
+  return static_cast<double>(link.current.lanes) / link.possible.lanes *
+         (leads_to_a_gpu(link) ? 1 : of_speed);
+}
+
 void check_links(Findings& findings, std::span<const PcieLink> links) {
-  std::vector<std::string> degraded;
-  double worst = 1;
-  Reach reach = Reach::nothing;
-  for (const auto& [address, kind, current, possible] : links) {
-    // An idle GPU lowers the speed of its link, and some have a bridge of their own that follows.
-    const bool idles = kind == "GPU" || kind == "bridge";
-    const double share =
-        static_cast<double>(current.lanes) / possible.lanes *
-        (idles ? 1 : std::min(1.0, current.gigatransfers / possible.gigatransfers));
-    if (share >= 1) continue;
-    worst = std::min(worst, share);
-    if (idles) reach = Reach::gpus;
-    degraded.push_back(fmt::format("{} ({}) has x{} at {:g} GT/s of x{} at {:g}", address, kind,
-                                   current.lanes, current.gigatransfers, possible.lanes,
-                                   possible.gigatransfers));
-  }
+  std::vector<PcieLink> degraded;
+  std::ranges::copy_if(links, std::back_inserter(degraded),
+                       [](const PcieLink& link) { return share_of_possible(link) < 1; });
   if (degraded.empty()) return;
+  const auto may_be_design = [&](const PcieLink& link) {
+    return is_as_wide_as_its_twins(link, links);
+  };
+  const bool by_design = std::ranges::all_of(degraded, may_be_design);
+  if (!by_design) std::erase_if(degraded, may_be_design);
+  std::vector<std::string> parts;
+  double worst = 1;
+  for (const PcieLink& link : degraded) {
+    worst = std::min(worst, share_of_possible(link));
+    const auto& [address, kind, current, possible] = link;
+    parts.push_back(fmt::format("{} ({}) has x{} at {:g} GT/s of x{} at {:g}", address, kind,
+                                current.lanes, current.gigatransfers, possible.lanes,
+                                possible.gigatransfers));
+  }
   findings.push_back(
-      {"degraded-pcie-link", Severity::warning,
-       fmt::format("{} below what both ends allow.", counted(degraded.size(), "PCIe link") +
-                                                         (degraded.size() == 1 ? " runs" : " run")),
-       some_of(degraded, 4) + ".",
+      {"degraded-pcie-link", by_design ? Severity::note : Severity::warning,
+       fmt::format("{} {} below what both ends allow.", counted(degraded.size(), "PCIe link"),
+                   degraded.size() == 1 ? "runs" : "run"),
+       some_of(parts, 4) + ".",
        fmt::format("Up to {} of the device's bandwidth.", format_percent(1 - worst)),
-       "Reseat the card and its riser, and check how many lanes the slot is wired for.", reach});
+       by_design ? advice_for_a_link_by_design
+                 : "Reseat the card and its riser, and check how many lanes the slot is wired for.",
+       std::ranges::any_of(degraded, leads_to_a_gpu) ? Reach::gpus : Reach::nothing});
 }
 
 }  // namespace
 
 void check_events_and_links(Findings& findings, const Platform& platform) {
   check_memory_errors(findings, platform);
+  check_corrupted_pages(findings, platform);
   check_thermal_throttling(findings, platform);
   check_links(findings, platform.links);
 }

@@ -8,54 +8,6 @@
 namespace cubeprobe::health {
 namespace {
 
-std::string card_name(const DeviceReport& device) {
-  const bool placed = device.gpu && !device.gpu->pci_address.empty();
-  return placed ? fmt::format("{} at {}", device.id, device.gpu->pci_address) : device.id;
-}
-
-// Adds `finding` if `evidence_of` says anything of some GPU's status.
-void check_each_gpu(Findings& findings, const Report& report, Finding finding,
-                    std::string (*evidence_of)(const GpuStatus&)) {
-  std::vector<std::string> parts;
-  for (const DeviceReport& device : report.devices) {
-    const std::string evidence = device.gpu_status ? evidence_of(*device.gpu_status) : "";
-    if (!evidence.empty()) parts.push_back(card_name(device) + " " + evidence);
-  }
-  if (parts.empty()) return;
-  finding.evidence = joined(parts, "; ") + ".";
-  finding.reach = Reach::gpus;
-  findings.push_back(std::move(finding));
-}
-
-std::string uncorrected_gpu_errors(const GpuStatus& status) {
-  const GpuErrorCount count = status.uncorrected_errors.value_or(GpuErrorCount{});
-  return count.total == 0 ? "" : "counts " + counted(count.total, "error");
-}
-
-std::string corrected_gpu_errors(const GpuStatus& status) {
-  const GpuErrorCount count = status.corrected_errors.value_or(GpuErrorCount{});
-  return count.during == 0 ? ""
-                           : fmt::format("had {} during this run", counted(count.during, "error"));
-}
-
-// A healthy GPU reaches its power cap under a heavy load, and may report a bare hardware slowdown
-// when its clock changes.
-std::string gpu_throttling(const GpuStatus& status) {
-  std::set<std::string> reasons = status.throttle_reasons;
-  reasons.erase("power-cap");
-  reasons.erase("hardware-slowdown");
-  return reasons.empty() ? "" : "reports throttling: " + joined(reasons, " and ");
-}
-
-std::string degraded_gpu_link(const GpuStatus& status) {
-  if (!status.link || !status.possible_link) return "";
-  const auto [generation, lanes] = *status.link;
-  const GpuLink most = *status.possible_link;
-  if (generation >= most.generation && lanes >= most.lanes) return "";
-  return fmt::format("has x{} of generation {}, and could have x{} of generation {}", lanes,
-                     generation, most.lanes, most.generation);
-}
-
 // Transfers are left out, since a node's slots often differ by design.
 void check_slow_gpus(Findings& findings, const Report& report) {
   // Chips of one model differ by up to a tenth under a power cap.
@@ -101,6 +53,51 @@ void check_slow_gpus(Findings& findings, const Report& report) {
        Reach::gpus});
 }
 
+// A design may have slower links for some pairs. But then they are most of the pairs, or every GPU
+// has as many of them.
+void check_slow_pairs(Findings& findings, const Report& report) {
+  constexpr double least_share = 0.6;
+  const auto copies = std::ranges::find_if(report.results, [](const Result& each) {
+    return each.description.kind == ResultKind::transfer && each.figures() != nullptr &&
+           each.figures()->charts.matrix;
+  });
+  const Figures* const figures =
+      copies == report.results.end() ? nullptr : Trust(report).figures_of(*copies);
+  if (figures == nullptr || !figures->charts.matrix) return;
+  const Matrix& matrix = *figures->charts.matrix;
+  std::vector<std::tuple<double, unsigned, unsigned>> pairs;
+  std::map<unsigned, std::size_t> slow_by_gpu;
+  for (std::size_t from = 0; from < matrix.values.size(); ++from) {
+    slow_by_gpu[matrix.rows.ids.at(from)] = 0;
+    for (std::size_t to = 0; to < matrix.values[from].size(); ++to) {
+      if (const std::optional<double> rate = matrix.values[from][to])
+        pairs.emplace_back(*rate, matrix.rows.ids.at(from), matrix.columns.ids.at(to));
+    }
+  }
+  if (pairs.empty()) return;
+  std::ranges::sort(pairs);
+  const double usual = std::get<double>(pairs[pairs.size() / 2]);
+  std::vector<std::string> parts;
+  for (const auto& [rate, from, to] : pairs) {
+    if (rate >= least_share * usual) break;
+    ++slow_by_gpu[from];
+    ++slow_by_gpu[to];
+    parts.push_back(fmt::format("cuda:{} to cuda:{} has {}", from, to, format_rate(rate, "B/s")));
+  }
+  if (std::ranges::all_of(slow_by_gpu, [&](const auto& each) {
+        return each.second == slow_by_gpu.begin()->second;
+      }))
+    return;
+  findings.push_back(
+      {"slow-gpu-pair", Severity::warning, "Copies between some GPUs are slower than the rest.",
+       fmt::format("Most pairs have {} or more, but {}.", format_rate(usual, "B/s"),
+                   some_of(parts, 4)),
+       "A job that spans those GPUs waits for its slowest link.",
+       "Compare `nvidia-smi topo -m` with the machine's design, and look for a link that is down "
+       "with `nvidia-smi nvlink -s`.",
+       Reach::gpus});
+}
+
 // OpenCL's errors don't tell a broken GPU from a lack of memory.
 void check_gpu_failures(Findings& findings, const Report& report) {
   std::vector<Result> failed;
@@ -130,30 +127,8 @@ void check_gpus(Findings& findings, const Report& report) {
                         "them. If not, install a matching driver and restart.",
                         Reach::nothing});
   }
-  check_each_gpu(
-      findings, report,
-      {"gpu-uncorrected-errors", Severity::fault,
-       "A GPU's memory has had errors that ECC could not correct.", "",
-       "Programs crash or lose data.", "Reset the GPU, and replace it if they come again."},
-      uncorrected_gpu_errors);
-  check_each_gpu(
-      findings, report,
-      {"gpu-corrected-errors", Severity::warning, "ECC corrected errors in a GPU's memory.", "",
-       "A few are harmless. Many often come before a failure.",
-       "Soak it, and replace it if the count keeps rising."},
-      corrected_gpu_errors);
-  check_each_gpu(findings, report,
-                 {"gpu-throttling", Severity::warning,
-                  "A GPU lowered its clock for heat or for its power supply.", "",
-                  "Its clock can fall by half or more.",
-                  "Check the fans, the inlet's temperature and the power cables."},
-                 gpu_throttling);
-  check_each_gpu(findings, report,
-                 {"degraded-gpu-link", Severity::warning,
-                  "Under load, a GPU's PCIe link is below what both ends allow.", "",
-                  "Each generation, or halving of the lanes, halves its transfers.",
-                  "Reseat the card and its riser, and check how the slot is wired."},
-                 degraded_gpu_link);
+  check_gpu_status(findings, report);
+  check_slow_pairs(findings, report);
   check_slow_gpus(findings, report);
   check_gpu_failures(findings, report);
 }

@@ -5,6 +5,7 @@
 #include "lib/base/text.hpp"
 #include "lib/machine/memory.hpp"
 #include "lib/report/cpu_family.hpp"
+#include "lib/report/usual.hpp"
 #include "lib/report/wording.hpp"
 
 namespace cubeprobe::health {
@@ -23,7 +24,7 @@ double least_demand(const Figures& read, const DeviceReport& cpu) {
   const auto count = [&](unsigned Cpu::* member) {
     return static_cast<double>(group_by(used, member).size());
   };
-  const double cluster_rate = family_of(cpu).value_or(CpuFamily{}).cluster_rate;
+  const double cluster_rate = family_of(cpu).cluster_rate;
   const double of_cores = count(&Cpu::core) * slowest_core_rate;
   return cluster_rate > 0 ? std::min(of_cores, count(&Cpu::cluster) * cluster_rate) : of_cores;
 }
@@ -49,6 +50,28 @@ void check_share_of_bus(Findings& findings, const Report& report, const DeviceRe
        fmt::format("At least {} of the memory's bandwidth.", format_percent(1 - value / expected)),
        "In the firmware, check memory interleaving, mirroring and the power profile, and look for "
        "hot or disabled modules.",
+       Reach::memory});
+}
+
+// Other machines differ in ways that can't be seen from here, so this is never more than a note.
+void check_usual_read(Findings& findings, const Report& report, const DeviceReport& cpu) {
+  const auto names_a_cause = [](const Finding& each) {
+    return each.reach == Reach::memory && each.severity != Severity::note;
+  };
+  const auto read =
+      std::ranges::any_of(findings, names_a_cause) ? std::nullopt : read_beside_usual(report);
+  if (!read || read->rate >= read->usual.low || Trust(report).figures_of(*read->result) == nullptr)
+    return;
+  findings.push_back(
+      {"under-usual-read", Severity::note, "Memory reads more slowly than on most like machines.",
+       read->sentence(),
+       fmt::format("About {} of the bandwidth that is usual.",
+                   format_percent(1 - read->rate / read->usual.median)),
+       is_guest(cpu)
+           ? "The host may be crowded, or two vCPUs may be threads of one core. Sweep again later, "
+             "or on another instance."
+           : "Those are rented servers, mostly with every channel filled. Look for empty channels, "
+             "slow modules or a power-saving setting.",
        Reach::memory});
 }
 
@@ -96,6 +119,7 @@ void check_quota(Findings& findings, const Report& report) {
 
 void check_results(Findings& findings, const Report& report, const DeviceReport& cpu) {
   check_share_of_bus(findings, report, cpu);
+  check_usual_read(findings, report, cpu);
   check_clock(findings, report, cpu);
   check_soak_length(findings, report);
   check_quota(findings, report);

@@ -33,7 +33,8 @@ void check_governor(Findings& findings, const std::string& governor,
        "Run `cpupower frequency-set -g performance` as root."});
 }
 
-void check_clock_limit(Findings& findings, const FrequencyScaling& scaling) {
+void check_clock_limit(Findings& findings, const std::string& governor,
+                       const FrequencyScaling& scaling) {
   const double share = scaling.limit_share.value_or(1);
   if (scaling.boost == false) {
     findings.push_back(
@@ -41,13 +42,18 @@ void check_clock_limit(Findings& findings, const FrequencyScaling& scaling) {
          "The cpufreq driver says so.", "The CPUs never exceed their base clock.",
          "Unless that is intended, enable boost or turbo in the firmware or cpufreq."});
   }
+  const bool is_held = lists(governor, "userspace");
   if (share < 0.9) {
     findings.push_back(
         {"clock-limited", Severity::warning, "A limit has been set on the CPUs' clock.",
-         fmt::format("scaling_max_freq is {} of what the driver offers.", format_percent(share)),
+         fmt::format("{} {} of what the driver offers.",
+                     is_held ? "The userspace governor holds it at" : "scaling_max_freq is",
+                     format_percent(share)),
          fmt::format("Up to {} of those CPUs' speed.", format_percent(1 - share)),
-         "Raise it with `cpupower frequency-set -u`. If it falls again, check the cooling and the "
-         "firmware's power cap."});
+         is_held ? "Run `cpupower frequency-set -g performance` as root."
+                 : "Raise it with `cpupower frequency-set -u`. If it falls again, check the "
+                   "cooling and the "
+                   "firmware's power cap."});
   }
 }
 
@@ -72,7 +78,7 @@ void check_huge_pages(Findings& findings, const DeviceReport& cpu) {
 void check_settings(Findings& findings, const DeviceReport& cpu) {
   const FrequencyScaling scaling = cpu.platform ? cpu.platform->scaling : FrequencyScaling{};
   check_governor(findings, cpu.conditions.governor, scaling);
-  check_clock_limit(findings, scaling);
+  check_clock_limit(findings, cpu.conditions.governor, scaling);
   check_huge_pages(findings, cpu);
 }
 

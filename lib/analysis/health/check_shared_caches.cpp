@@ -54,8 +54,8 @@ void check_shared_caches(Findings& findings, const Report& report, const DeviceR
   if (!is_guest(cpu) || figures == nullptr || !figures->charts.matrix) return;
   const Matrix& matrix = *figures->charts.matrix;
   const std::vector<PairTime> pairs = pairs_within_clusters(matrix, cpu.machine.topology.cpus);
-  const std::size_t first = first_apart(pairs, matrix.rows.ids.size(),
-                                        family_of(cpu).value_or(CpuFamily{}).cluster_rate > 0);
+  const std::size_t first =
+      first_apart(pairs, matrix.rows.ids.size(), family_of(cpu).cluster_rate > 0);
   if (first == pairs.size()) return;
   const PairTime& typical = pairs[(first + pairs.size()) / 2];
   findings.push_back(

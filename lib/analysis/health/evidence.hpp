@@ -1,4 +1,4 @@
-// Which measurements may be held against the hardware.
+// What the checks share: which measurements may be held against the hardware, and some wording.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +14,15 @@ inline const Figures* trusted_figures(const Report& report, Subject subject) {
   });
   return result == report.results.end() ? nullptr : Trust(report).figures_of(*result);
 }
+
+inline std::string card_name(const DeviceReport& device) {
+  const bool placed = device.gpu && !device.gpu->pci_address.empty();
+  return placed ? fmt::format("{} at {}", device.id, device.gpu->pci_address) : device.id;
+}
+
+// For a narrow PCIe link that is like those of its twins.
+inline constexpr const char* advice_for_a_link_by_design =
+    "Many machines are wired like this. Check the card only if the manual gives its slot more.";
 
 // Reports of format 1 don't say, and so are neither.
 inline bool is_bare_metal(const DeviceReport& cpu) {

@@ -29,6 +29,7 @@ Findings findings_of(const Report& report) {
     check_decline(findings, report, *cpu);
     check_slow_parts(findings, report, *cpu);
     check_memory_population(findings, *cpu);
+    check_memory_speed(findings, *cpu);
     check_results(findings, report, *cpu);
     check_settings(findings, *cpu);
     if (cpu->platform) check_events_and_links(findings, *cpu->platform);
@@ -42,7 +43,8 @@ Findings findings_of(const Report& report) {
 std::optional<Finding> decisive_fault(std::span<const Finding> findings, bool of_soak) {
   const auto found = std::ranges::find_if(findings, [&](const Finding& each) {
     return (of_soak && each.severity == Severity::fault) || each.id == "wrong-result" ||
-           each.id == "uncorrected-memory-errors" || each.id == "gpu-uncorrected-errors";
+           each.id == "uncorrected-memory-errors" || each.id == "gpu-uncorrected-errors" ||
+           each.id == "gpu-remap-failed";
   });
   return found == findings.end() ? std::nullopt : std::optional(*found);
 }
@@ -51,17 +53,21 @@ bool has_fault(std::span<const Finding> findings) {
   return std::ranges::count(findings, Severity::fault, &Finding::severity) > 0;
 }
 
-std::string findings_summary(std::span<const Finding> findings, Doubts doubts) {
+std::string counts_of(std::span<const Finding> findings) {
   std::vector<std::string> parts;
   for (const Severity severity : {Severity::fault, Severity::warning, Severity::note}) {
     if (const auto count = std::ranges::count(findings, severity, &Finding::severity); count > 0)
       parts.push_back(counted(static_cast<std::uint64_t>(count), name_of(severity)));
   }
-  if (has_fault(findings)) return fmt::format("Not healthy: {}.", joined(parts));
+  return joined(parts);
+}
+
+std::string findings_summary(std::span<const Finding> findings, Doubts doubts) {
+  if (has_fault(findings)) return fmt::format("Not healthy: {}.", counts_of(findings));
   return fmt::format(
       "No fault found{}{}{}.",
       doubts.empty() ? "" : ", but one could be hidden, since " + doubts_phrase(doubts),
-      parts.empty() ? "" : "; ", joined(parts));
+      findings.empty() ? "" : "; ", counts_of(findings));
 }
 
 bool could_slow(const Finding& finding, const ResultId& id, bool core_bound) {

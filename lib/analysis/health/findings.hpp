@@ -22,6 +22,8 @@ std::optional<Finding> decisive_fault(std::span<const Finding> findings, bool of
 // could not go on, `inconclusive` if a figure has a doubt or was withheld, and otherwise `ok`.
 ExitCode outcome_of(const Report& report);
 
+// "1 fault, 2 warnings".
+std::string counts_of(std::span<const Finding> findings);
 // "Not healthy: 1 fault, 2 warnings.", or a sentence that says that no fault was found. Figures
 // with `doubts` could not have shown one, and it says that too.
 std::string findings_summary(std::span<const Finding> findings, Doubts doubts = {});
@@ -31,12 +33,14 @@ bool could_slow(const Finding& finding, const ResultId& id, bool core_bound);
 
 // The parts of `findings_of`. `cpu` is the report's CPU.
 void check_memory_population(Findings& findings, const DeviceReport& cpu);
+void check_memory_speed(Findings& findings, const DeviceReport& cpu);
 void check_settings(Findings& findings, const DeviceReport& cpu);
 void check_events_and_links(Findings& findings, const Platform& platform);
 void check_results(Findings& findings, const Report& report, const DeviceReport& cpu);
 void check_slow_parts(Findings& findings, const Report& report, const DeviceReport& cpu);
 void check_shared_caches(Findings& findings, const Report& report, const DeviceReport& cpu);
 void check_gpus(Findings& findings, const Report& report);
+void check_gpu_status(Findings& findings, const Report& report);
 void check_decline(Findings& findings, const Report& report, const DeviceReport& cpu);
 
 }  // namespace cubeprobe::health

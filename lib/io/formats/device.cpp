@@ -162,7 +162,10 @@ void cpu_fields(const Archive& json, DeviceReport& cpu) {
   json.nullable("governor", conditions.governor);
   json.nullable("power_source", conditions.power_source);
   json.optional("load_average", conditions.load_average);
-  if (json.writing()) json.target()["memory"] = memory_bus_to_json(cpu);
+  if (json.writing()) {
+    json.target()["memory"] = memory_bus_to_json(cpu);
+    json.target()["usual"] = usual_to_json(cpu);
+  }
   json.optional("platform", cpu.platform, platform_fields);
   std::ranges::sort(conditions.simd_features);
 }
@@ -207,6 +210,9 @@ void gpu_status_fields(const Archive& json, GpuStatus& status) {
   json.optional("corrected_errors", status.corrected_errors, gpu_error_fields);
   json.optional("uncorrected_errors", status.uncorrected_errors, gpu_error_fields);
   json.optional("other_processes", status.other_processes);
+  json.optional("lifetime_uncorrected_errors", status.lifetime_uncorrected_errors);
+  json.optional("repair_pending", status.repair_pending);
+  json.optional("repair_failed", status.repair_failed);
 }
 
 }  // namespace
@@ -229,6 +235,10 @@ void device_fields(const Archive& json, DeviceReport& device) {
 
 Json device_to_json(const DeviceReport& device) {
   return written(device, device_fields);
+}
+
+Json gpu_status_to_json(const GpuStatus& status) {
+  return written(status, gpu_status_fields);
 }
 
 Json topology_to_json(const Topology& topology) {

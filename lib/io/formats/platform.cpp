@@ -1,6 +1,7 @@
 #include "lib/io/formats/platform.hpp"
 
 #include "lib/report/memory_bus.hpp"
+#include "lib/report/usual.hpp"
 
 namespace cubeprobe::formats {
 namespace {
@@ -23,6 +24,7 @@ void count_fields(const Archive& json, EventCounts& counts) {
   json.optional("corrected_errors", counts.corrected_errors);
   json.optional("uncorrected_errors", counts.uncorrected_errors);
   json.optional("thermal_throttles", counts.thermal_throttles);
+  json.optional("corrupted_bytes", counts.corrupted_bytes);
 }
 
 void slot_fields(const Archive& json, MemorySlot& slot) {
@@ -33,6 +35,8 @@ void slot_fields(const Archive& json, MemorySlot& slot) {
   json.nullable("rated_mts", slot.rated_mts);
   json.nullable("configured_mts", slot.configured_mts);
   json.nullable("data_bits", slot.data_bits);
+  json.nullable("form_factor", slot.form_factor);
+  json.nullable("part_number", slot.part_number);
 }
 
 void edac_fields(const Archive& json, EdacModule& module) {
@@ -64,10 +68,14 @@ void platform_fields(const Archive& json, Platform& platform) {
   json.nullable("packages", platform.packages, small_count);
   json.nullable("numa_nodes", platform.numa_nodes, small_count);
   json.nullable("memory_bytes", platform.memory);
+  json.optional("memory_without_cpus_bytes", platform.memory_without_cpus);
+  json.optional("set_aside_bytes", platform.set_aside);
+  json.optional("uptime", platform.uptime);
   json.optional("frequency_scaling", platform.scaling, frequency_scaling_fields);
   json.optional("counts", platform.counts, count_fields);
   json.optional("counts_after", platform.counts_after, count_fields);
   json.optional("memory_slots", platform.slots, slot_fields);
+  json.optional("memory_slots_cut", platform.slots_cut);
   json.optional("edac_modules", platform.edac_modules, edac_fields);
   json.optional("pcie_links", platform.links, link_fields);
 }
@@ -87,6 +95,16 @@ Json platform_to_json(const Platform& platform) {
 
 Json findings_to_json(const std::vector<Finding>& findings) {
   return written(findings, finding_fields);
+}
+
+Json usual_to_json(const DeviceReport& cpu) {
+  const auto read = usual_read_of(cpu);
+  if (!read) return nullptr;
+  return {{"read",
+           {{"low", read->low},
+            {"median", read->median},
+            {"high", read->high},
+            {"machines", read->machines}}}};
 }
 
 Json memory_bus_to_json(const DeviceReport& cpu) {

@@ -14,5 +14,7 @@ Json platform_to_json(const Platform& platform);
 Json findings_to_json(const std::vector<Finding>& findings);
 // The memory's channels, speed and bus rate, as they follow from the CPU and its platform.
 Json memory_bus_to_json(const DeviceReport& cpu);
+// What other machines of its family and size read, or null.
+Json usual_to_json(const DeviceReport& cpu);
 
 }  // namespace cubeprobe::formats

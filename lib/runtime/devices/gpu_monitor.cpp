@@ -7,6 +7,8 @@
 
 #include <dlfcn.h>
 
+#include <fmt/format.h>
+
 #include "lib/base/system.hpp"
 
 namespace cubeprobe {
@@ -17,6 +19,8 @@ constexpr int nvml_success = 0;
 constexpr int nvml_multiprocessor_clock = 1;
 constexpr int nvml_core_sensor = 0;
 constexpr int nvml_volatile_counter = 0;
+constexpr int nvml_aggregate_counter = 1;
+constexpr int nvml_uncorrected_error = 1;
 constexpr std::array<std::pair<std::uint64_t, const char*>, 4> nvml_throttle_reasons{
     {{0x4, "power-cap"}, {0x8, "hardware-slowdown"}, {0x60, "thermal"}, {0x80, "power-brake"}}};
 
@@ -69,7 +73,60 @@ std::optional<std::vector<unsigned>> nvml_processes(void* device, const char* qu
   return ids;
 }
 
+// From Ampere on, a GPU remaps rows. Earlier ones retire pages.
+void add_repairs(GpuStatus& status, void* device) {
+  std::array<unsigned, 2> rows{};  // Remapped for corrected errors, and for uncorrected ones.
+  unsigned pending = 0;
+  unsigned failed = 0;
+  if (nvml_call("nvmlDeviceGetRemappedRows", device, &rows.front(), &rows.back(), &pending,
+                &failed) == nvml_success) {
+    status.repair_pending = pending != 0;
+    status.repair_failed = failed != 0;
+  } else if (const auto retiring =
+                 nvml_ask<int>("nvmlDeviceGetRetiredPagesPendingStatus", device)) {
+    status.repair_pending = *retiring != 0;
+  }
+}
+
+std::string nvml_address(void* device) {
+  struct PciInfo {  // As nvmlPciInfo_t.
+    std::array<char, 16> legacy_text;
+    unsigned domain;
+    unsigned bus;
+    unsigned slot;
+    std::array<unsigned, 2> product_ids;
+    std::array<char, 32> text;
+  };
+  PciInfo pci{};
+  if (nvml_call("nvmlDeviceGetPciInfo_v3", device, static_cast<void*>(&pci)) != nvml_success)
+    return {};
+  return fmt::format("{:04x}:{:02x}:{:02x}.0", pci.domain, pci.bus, pci.slot);
+}
+
 }  // namespace
+
+std::vector<IdleGpu> idle_nvidia_gpus() {
+  std::vector<IdleGpu> gpus;
+  const unsigned count = nvml_ask<unsigned>("nvmlDeviceGetCount_v2").value_or(0);
+  for (unsigned index = 0; index < count; ++index) {
+    void* const device = nvml_ask<void*>("nvmlDeviceGetHandleByIndex_v2", index).value_or(nullptr);
+    if (device == nullptr) continue;
+    std::array<char, 96> name{};
+    nvml_call("nvmlDeviceGetName", device, name.data(), static_cast<unsigned>(name.size() - 1));
+    const GpuFacts facts{.name = name.data(),
+                         .vendor = "NVIDIA",
+                         .properties = {.id = fmt::format("GPU {}", index)},
+                         .pci_address = nvml_address(device)};
+    GpuMonitor monitor(facts);
+    monitor.look();
+    GpuStatus status = monitor.status().value_or(GpuStatus{});
+    // An idle GPU lowers its link, and `look` takes one of the processes for this one.
+    status.link.reset();
+    status.other_processes.reset();
+    gpus.push_back({facts, status});
+  }
+  return gpus;
+}
 
 GpuMonitor::GpuMonitor(const GpuFacts& gpu)
     : is_partition_(gpu.name.find("MIG") != std::string::npos) {
@@ -99,7 +156,6 @@ void GpuMonitor::look() {
   for (const auto& [bits, name] : nvml_throttle_reasons) {
     if ((reasons & bits) != 0) status.throttle_reasons.insert(name);
   }
-  count_errors();
   count_processes(status);
 }
 
@@ -114,6 +170,9 @@ void GpuMonitor::count_errors() {
     const GpuErrorCount before = count->value_or(GpuErrorCount{*total});
     *count = GpuErrorCount{*total, before.during + std::max(*total, before.total) - before.total};
   }
+  status.lifetime_uncorrected_errors = nvml_ask<std::uint64_t>(
+      "nvmlDeviceGetTotalEccErrors", device_, nvml_uncorrected_error, nvml_aggregate_counter);
+  add_repairs(status, device_);
 }
 
 // Process ids mean nothing across containers, so this process is taken to be one of those listed.

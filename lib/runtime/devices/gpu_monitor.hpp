@@ -1,19 +1,30 @@
 // Watches an NVIDIA GPU through NVML, which is opened at run time. It changes no setting.
 #pragma once
 
+#include <vector>
+
 #include "lib/machine/gpu_facts.hpp"
 #include "lib/machine/gpu_status.hpp"
 
 namespace cubeprobe {
 
+struct IdleGpu {
+  GpuFacts facts;  // Only its name, its PCI address and an id such as "GPU 0", as in nvidia-smi.
+  GpuStatus status;
+};
+
+// What NVML knows of each GPU without any work being run on it. Empty without NVML.
+std::vector<IdleGpu> idle_nvidia_gpus();
+
 class GpuMonitor {
  public:
   explicit GpuMonitor(const GpuFacts& gpu);
 
-  // Reads the GPU, which this process must have open. Call it straight after some work, while the
-  // link and clock are still up.
+  // Reads the link, the clock and the processes of a GPU that this process has open. Call it
+  // straight after some work, while the link and clock are still up.
   void look();
-  // Reads only the counts of ECC errors, which works after the GPU has failed too.
+  // Reads the counts of ECC errors and the state of their repair, which works after the GPU has
+  // failed too.
   void count_errors();
   // Nothing without NVML, or if it doesn't know the GPU.
   [[nodiscard]] const std::optional<GpuStatus>& status() const { return status_; }

@@ -4,6 +4,7 @@
 
 #include "lib/analysis/health/findings.hpp"
 #include "lib/report/cpu_family.hpp"
+#include "lib/report/memory_speed.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 
@@ -169,11 +170,124 @@ TEST_CASE("empty, uneven and doubled channels are each named") {
   }
 }
 
+// A desktop or notebook with two channels.
+DeviceReport client_with(std::vector<MemorySlot> slots, Bytes usable = 0) {
+  return {.id = "cpu",
+          .name = "11th Gen Intel(R) Core(TM) i7-1165G7",
+          .conditions = {.cpu_signature = "GenuineIntel-6-140-1"},
+          .platform = Platform{.packages = 1, .memory = usable, .slots = std::move(slots)}};
+}
+
+MemorySlot module_in(const char* locator, const char* bank = "") {
+  return {locator, bank, 8 * gib, "DDR4", 3200, 3200, 64};
+}
+
+TEST_CASE("a notebook's channels are counted, whatever its firmware lists") {
+  const auto filled = [](std::vector<MemorySlot> slots, Bytes usable = 0) {
+    return memory_bus_of(client_with(std::move(slots), usable)).channels_filled();
+  };
+  CHECK(filled({module_in("SODIMM1", "Channel 0 Slot 0"),
+                module_in("SODIMM2", "Channel 0 Slot 0")}) == 2);
+  CHECK(filled({module_in("CAMM")}) == 2);
+  CHECK(filled({module_in("ChannelA-DIMM0")}, 7 * gib) == 1);
+  // Soldered memory that is not listed.
+  CHECK(filled({module_in("ChannelA-DIMM0")}, 15 * gib) == 2);
+  MemorySlot soldered{"A", "", 8 * gib, "", 6400, 6400, 32, "Row Of Chips"};
+  CHECK(!filled({soldered}));
+}
+
+TEST_CASE("an empty channel is named, and a module that shares one is to be moved") {
+  const auto findings =
+      health::findings_of({.devices = {client_with({module_in("DIMM 0", "CHANNEL A"),
+                                                    module_in("DIMM 1", "CHANNEL A"),
+                                                    {"DIMM 0", "CHANNEL B"},
+                                                    {"DIMM 1", "CHANNEL B"}})}});
+  REQUIRE(findings.size() == 1);
+  CHECK_THAT(findings.front().evidence, mentions("CHANNEL B DIMM 0"));
+  CHECK_THAT(findings.front().advice, mentions("Move a module"));
+}
+
+TEST_CASE("the small Rome models need only four of their channels") {
+  DeviceReport cpu = server_with(repeated("x...", 8), labelled("CPU{p}_{l}{s}", ""));
+  cpu.conditions.cpu_signature = "AuthenticAMD-23-49-0";
+  cpu.name = "AMD EPYC 7282 16-Core Processor";
+  CHECK(ids_found_on(cpu).empty());
+  cpu.name = "AMD EPYC 7302 16-Core Processor";
+  CHECK(ids_found_on(cpu).size() == 1);
+}
+
+TEST_CASE("where a list of slots is cut, the kernel's memory gives the channels or a warning") {
+  using Ids = std::vector<std::string>;
+  const auto cut = [](const char* channel, Bytes modules) {
+    DeviceReport cpu = server_with(repeated(channel, 9), labelled("CPU{p}_{l}{s}", ""));
+    cpu.platform = {.packages = 2,
+                    .memory = modules * 32 * gib / 1000 * 983,
+                    .slots = slots_of(cpu),
+                    .slots_cut = true};
+    return cpu;
+  };
+  for (const DeviceReport& healthy : {cut("x.", 16), cut("xx", 32)}) {
+    CHECK(memory_bus_of(healthy).rate() == 16 * 4800e6 * 8);
+    CHECK(ids_found_on(healthy).empty());
+  }
+  CHECK(ids_found_on(cut("x.", 15)) == Ids{"empty-memory-channels"});
+  CHECK(ids_found_on(cut("xx", 31)) == Ids{"uneven-memory-channels"});
+  CHECK(!memory_bus_of(cut("xx", 31)).rate());
+  CHECK(!memory_bus_of(cut("x.", 0)).rate());
+  CHECK(ids_found_on(cut("x.", 0)).empty());
+}
+
+TEST_CASE("a part number gives the speed that a kit was sold for") {
+  const std::map<std::string, unsigned> speeds{{"F4-3200C16-8GVK", 3200},
+                                               {"F5-6000J3038F16G", 6000},
+                                               {"CMK32GX4M2A2666C16", 2666},
+                                               {"KF560C40-8", 6000},
+                                               {"HX426C16FB3/8", 2666},
+                                               {"BLS8G4D32AESBK", 3200},
+                                               {"BL2K16G36C16U4B", 3600},
+                                               {"CP16G56C46U5", 5600},
+                                               {"TEAMGROUP-UD4-3000", 3000},
+                                               {"M393A2K40CB2-CVF", 0},
+                                               {"99U5702-095.A00G", 0},
+                                               {"123456789012345678", 0},
+                                               {"", 0}};
+  for (const auto& [part_number, mts] : speeds) {
+    CAPTURE(part_number);
+    CHECK(mts_in_part_number(part_number) == mts);
+  }
+}
+
+TEST_CASE("a clock in MHz is doubled where that is certain, and otherwise gives no speed") {
+  const auto speed = [](const char* type, unsigned rated, unsigned configured,
+                        const char* part = "") {
+    return running_mts(std::array{MemorySlot{
+        .type = type, .rated_mts = rated, .configured_mts = configured, .part_number = part}});
+  };
+  CHECK(speed("DDR4", 2400, 1200) == 2400);
+  CHECK(speed("DDR3", 1333, 800) == 800);
+  CHECK(!speed("DDR3", 800, 800));
+  CHECK(!speed("DDR4", 1600, 1600, "F4-3200C16"));
+}
+
+TEST_CASE("memory is under its speed only if both it and any model of the CPU allow more") {
+  const auto is_found = [](unsigned rated, unsigned configured, const char* part,
+                           const char* form) {
+    MemorySlot module{"ChannelA", "", 8 * gib, "DDR4", rated, configured, 64, form, part};
+    MemorySlot other = module;
+    other.locator = "ChannelB";
+    return ids_found_on(client_with({module, other})) ==
+           std::vector<std::string>{"memory-under-its-speed"};
+  };
+  CHECK(is_found(2133, 2133, "F4-3200C16", "DIMM"));
+  CHECK(is_found(3200, 2133, "", "SODIMM"));
+  CHECK(!is_found(3200, 2666, "", "DIMM"));
+  CHECK(!is_found(3200, 2666, "DDR4 3200", "DIMM"));
+  CHECK(!is_found(2133, 2133, "F4-3200C16", "SODIMM"));
+}
+
 TEST_CASE("one design's models are told apart by name where their channels differ") {
   const auto channels = [](const char* signature, const char* name) {
-    return family_of({.name = name, .conditions = {.cpu_signature = signature}})
-        .value_or(CpuFamily{})
-        .channels;
+    return family_of({.name = name, .conditions = {.cpu_signature = signature}}).channels;
   };
   CHECK(channels("GenuineIntel-6-85-4", "Intel(R) Xeon(R) W-2145 CPU @ 3.70GHz") == 4);
   CHECK(channels("GenuineIntel-6-85-7", "Intel(R) Xeon(R) Gold 6248 CPU @ 2.50GHz") == 6);

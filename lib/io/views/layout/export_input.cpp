@@ -41,7 +41,12 @@ HealthSummary health_of(const Report& report) {
   HealthSummary summary{.findings = health::findings_of(report),
                         .conclusive = health::outcome_of(report) == ExitCode::ok};
   summary.sentence = health::findings_summary(summary.findings, doubts);
-  if (health::has_fault(summary.findings)) summary.conclusive = true;
+  const DeviceReport* const cpu = find_device(report, "cpu");
+  if (health::has_fault(summary.findings)) {
+    summary.conclusive = true;
+  } else if (cpu != nullptr && is_guest(*cpu) && summary.conclusive) {
+    summary.sentence += " A guest can't see its host's memory or links.";
+  }
   if (is_soak(report) && !summary.conclusive) summary.sentence += " The soak is inconclusive.";
   return summary;
 }

@@ -1,12 +1,12 @@
 #include "lib/io/views/layout/machine.hpp"
 
-#include "lib/analysis/health/findings.hpp"
 #include "lib/analysis/observations/run.hpp"
 #include "lib/base/number_list.hpp"
 #include "lib/base/text.hpp"
 #include "lib/io/views/layout/parts.hpp"
 #include "lib/io/views/layout/platform.hpp"
 #include "lib/machine/placement.hpp"
+#include "lib/report/cpu_family.hpp"
 #include "lib/report/wording.hpp"
 
 namespace cubeprobe::views {
@@ -91,7 +91,7 @@ Text machine_headline(const Machine& machine) {
 }
 
 Text device_headline(const DeviceReport& device) {
-  return {fmt::format("{}{}: {}", device.gpu ? device.id + ", " : "", device.name,
+  return {fmt::format("{}{}: {}", device.gpu ? device.id + ", " : "", name_with_family(device),
                       device_facts(device)),
           Tone::strong};
 }
@@ -134,38 +134,6 @@ Document topology_document(const Machine& machine) {
   std::vector<std::size_t> counts = halvings(full_launch(machine));
   std::ranges::copy(lesser_halvings(counts.front()), std::back_inserter(counts));
   document.add(labelled("Worker counts:   ", joined(counts, " ")));
-  return document;
-}
-
-Document doctor_document(const DeviceReport& cpu, std::span<const Finding> findings) {
-  Table known{{{}, {"", Role::prose}}};
-  std::vector<std::string> unknown;
-  for (const auto& [name, value] : platform_facts(cpu)) {
-    if (value == "unknown") {
-      unknown.push_back(name);
-    } else {
-      known.rows.push_back({name, value});
-    }
-  }
-  Document document;
-  document.add(device_headline(cpu));
-  document.add(health_banner(
-      {{findings.begin(), findings.end()}, health::findings_summary(findings), true}));
-  if (!unknown.empty()) {
-    document.add(Text{fmt::format("Unknown, and so not checked: {}.{}", joined(unknown),
-                                  cpu.platform && cpu.platform->hypervisor
-                                      ? " A guest can't see its host's memory slots or links."
-                                      : "")});
-  }
-  for (const Finding& finding : findings) {
-    document.start();
-    document.add(finding_text(finding));
-  }
-  document.add(known);
-  document.start();
-  std::string rest = "Nothing was measured; `cubeprobe sweep --config full` finds slow parts too.";
-  if (cpu.machine.topology.cpus.empty()) rest += " With --topology, the channels are checked too.";
-  document.add(Text{rest, Tone::faint});
   return document;
 }
 

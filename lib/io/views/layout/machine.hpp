@@ -4,7 +4,6 @@
 #include <span>
 
 #include "lib/io/views/document/document.hpp"
-#include "lib/report/finding.hpp"
 #include "lib/report/report.hpp"
 
 namespace cubeprobe::views {
@@ -14,7 +13,6 @@ Text machine_headline(const Machine& machine);
 Text device_headline(const DeviceReport& device);
 
 Document topology_document(const Machine& machine);
-Document doctor_document(const DeviceReport& cpu, std::span<const Finding> findings);
 
 struct ListedBackend {
   struct Gpu {

@@ -30,8 +30,9 @@ std::string modules_text(const MemoryBus& bus, std::size_t slots) {
   std::vector<std::string> parts;
   for (const auto& [bytes, count] : counts)
     parts.push_back(fmt::format("{} x {}", count, format_size(bytes)));
-  return parts.empty() ? ""
-                       : fmt::format("{} in {}", joined(parts, " and "), counted(slots, "slot"));
+  if (parts.empty()) return "";
+  return joined(parts, " and ") +
+         (bus.lacks_modules ? ", and more that are not listed" : " in " + counted(slots, "slot"));
 }
 
 std::string channels_text(const MemoryBus& bus) {
@@ -68,7 +69,7 @@ std::vector<Fact> platform_facts(const DeviceReport& cpu) {
         ", with " + counted(platform.numa_nodes / platform.packages, "NUMA node") + " in each";
   std::vector<Fact> facts{
       {"machine", machine_text(platform)},
-      {"CPU family", std::string(family_of(cpu).value_or(CpuFamily{}).name)},
+      {"CPU family", family_of(cpu).name},
       {"packages", packages},
       {"memory modules", modules_text(bus, platform.slots.size())},
       {"memory channels", channels_text(bus)},

@@ -14,6 +14,7 @@
 #include "lib/io/views/layout/roofline.hpp"
 #include "lib/io/views/terminal/terminal.hpp"
 #include "lib/report/trust.hpp"
+#include "lib/report/usual.hpp"
 #include "lib/report/wording.hpp"
 
 namespace cubeprobe::views {
@@ -53,6 +54,10 @@ std::string answer_sentence(const Report& report) {
   if (const Doubts doubts = Trust(report).doubts_of(result); !doubts.empty())
     text += fmt::format(" But {}, so the hardware may do better.", doubts_phrase(doubts));
   return text;
+}
+
+void add_usual_read(Document& document, const Report& report) {
+  if (const auto read = read_beside_usual(report)) document.add(Text{read->sentence()});
 }
 
 // Each device's tables, and then the user's own results.
@@ -181,6 +186,7 @@ Document one_screen(const Report& report) {
   Document head;
   add_devices(head, report, Room::screen);
   head.add(health_banner(health));
+  add_usual_read(head, report);
   const std::size_t shown = add_main_figures(head, report);
   std::size_t explained = health.findings.size();
   std::size_t kept = std::min(warnings.size(), screen_lines);
@@ -248,6 +254,7 @@ void add_devices(Document& document, const Report& report, Room room) {
 void add_overview(Document& document, const Report& report, Room room) {
   const HealthSummary health = health_of(report);
   document.add(health_banner(health));
+  add_usual_read(document, report);
   if (room == Room::page) {
     document.add(Text{answer_sentence(report), Tone::strong});
     document.add(headline_table(main_results(report, 0), report));

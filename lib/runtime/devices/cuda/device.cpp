@@ -1,6 +1,7 @@
 #include <array>
 #include <set>
 
+#include "lib/machine/pages.hpp"
 #include "lib/runtime/devices/cuda/cuda.hpp"
 #include "lib/runtime/devices/cuda/status.hpp"
 
@@ -171,6 +172,21 @@ class CudaStream final : public GpuStream {
   Event stop_;
 };
 
+// A GH200's memory is a NUMA node, so the kernel keeps files in it. They are no other job's work.
+Bytes page_cache_on([[maybe_unused]] int index) {
+#if CUDART_VERSION >= 12020
+  int config = 0;
+  int node = 0;
+  if (cudaDeviceGetAttribute(&config, cudaDevAttrNumaConfig, index) == cudaSuccess &&
+      config == cudaDeviceNumaConfigNumaNode &&
+      cudaDeviceGetAttribute(&node, cudaDevAttrNumaId, index) == cudaSuccess) {
+    const auto id = static_cast<NodeId>(node);
+    return read_node_figure(id, "Active(file)") + read_node_figure(id, "Inactive(file)");
+  }
+#endif
+  return 0;
+}
+
 class CudaGpu final : public Gpu {
  public:
   CudaGpu(const GpuFacts& facts, int index) : Gpu(facts), index_(index) {
@@ -179,7 +195,7 @@ class CudaGpu final : public Gpu {
     std::size_t total = 0;
     cuda_call(cudaMemGetInfo(&free, &total), "opening the device");
     // Where the GPU shares the host's memory, what counts as used is mostly page cache.
-    if (!facts.shares_host_memory) taken_ = total - free;
+    if (!facts.shares_host_memory) taken_ = total - std::min(total, free + page_cache_on(index));
   }
 
   std::unique_ptr<Buffer> allocate(Bytes size, std::optional<NodeId> /*node*/) override {

@@ -21,14 +21,26 @@ inline void cuda_call(cudaError_t status, std::string_view doing) {
         "Turing and later",
         text);
   }
-  // Another job has the GPU or its memory, or the driver's parts don't match or aren't ready.
+  // Another job has the GPU or its memory; the driver's parts don't match or aren't ready; or the
+  // licence or the multi-process service (MPS) is at fault.
   constexpr std::array not_of_hardware{cudaErrorDevicesUnavailable,
                                        cudaErrorMemoryAllocation,
                                        cudaErrorInsufficientDriver,
                                        cudaErrorSystemDriverMismatch,
                                        cudaErrorCompatNotSupportedOnDevice,
                                        cudaErrorSystemNotReady,
-                                       cudaErrorStubLibrary};
+                                       cudaErrorStubLibrary,
+                                       cudaErrorCallRequiresNewerDriver,
+                                       cudaErrorJitCompilerNotFound,
+                                       cudaErrorJitCompilationDisabled,
+                                       cudaErrorDeviceNotLicensed,
+                                       cudaErrorNotPermitted,
+                                       cudaErrorMpsConnectionFailed,
+                                       cudaErrorMpsRpcFailure,
+                                       cudaErrorMpsServerNotReady,
+                                       cudaErrorMpsMaxClientsReached,
+                                       cudaErrorMpsMaxConnectionsReached,
+                                       cudaErrorMpsClientTerminated};
   if (std::ranges::count(not_of_hardware, status) > 0) throw Refused("{}", text);
   throw Unavailable("{}", text);
 }

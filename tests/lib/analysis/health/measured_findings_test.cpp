@@ -179,6 +179,33 @@ Report with_governor(double value, const char* governor) {
   return report;
 }
 
+TEST_CASE("a slow pair of GPUs is found, unless the design has as many for every GPU") {
+  const auto is_found = [](const std::function<bool(unsigned, unsigned)>& is_slow) {
+    Matrix matrix{.unit = "B/s"};
+    for (unsigned from = 0; from < 8; ++from) {
+      matrix.rows.ids.push_back(from);
+      matrix.values.emplace_back(8);
+      for (unsigned to = 0; to < 8; ++to) {
+        if (to != from)
+          matrix.values[from][to] = is_slow(from, to) || is_slow(to, from) ? 20e9 : 200e9;
+      }
+    }
+    matrix.columns = matrix.rows;
+    const Result copies{.id = {"cuda:0", "transfer", "between-gpus"},
+                        .description = {ResultKind::transfer},
+                        .outcome = Figures{.charts = {.matrix = matrix}}};
+    return !health::findings_of({.results = {copies}}).empty();
+  };
+  CHECK(is_found([](unsigned from, unsigned to) { return from == 2 && to == 5; }));
+  CHECK(is_found([](unsigned from, unsigned) { return from == 7; }));
+  CHECK(!is_found([](unsigned, unsigned) { return false; }));
+  // Two sockets; bridged pairs; and a cube mesh.
+  CHECK(!is_found([](unsigned from, unsigned to) { return from / 4 != to / 4; }));
+  CHECK(!is_found([](unsigned from, unsigned to) { return from / 2 != to / 2; }));
+  CHECK(!is_found(
+      [](unsigned from, unsigned to) { return from / 4 != to / 4 && from % 4 != to % 4; }));
+}
+
 TEST_CASE("a regression comes with the findings that its baseline lacks") {
   const auto causes = [](const char* before, double value) {
     const std::vector baseline(6, with_governor(100, before));

@@ -1,0 +1,115 @@
+#include "lib/io/views/layout/doctor.hpp"
+
+#include <algorithm>
+
+#include "lib/analysis/health/findings.hpp"
+#include "lib/base/text.hpp"
+#include "lib/io/views/layout/machine.hpp"
+#include "lib/io/views/layout/parts.hpp"
+#include "lib/io/views/layout/platform.hpp"
+#include "lib/report/memory_bus.hpp"
+#include "lib/report/usual.hpp"
+
+namespace cubeprobe::views {
+namespace {
+
+// The parts of a machine that `doctor` looks for faults in.
+struct Coverage {
+  std::size_t areas = 0;
+  std::vector<std::string> unseen;
+
+  void add(const char* area, bool is_seen) {
+    ++areas;
+    if (!is_seen) unseen.emplace_back(area);
+  }
+  [[nodiscard]] std::size_t seen() const { return areas - unseen.size(); }
+};
+
+Coverage coverage_of(const Report& report) {
+  const DeviceReport& cpu = report.devices.front();
+  const Platform platform = cpu.platform.value_or(Platform{});
+  const MemoryBus bus = memory_bus_of(cpu);
+  Coverage coverage;
+  coverage.add("memory channels", bus.channels && bus.filled);
+  coverage.add("memory speed", bus.speed_mts.has_value());
+  coverage.add("ECC errors", platform.counts.corrected_errors.has_value());
+  coverage.add("clock settings", !cpu.conditions.governor.empty());
+  coverage.add("thermal throttling", platform.counts.thermal_throttles.has_value());
+  coverage.add("PCIe links", !platform.links.empty());
+  if (report.devices.size() > 1 || std::ranges::count(platform.links, "GPU", &PcieLink::kind) > 0)
+    coverage.add("GPUs' memory", report.devices.size() > 1);
+  return coverage;
+}
+
+HealthSummary doctors_summary(const DeviceReport& cpu, std::span<const Finding> findings,
+                              const Coverage& coverage) {
+  const bool is_little = is_guest(cpu) || coverage.seen() < 2;
+  HealthSummary summary{{findings.begin(), findings.end()}, "", !is_little};
+  if (health::has_fault(findings)) {
+    summary.sentence = health::findings_summary(findings);
+  } else if (is_little) {
+    summary.sentence = fmt::format(
+        "Little could be checked: {}.{}",
+        is_guest(cpu) ? "a guest can't see its host's memory or links"
+                      : "the system's files say little of the hardware",
+        findings.empty() ? "" : fmt::format(" That gave {}.", health::counts_of(findings)));
+  } else {
+    summary.sentence =
+        fmt::format("{} {} of {} areas could be checked.", health::findings_summary(findings),
+                    coverage.seen(), coverage.areas);
+  }
+  return summary;
+}
+
+std::string next_step(const Report& report) {
+  std::string text = fmt::format(
+      "Nothing was measured. Next, run `cubeprobe sweep{}`; with `--config full` it finds slow "
+      "parts too.",
+      report.devices.size() > 1 ? " --device all" : "");
+  const DeviceReport& cpu = report.devices.front();
+  if (const auto usual = usual_read_of(cpu)) text += " " + usual->sentence();
+  if (cpu.machine.topology.cpus.empty()) text += " With --topology, the channels are checked too.";
+  return text;
+}
+
+std::string idle_gpu_text(const DeviceReport& device) {
+  const GpuStatus status = device.gpu_status.value_or(GpuStatus{});
+  std::vector parts{
+      fmt::format("{} at {}", device.name, device.gpu.value_or(GpuFacts{}).pci_address)};
+  if (status.celsius) parts.push_back(format_rate(*status.celsius, "°C"));
+  if (const auto& most = status.possible_link)
+    parts.push_back(fmt::format("up to PCIe {}.0 x{}", most->generation, most->lanes));
+  parts.push_back(status.corrected_errors && status.uncorrected_errors
+                      ? fmt::format("{} corrected and {} uncorrected ECC errors",
+                                    status.corrected_errors->total,
+                                    status.uncorrected_errors->total)
+                      : "no ECC counts");
+  return joined(parts);
+}
+
+}  // namespace
+
+Document doctor_document(const Report& report, std::span<const Finding> findings) {
+  const DeviceReport& cpu = report.devices.front();
+  const Coverage coverage = coverage_of(report);
+  Document document;
+  document.add(device_headline(cpu));
+  document.add(health_banner(doctors_summary(cpu, findings, coverage)));
+  if (!coverage.unseen.empty())
+    document.add(Text{fmt::format("Not checked: {}.", joined(coverage.unseen))});
+  document.add(Text{next_step(report)});
+  for (const Finding& finding : findings) {
+    document.start();
+    document.add(finding_text(finding));
+  }
+  Table known{{{}, {"", Role::prose}}};
+  for (const auto& [name, value] : platform_facts(cpu)) {
+    if (value != "unknown") known.rows.push_back({name, value});
+  }
+  for (const DeviceReport& gpu : std::span(report.devices).subspan(1))
+    known.rows.push_back({gpu.id, idle_gpu_text(gpu)});
+  document.add(known);
+  return document;
+}
+
+}  // namespace cubeprobe::views
