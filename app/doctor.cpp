@@ -2,6 +2,7 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "lib/analysis/health/coverage.hpp"
 #include "lib/analysis/health/findings.hpp"
 #include "lib/base/files.hpp"
 #include "lib/base/number_list.hpp"
@@ -70,13 +71,14 @@ Json diagnosis_to_json(const Report& report, const health::Findings& findings) {
             {"family", or_null(family_of(cpu).name)},
             {"memory", formats::memory_bus_to_json(cpu)},
             {"usual", formats::usual_to_json(cpu)},
+            {"not_checked", health::coverage_of(report).not_checked},
             {"findings", formats::findings_to_json(findings)},
             {"platform", formats::platform_to_json(cpu.platform.value_or(Platform{}))},
             {"gpus", Json::array()}};
   for (const DeviceReport& device : report.devices) {
     if (!device.gpu || !device.gpu_status) continue;
-    json["gpus"].push_back({{"name", device.name},
-                            {"pci_address", device.gpu->pci_address},
+    json["gpus"].push_back({{"name", or_null(device.name)},
+                            {"pci_address", or_null(device.gpu->pci_address)},
                             {"gpu_status", formats::gpu_status_to_json(*device.gpu_status)}});
   }
   return json;

@@ -54,6 +54,7 @@ FEWEST = 4
 GROWTH = 0.8  # A rate is taken to grow with this power of the cores.
 TAIL = 0.05
 LEAST_MARGIN = 1.2  # However alike the known machines are, another may differ by this much.
+THROTTLED = 4  # A burstable instance that is this many times slower has run out of credit.
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def usual_of(machines: Sequence[Machine], cores: int) -> Usual | None:
     left_out = int(TAIL * len(rates))
     median = rates[len(rates) // 2]
     return Usual(
-        min(rates[left_out], median / LEAST_MARGIN),
+        min(max(rates[left_out], median / THROTTLED), median / LEAST_MARGIN),
         median,
         max(rates[-1 - left_out], median * LEAST_MARGIN),
         len(near),

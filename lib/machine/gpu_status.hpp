@@ -33,6 +33,7 @@ struct GpuStatus {
   // A GPU takes bad memory out of use at its next reset, by remapping a row or retiring a page.
   std::optional<bool> repair_pending;
   std::optional<bool> repair_failed;
+  bool lost = false;  // The driver knows of it, and can no longer reach it.
 };
 
 }  // namespace cubeprobe

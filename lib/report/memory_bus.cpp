@@ -22,10 +22,15 @@ Bytes missing_memory(Bytes installed, Bytes usable) {
   return usable > 0 && usable + installed / 25 + 4 * gib < installed ? installed - usable : 0;
 }
 
+Bytes smallest_of(std::span<const MemorySlot> modules) {
+  return std::ranges::min(modules, {}, &MemorySlot::bytes).bytes;
+}
+
 // Whether a kernel with `usable` memory has all of `installed`. Its table of pages takes up to 1.6%
-// of it. The margin beyond that is as wide as it can be while a missing module would still show.
-bool accounts_for(Bytes usable, Bytes installed, Bytes smallest_module) {
-  const Bytes margin = std::max(installed / 45 + 2 * gib, installed / 64 + smallest_module / 4 * 3);
+// of it. The margin beyond that is as wide as it can be while one of `modules` would be missed.
+bool accounts_for(Bytes usable, Bytes installed, std::span<const MemorySlot> modules) {
+  const Bytes margin =
+      std::max(installed / 45 + 2 * gib, installed / 64 + smallest_of(modules) / 4 * 3);
   return usable <= installed && usable + margin >= installed &&
          missing_memory(installed, usable) == 0;
 }
@@ -73,31 +78,33 @@ Bytes bytes_on_a_channel(const std::optional<ChannelUse>& named,
 // the kernel's memory.
 void infer_channels(MemoryBus& bus, const Platform& platform, std::span<const MemorySlot> slots) {
   const Bytes usable = platform.dram_in_use();
-  if (!bus.channels || usable == 0) return;
+  if (!bus.channels || usable <= bytes_in(bus.modules)) return;
   const std::size_t channels = *bus.channels;
   const auto named = named_channels(slots, platform.packages, channels / platform.packages);
-  const Bytes listed = bytes_on_a_channel(named, bus.modules);
+  const Bytes listed = std::max<Bytes>(bytes_on_a_channel(named, bus.modules), 1);
   // All the listed slots may be the first of their channels.
-  const Bytes each = listed * divide_up(usable, listed * channels);
-  const std::size_t count = divide_up(usable, each);
-  const Bytes smallest = std::ranges::min(bus.modules, {}, &MemorySlot::bytes).bytes;
-  // Where a channel has several modules, missing ones may be from different channels.
-  const bool may_be_empty = each == smallest || (named && !named->slots_of_empty_channels.empty());
-  const bool fits = accounts_for(usable, count * each, smallest) &&
-                    (count == channels || may_be_empty) &&
-                    (!named || named->filled.size() <= count);
-  // Nodes without CPUs may have some of the DRAM, so then a lack of it proves nothing.
-  if (platform.memory_without_cpus > 0 && !(fits && count == channels)) return;
+  const Bytes each = listed * ((usable - 1) / listed / channels + 1);
+  const bool is_full = accounts_for(usable, channels * each, bus.modules);
+  // A lack proves nothing if it isn't known why the list is short, or if nodes without CPUs may
+  // have some of the DRAM.
+  if (!is_full && (!platform.slots_cut || platform.memory_without_cpus > 0)) return;
   bus.inferred_channel_bytes = each;
-  if (fits) bus.filled.emplace(count, FilledChannel{.bytes = each});
+  const std::size_t count = is_full ? channels : (usable - 1) / each + 1;
+  // Where a channel has several modules, missing ones may be from different channels.
+  const bool may_be_empty =
+      each == smallest_of(bus.modules) || (named && !named->slots_of_empty_channels.empty());
+  if (is_full || (may_be_empty && accounts_for(usable, count * each, bus.modules) &&
+                  (!named || named->filled.size() <= count)))
+    bus.filled.emplace(count, FilledChannel{.bytes = each});
 }
 
 void find_channels(MemoryBus& bus, const Platform& platform, std::span<const MemorySlot> slots,
                    std::size_t in_each) {
   const Bytes usable = platform.dram_in_use();
   const Bytes listed = bytes_in(platform.slots);
-  // Slots that were cut off are empty, if the listed ones have all the kernel's memory.
-  bus.lacks_modules = usable == 0 ? platform.slots_cut : usable > listed;
+  // Slots that were cut off are empty, if the listed ones have just the kernel's memory.
+  bus.lacks_modules = platform.slots_cut ? !accounts_for(usable, bytes_in(bus.modules), bus.modules)
+                                         : usable > listed;
   if (bus.lacks_modules) {
     bus.filled = filled_by_edac(platform, bus.channels.value_or(0));
     // Persistent memory may be the kernel's too, with the DRAM as its cache.

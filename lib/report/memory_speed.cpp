@@ -22,8 +22,9 @@ struct SpeedRange {
   unsigned most = 0;
 };
 
-// Some firmware gives the clock in MHz, which is half the transfer rate. That is certain where no
-// module of the type runs so slowly. Elsewhere it can't be told from a module that really does.
+// Some firmware gives the clock in MHz, which is half the transfer rate. That is taken to be so
+// where DDR4 would be slower than its standard, and its rating allows twice as much. Elsewhere it
+// can't be told from a module that really runs so slowly.
 std::optional<unsigned> credible_mts(const MemorySlot& module) {
   const std::map<std::string, SpeedRange> ranges{{"DDR3", {800, 1066, 3200}},
                                                  {"DDR4", {1600, 1600, 5600}},
@@ -33,9 +34,13 @@ std::optional<unsigned> credible_mts(const MemorySlot& module) {
   if (range == ranges.end()) return std::nullopt;
   const auto [least, least_rated, most] = range->second;
   const unsigned speed = module.configured_mts;
-  if (module.type == "DDR4" && speed < least && 2 * speed > least) return 2 * speed;
+  const unsigned sold_for = mts_in_part_number(module);
+  const unsigned rated = module.rated_mts < least ? 2 * module.rated_mts : module.rated_mts;
+  if (module.type == "DDR4" && speed < least && 2 * speed > least &&
+      2 * speed <= std::max(rated, sold_for) + 2)
+    return 2 * speed;
   const bool may_be_clock = is_double_of(module.rated_mts, speed) ||
-                            is_double_of(mts_in_part_number(module.part_number), speed) ||
+                            is_double_of(sold_for, speed) ||
                             (module.rated_mts > 0 && module.rated_mts < least_rated);
   return speed >= least && speed <= most && !may_be_clock ? std::optional(speed) : std::nullopt;
 }
@@ -76,15 +81,19 @@ std::optional<unsigned> running_mts(std::span<const MemorySlot> modules) {
   return slowest;
 }
 
-unsigned mts_in_part_number(const std::string& part_number) {
-  if (const unsigned mts = abbreviated_mts(part_number); mts > 0) return mts;
-  std::string numbers = part_number;
+unsigned mts_in_part_number(const MemorySlot& module) {
+  if (const unsigned mts = abbreviated_mts(module.part_number); mts > 0) return mts;
+  std::string numbers = module.part_number;
   std::ranges::replace_if(numbers, [](unsigned char c) { return std::isdigit(c) == 0; }, ' ');
+  // Another number may look like a speed, as in "RMUA5200ME78HAF-3200".
+  constexpr unsigned first_of_ddr5 = 4800;
+  unsigned lowest = 0;
   for (const std::string& number : split(numbers, ' ')) {
     const auto mts = static_cast<unsigned>(number.size() == 4 ? to_number(number).value_or(0) : 0);
-    if (is_speed_of_a_kit(mts)) return mts;
+    const bool fits_type = module.type.empty() || (module.type == "DDR5") == (mts >= first_of_ddr5);
+    if (is_speed_of_a_kit(mts) && fits_type && (lowest == 0 || mts < lowest)) lowest = mts;
   }
-  return 0;
+  return lowest;
 }
 
 }  // namespace cubeprobe

@@ -12,6 +12,6 @@ std::optional<unsigned> running_mts(std::span<const MemorySlot> modules);
 
 // The MT/s that a part number gives, as in "F4-3200C16-8GVK" or "KF560C40-8"; otherwise 0. A
 // desktop kit reaches it only with a profile, and the firmware rates it by its lower default speed.
-unsigned mts_in_part_number(const std::string& part_number);
+unsigned mts_in_part_number(const MemorySlot& module);
 
 }  // namespace cubeprobe

@@ -23,6 +23,10 @@ std::string UsualRead::sentence() const {
 
 std::optional<UsualRead> usual_read_of(const DeviceReport& cpu) {
   static const std::vector<DataRow> rows = data_rows("usual-read");
+  // These share their signatures with servers, and have fewer channels.
+  for (const char* const line : {"Ryzen", "Core(TM)", " W-"}) {
+    if (cpu.name.find(line) != std::string::npos) return std::nullopt;
+  }
   const std::size_t cores = usable_cores(cpu.machine);
   const std::string design = design_of(cpu);
   const DataRow* below = nullptr;
@@ -50,7 +54,9 @@ std::optional<UsualRead> usual_read_of(const DeviceReport& cpu) {
 }
 
 std::string ReadBesideUsual::sentence() const {
-  return fmt::format("{} A like loop reads {} here.", usual.sentence(), format_rate(rate, "B/s"));
+  const bool has_plain_loop = result->figures()->plain_loop() != nullptr;
+  return fmt::format("{} This machine reads {}{}.", usual.sentence(), format_rate(rate, "B/s"),
+                     has_plain_loop ? " with a plain loop, as they used" : "");
 }
 
 std::optional<ReadBesideUsual> read_beside_usual(const Report& report) {

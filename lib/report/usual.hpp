@@ -23,7 +23,7 @@ std::optional<UsualRead> usual_read_of(const DeviceReport& cpu);
 
 struct ReadBesideUsual {
   const Result* result = nullptr;
-  double rate = 0;  // Of its plain loop, which is the kind that the others were measured with.
+  double rate = 0;  // Of its plain loop if it has one, since the others were measured so.
   UsualRead usual;
 
   [[nodiscard]] std::string sentence() const;

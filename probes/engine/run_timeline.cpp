@@ -15,6 +15,10 @@ namespace {
 // The longest that a device works before the engine checks the time, and for a request to stop.
 constexpr Seconds longest_sample = std::chrono::milliseconds(200);
 
+// No step takes longer, so a longer one held a pause that nothing announced, as in a frozen control
+// group or a paused guest.
+constexpr Seconds longest_step(1);
+
 // The rounds of one phase that had a doubt.
 class DoubtedRounds {
  public:
@@ -51,6 +55,7 @@ struct Track {
   TimeSeries values;
   DoubtedRounds doubted;
   std::optional<NoFigure> failure;
+  Seconds last_sample_time{};
 };
 
 Axis value_axis(const Result& result) {
@@ -89,16 +94,14 @@ class TimelineRunner {
   }
 
  private:
-  // The time that the device has worked. No step takes long, so a long gap is a pause that nothing
-  // announced, as in a frozen control group or a paused guest.
+  // The time that the device has worked.
   Seconds elapsed() {
-    constexpr Seconds longest_step(1);
     const Seconds now = sampler_.now();
     elapsed_ += std::clamp(now - std::exchange(last_reading_, now), Seconds{}, longest_step);
     return elapsed_;
   }
 
-  // Soon at first, and later twice a minute.
+  // Soon at first, and later after each half minute.
   void report_interim() {
     if (counted_ < next_interim_) return;
     instruments_.on_interim(outcome());
@@ -156,19 +159,23 @@ class TimelineRunner {
     const Seconds length = std::clamp(duration_ / 200, Seconds(0.02), Seconds(10));
     const Seconds end = elapsed() + length;
     DisturbanceMonitor monitor(sampler_, instruments_, plan_, step_);
+    Track& track = tracks_[running_];
     Sample total;
     do {
       const Sample sample =
           sampler_.take({step_.most_workers(), running_},
                         std::clamp(end - elapsed(), length / 100, longest_sample));
-      total.work += sample.work;
-      total.elapsed += sample.elapsed;
+      // A device whose every pass is long loses only its first.
+      const Seconds before = std::exchange(track.last_sample_time, sample.elapsed);
+      if (sample.elapsed < std::max(longest_step, 4 * before)) {
+        total.work += sample.work;
+        total.elapsed += sample.elapsed;
+      }
       opened_.between_samples();
       show(latest_rates());
     } while (has_time_left() && elapsed() < end);
     monitor.stop();
-    Track& track = tracks_[running_];
-    track.values.add(elapsed(), rate(total), total.elapsed.count());
+    if (total.elapsed > Seconds{}) track.values.add(elapsed(), rate(total), total.elapsed.count());
     return monitor.disturbance_of(track.unmeasured);
   }
 

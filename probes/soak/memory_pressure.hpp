@@ -11,6 +11,7 @@ namespace cubeprobe::probes::soak {
 struct MemoryState {
   std::optional<Bytes> free;  // What the machine and the process's control groups have available.
   Bytes swapped = 0;          // The process's own memory that is in swap.
+  Bytes resident = 0;         // And that which is not.
 };
 
 MemoryState read_memory_state();

@@ -43,6 +43,9 @@ void YieldingMemory::add_coverage(Result& result) const {
   result.exceeds_cache = kept >= cache_multiple * layout_.caches.total();
   Figures* const figures = result.figures();
   if (figures == nullptr) return;
+  // Words that were only written have not been tested.
+  if (const double passes = memory_.passes(); passes < 1)
+    result.footprint_bytes = static_cast<Bytes>(passes * static_cast<double>(kept));
   if (kept + given_up_ + mib < planned) {
     result.warnings.push_back(fmt::format("There was time to fill only {} of {}; raise --duration.",
                                           format_size(kept + given_up_), format_size(planned)));

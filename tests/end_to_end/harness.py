@@ -39,6 +39,11 @@ def statuses(fleet_or_roll: Json) -> dict[str, str]:
     return {node["host"]: node["status"] for node in fleet_or_roll["nodes"]}
 
 
+def met_a_doubt(verdict: Json) -> bool:
+    """The host can always disturb a real run of a check, or move its vCPUs."""
+    return any(each["doubts"] for run in verdict["reports"] for each in run["results"])
+
+
 @dataclass
 class Cubeprobe:
     home: Path

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import TINY, Cubeprobe, Json, validate
+from harness import TINY, Cubeprobe, Json, met_a_doubt, validate
 from made_up import save, save_baseline, save_fleet, varied
 
 SMALL = TINY[1:]
@@ -30,10 +30,10 @@ def stored(file: Path) -> list[Json]:
 
 def test_floors_need_no_baseline(cubeprobe: Cubeprobe) -> None:
     verdict = verdict_of(cubeprobe, *SMALL, "--floor", "cpu/bandwidth/read=1kB/s")
-    assert verdict["verdict"] == "pass" or "busy" in verdict["summary"]
+    assert verdict["verdict"] == "pass" or met_a_doubt(verdict)
     assert verdict["results"][0]["value"] > 1000
     verdict = verdict_of(cubeprobe, *SMALL, "--floor", "cpu/bandwidth/read=900TB/s")
-    assert verdict["verdict"] == "regression" or "busy" in verdict["results"][0]["reason"]
+    assert verdict["verdict"] == "regression" or met_a_doubt(verdict)
     assert "matches no result" in cubeprobe.refusal("check", "--floor", "cpu/compute/f32=1FLOP/s")
     assert cubeprobe.cache_files() == []
 
@@ -150,7 +150,7 @@ def test_a_command_is_timed_in_each_run_and_a_metric_counts_once(cubeprobe: Cube
     assert (cubeprobe.home / "calls").read_text().split() == ["S3CR3T"] * 3
     judged = verdict["results"][-1]
     assert judged["id"] == "app/metric/solve" and judged["value"] == pytest.approx(6)
-    assert (verdict["cause"] and judged["change"] == pytest.approx(2)) or "busy" in judged["reason"]
+    assert (verdict["cause"] and judged["change"] == pytest.approx(2)) or met_a_doubt(verdict)
 
 
 def test_the_verdict_says_whether_it_was_the_code(cubeprobe: Cubeprobe, tiny_report: Json) -> None:

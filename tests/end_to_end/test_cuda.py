@@ -112,6 +112,8 @@ def test_doctor_shows_what_nvml_knows_without_measuring(tmp_path: Path) -> None:
     }
     assert [each["gpu_status"]["celsius"] for each in diagnosis["gpus"]] == [55, 55, 55, 92]
     assert "Stand-in at 0000:1d:00.0, 92" in gpus.run("doctor", status=1)[0]
+    lost = node(tmp_path, "devices=2,gone=1").json("doctor", status=1)
+    assert "GPU 1" in findings(lost)["gpu-lost"] and "GPUs' memory" in lost["not_checked"]
     assert "gpu-remap-failed" in findings(node(tmp_path, "unmappable=0").json("sweep", *READ))
 
 
@@ -204,6 +206,15 @@ def test_a_soak_loads_every_gpu(tmp_path: Path) -> None:
     node(tmp_path, "mebibytes=1048576").json(*flags[:-1], "900GiB", "--dry-run")
     full = node(tmp_path, "full=0").json(*flags[:-2], status=5)["results"][0]
     assert full["obstructed"] and "other work has" in full["reason"]
+
+
+@pytest.mark.skipif(not Path("/sys/devices/system/node/node0").exists(), reason="it needs NUMA")
+def test_page_cache_in_a_gpus_memory_is_no_other_work(tmp_path: Path) -> None:
+    """The card's 2 MiB are all in use, and its NUMA node has more than that in page cache."""
+    soak = ("soak", "--device", "cuda", "--duration", "200ms")
+    for scenario, is_other_work in (("", True), (",numa=0", False)):
+        report = node(tmp_path, "mebibytes=2,full=0" + scenario).json(*soak, status=5)
+        assert ("other work has" in report["results"][0]["reason"]) == is_other_work
 
 
 def test_a_ceiling_is_given_for_a_gpu(tmp_path: Path) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness import Cubeprobe, Json
+from made_up import save, varied
 from system_files import UDEV, diagnose, found, write
 
 CPU = "sys/devices/system/cpu"
@@ -54,6 +55,7 @@ def test_a_healthy_server_has_a_bus_rate_and_no_finding(cubeprobe: Cubeprobe, se
     assert diagnosis["memory"] == memory
     assert found(diagnosis) == {}
     assert "S3CR3T" not in str(diagnosis)
+    assert diagnosis["not_checked"] == ["thermal throttling", "PCIe links"]
     text = cubeprobe.run("doctor", "--sysroot", str(server))[0]
     assert "No fault found. 4 of 6 areas" in text and "461 GB/s" in text and "Box 1" in text
     assert "Not checked: thermal throttling, PCIe links." in text
@@ -256,6 +258,38 @@ def test_a_hidden_model_is_named_by_its_family_and_has_a_usual_rate(
     assert f"1 Milan core read {usual['low'] / 1e9:.0f} to {usual['high'] / 1e9:.0f} GB/s" in text
     write(server, {"proc/cpuinfo": cpuinfo.replace("25", "99")})
     assert diagnose(cubeprobe, server)["usual"] is None
+
+
+def test_a_report_sets_its_read_beside_the_usual(cubeprobe: Cubeprobe, tiny_report: Json) -> None:
+    report = varied(tiny_report, 0.001)
+    report["devices"][0] |= {"signature": "GenuineIntel-6-85-7", "name": "Xeon"}
+    report["results"][0]["exceeds_cache"] = True
+    file = save(cubeprobe.home / "r.json", report)
+    assert "Others with" in cubeprobe.run("report", file)[0]
+    again = cubeprobe.json("report", file)
+    assert again["devices"][0]["usual"]["read"]["machines"] > 10
+
+
+@pytest.mark.parametrize(
+    "files, findings",
+    [
+        ({}, ["missing-memory"]),
+        ({"node0/x86/sgx_total_bytes": str(64 << 30)}, []),
+    ],
+)
+def test_what_sgx_holds_is_not_missing(
+    cubeprobe: Cubeprobe, server: Path, files: dict[str, str], findings: list[str]
+) -> None:
+    memory = {"node0/meminfo": f"Node 0 MemTotal: {314 << 20} kB"}
+    write(server / "sys/devices/system/node", memory | files)
+    assert list(found(diagnose(cubeprobe, server))) == findings
+
+
+def test_a_node_without_cpus_is_no_unlisted_module(cubeprobe: Cubeprobe, server: Path) -> None:
+    for node, (cpus, gibibytes) in enumerate((("0", 377), ("", 128))):
+        files = {"cpulist": cpus, "meminfo": f"Node {node} MemTotal: {gibibytes << 20} kB"}
+        write(server / f"sys/devices/system/node/node{node}", files)
+    assert diagnose(cubeprobe, server)["memory"]["bus_rate"] == 460.8e9
 
 
 def test_what_is_missing_is_unknown(cubeprobe: Cubeprobe) -> None:

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from harness import BUILD, CPUS, TINY, Cubeprobe, Json, validate
+from harness import BUILD, CPUS, TINY, Cubeprobe, Json, met_a_doubt, validate
 from made_up import save, save_baseline, varied
 
 RECORD = ("baseline", *TINY[1:], "--interval", "0s", "--output", "b.json")
@@ -21,7 +21,6 @@ def configurations(report: Json) -> dict[str, tuple[int, str]]:
 
 
 def check(cubeprobe: Cubeprobe, *flags: str, expected: str) -> Json:
-    """The host can always make a run busy."""
     process = cubeprobe.start("check", "--baseline", "b.json", "--json", *flags)
     output, errors = process.communicate()
     assert output, errors
@@ -29,9 +28,8 @@ def check(cubeprobe: Cubeprobe, *flags: str, expected: str) -> Json:
     validate(verdict, "verdict")
     statuses = {"pass": 0, "regression": 1, "inconclusive": 3}
     assert process.returncode == statuses[verdict["verdict"]]
-    busy = any("machine was busy" in (each["reason"] or "") for each in verdict["results"])
     # Tiny runs that are repeated may also disagree.
-    doubt = busy or (expected == "pass" and verdict["candidate_reports"] > 1)
+    doubt = met_a_doubt(verdict) or (expected == "pass" and verdict["candidate_reports"] > 1)
     assert verdict["verdict"] in (expected, "inconclusive" if doubt else ""), verdict["results"]
     return verdict
 

@@ -25,8 +25,15 @@ def booted(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Guest]:
 
 
 @pytest.fixture
-def guest(booted: Guest) -> Iterator[Guest]:
-    """The one guest, as it was after booting. No test may have had a process killed for memory."""
-    kills = booted.run(TIDY_UP + "grep oom_kill /proc/vmstat")[0]
-    yield booted
-    assert booted.run("grep oom_kill /proc/vmstat")[0] == kills
+def tidied(booted: Guest) -> Guest:
+    """The one guest, as it was after booting."""
+    booted.run(TIDY_UP)
+    return booted
+
+
+@pytest.fixture
+def guest(tidied: Guest) -> Iterator[Guest]:
+    """With this, no test may have had a process killed for memory."""
+    kills = tidied.run("grep oom_kill /proc/vmstat")[0]
+    yield tidied
+    assert tidied.run("grep oom_kill /proc/vmstat")[0] == kills

@@ -36,19 +36,43 @@ def test_a_soak_makes_room_for_a_job_that_grows(guest: Guest) -> None:
     assert "busy" in report["results"][0]["doubts"]
 
 
+def test_a_sudden_need_for_memory_spares_a_larger_service(tidied: Guest) -> None:
+    # It holds its buffer while it waits for a pipe that nobody reads.
+    service = """
+    mkfifo pipe
+    sleep 1000 <pipe &
+    dd if=/dev/zero of=pipe bs=150M count=1 &
+    service=$!
+    until [ $(cat /sys/fs/cgroup/job/memory.current) -gt $((150 << 20)) ]; do usleep 50000; done
+    """
+    burst = """
+    kill -STOP $soak
+    dd if=/dev/zero of=/dev/null bs=70M count=1
+    kill -0 $service
+    wait $soak || [ $? = 137 ]
+    kill $service
+    cat s.json
+    """
+    start = in_group({"memory.max": "256M"}) + service + START.format(duration="60s", size="")
+    assert "cut-short" in tidied.json(start + burst)["results"][0]["doubts"]
+
+
 def test_memory_that_is_swapped_out_is_not_counted(guest: Guest) -> None:
     guest.run("""
         [ -e /dev/ram0 ] || insmod /brd.ko rd_nr=1 rd_size=4194304
         mkswap /dev/ram0 262144
         swapon /dev/ram0
     """)
-    squeeze = "echo 80M >/sys/fs/cgroup/job/memory.high\n"
+    squeeze = """
+    echo 80M >/sys/fs/cgroup/job/memory.high
+    wait $soak || cat s.json
+    """
     start = in_group({}) + START.format(duration="8s", size="--size 128MiB")
     try:
-        report = guest.json(start + squeeze + FINISH, status=3)
+        report = guest.json(start + squeeze)
     finally:
         guest.run("swapoff /dev/ram0")
-    assert "swapped out" in warnings_in(report)
+    assert "swapped out" in str(report["results"])
     assert report["results"][0]["footprint_bytes"] < 80 << 20
 
 
@@ -61,8 +85,8 @@ def test_time_in_a_frozen_group_is_made_up(guest: Guest) -> None:
     wait $soak || [ $? = 3 ]
     cat s.json
     """
-    report = guest.json(in_group({}) + START.format(duration="5s", size="--size 16MiB") + freeze)
-    assert "was suspended for" in warnings_in(report) and report["seconds"]["measure"] == 5
+    report = guest.json(in_group({}) + START.format(duration="8s", size="--size 16MiB") + freeze)
+    assert "was suspended for" in warnings_in(report) and report["seconds"]["measure"] == 8
 
 
 def test_a_page_with_an_uncorrectable_error_is_a_fault_in_a_saved_report(guest: Guest) -> None:

@@ -112,13 +112,13 @@ struct SimulatedSoak : SimulatedTarget {
 
   Phase phase_at(double rate) {
     return {.run = [=, this](Seconds about) {
-      simulation.now += about;
+      const Seconds start = std::exchange(simulation.now, simulation.now + about);
       if (now() > pause_at) {
         pause_at = Seconds::max();
         simulation.now += hour;
       }
       if (rate == 6 && now() > wrong_at) throw WrongResult("a bad sum");
-      return Sample{rate * about.count(), about};
+      return Sample{rate * about.count(), now() - start};
     }};
   }
 
@@ -162,7 +162,9 @@ TEST_CASE_METHOD(SimulatedSoak, "a timeline makes up the time for which it was f
   pause_at = Seconds(100);
   const Report report = soak();
   CHECK(report.measure_time == hour);
-  CHECK(now() > 2 * hour - Seconds(1));
+  CHECK(now() > 2 * hour - Seconds(2));
+  CHECK(present(report.results.at(0).figures()).value() == Approx(4));
+  CHECK(present(report.results.at(1).figures()).value() == Approx(6));
   CHECK_THAT(report.results.at(0).warnings.back(), mentions("suspended for"));
 }
 

@@ -50,7 +50,7 @@ int nvmlDeviceGetCount_v2(unsigned* count) {
 }
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, Card** card) {
   *card = card_numbered(static_cast<int>(index));
-  return 0;
+  return (*card)->has("gone") ? 15 : 0;
 }
 int nvmlDeviceGetName(Card* /*card*/, char* name, unsigned size) {
   std::ignore = std::snprintf(name, size, "Stand-in");

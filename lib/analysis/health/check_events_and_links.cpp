@@ -97,7 +97,8 @@ bool leads_to_a_gpu(const PcieLink& link) {
 
 // Many machines give all their GPUs fewer lanes by design, so only a difference shows a fault.
 bool is_as_wide_as_its_twins(const PcieLink& link, std::span<const PcieLink> all) {
-  return leads_to_a_gpu(link) && std::ranges::none_of(all, [&](const PcieLink& other) {
+  return leads_to_a_gpu(link) && std::ranges::count(all, "GPU", &PcieLink::kind) > 0 &&
+         std::ranges::none_of(all, [&](const PcieLink& other) {
            return other.kind == link.kind && other.possible.lanes == link.possible.lanes &&
                   other.current.lanes > link.current.lanes;
          });

@@ -43,6 +43,10 @@ std::string corrected_gpu_errors(const DeviceReport& /*gpu*/, const GpuStatus& s
                            : fmt::format("had {} during this run", counted(count.during, "error"));
 }
 
+std::string lost_gpu(const DeviceReport& /*gpu*/, const GpuStatus& status) {
+  return status.lost ? "is counted by NVML, which says that it is lost" : "";
+}
+
 std::string failed_repair(const DeviceReport& /*gpu*/, const GpuStatus& status) {
   return status.repair_failed.value_or(false) ? "reports a failed row remap" : "";
 }
@@ -97,6 +101,11 @@ void check_gpu_links(Findings& findings, const Report& report) {
 }  // namespace
 
 void check_gpu_status(Findings& findings, const Report& report) {
+  check_each_gpu(
+      findings, report,
+      {"gpu-lost", Severity::fault, "A GPU has fallen off its bus.", "", "No program can use it.",
+       "Restart the machine. If it happens again, check the card's power and seating."},
+      lost_gpu);
   check_each_gpu(
       findings, report,
       {"gpu-uncorrected-errors", Severity::fault,

@@ -67,11 +67,18 @@ void check_slow_pairs(Findings& findings, const Report& report) {
   const Matrix& matrix = *figures->charts.matrix;
   std::vector<std::tuple<double, unsigned, unsigned>> pairs;
   std::map<unsigned, std::size_t> slow_by_gpu;
+  const auto model_of = [&](unsigned index) {
+    const DeviceReport* const device = find_device(report, fmt::format("cuda:{}", index));
+    return device == nullptr ? "" : device->name;
+  };
   for (std::size_t from = 0; from < matrix.values.size(); ++from) {
-    slow_by_gpu[matrix.rows.ids.at(from)] = 0;
     for (std::size_t to = 0; to < matrix.values[from].size(); ++to) {
-      if (const std::optional<double> rate = matrix.values[from][to])
-        pairs.emplace_back(*rate, matrix.rows.ids.at(from), matrix.columns.ids.at(to));
+      const std::optional<double> rate = matrix.values[from][to];
+      const unsigned source = matrix.rows.ids.at(from);
+      const unsigned target = matrix.columns.ids.at(to);
+      if (!rate || model_of(source) != model_of(target)) continue;
+      pairs.emplace_back(*rate, source, target);
+      slow_by_gpu[source] = 0;
     }
   }
   if (pairs.empty()) return;

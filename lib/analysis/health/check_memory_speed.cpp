@@ -42,35 +42,34 @@ std::optional<Finding> without_profile(const MemorySpeeds& speeds, const MemoryB
                                        const CpuFamily& family) {
   const double loss = speeds.loss_against(speeds.sold_for);
   if (speeds.sold_for <= speeds.rated || loss < least_loss) return std::nullopt;
-  const bool overclocks = family.top_mts > 0 && speeds.sold_for > family.top_mts + 2;
-  const bool at_top = family.top_mts > 0 && speeds.running + 2 >= family.top_mts;
+  // From the family's least speed on, it may be at the limit of this CPU or board. Any allows more
+  // than DDR4's lowest default.
+  const bool may_be_at_limit = speeds.running + 2 >= std::max(family.least_mts, 2400U);
   return Finding{
       "memory-under-its-speed",
-      at_top ? Severity::note : Severity::warning,
+      may_be_at_limit ? Severity::note : Severity::warning,
       fmt::format("Modules that are sold for {} MT/s run at {}.", speeds.sold_for, speeds.running),
       fmt::format("The part number is {}. Such a kit reaches its speed only with its profile.",
                   bus.modules.front().part_number),
       bandwidth_cost(loss),
-      fmt::format("Turn on XMP (also called EXPO or DOCP) in the firmware's settings, and then run "
-                  "`cubeprobe soak`.{}",
-                  overclocks ? fmt::format(" Over {} MT/s is overclocking for this CPU, which some "
-                                           "boards don't allow.",
-                                           family.top_mts)
-                             : ""),
+      "Turn on XMP (also called EXPO or DOCP) in the firmware's settings, and then run `cubeprobe "
+      "soak`. Beyond the CPU's own limit that is overclocking, which some boards don't allow.",
       Reach::memory};
 }
 
 std::optional<Finding> under_what_both_allow(const MemorySpeeds& speeds, const CpuFamily& family) {
+  // Where the table doesn't say what sharing a channel costs, it is taken to be a fifth.
+  const unsigned if_shared = family.shared_mts > 0 ? family.shared_mts : family.least_mts / 5 * 4;
   const unsigned of_cpu =
-      speeds.shares_channels ? std::min(family.least_mts, family.shared_mts) : family.least_mts;
+      speeds.shares_channels ? std::min(family.least_mts, if_shared) : family.least_mts;
   const double loss = speeds.loss_against(std::min(speeds.rated, of_cpu));
   if (loss < least_loss) return std::nullopt;
   return Finding{
       "memory-under-its-speed",
       Severity::warning,
       fmt::format("Modules rated for {} MT/s run at {}.", speeds.rated, speeds.running),
-      fmt::format("With its channels filled like this, {} allows at least {} MT/s.", family.name,
-                  of_cpu),
+      fmt::format("With its channels filled like this, {} should allow about {} MT/s or more.",
+                  family.name, of_cpu),
       fmt::format("{} of the memory's bandwidth, or more.", format_percent(loss)),
       "In the firmware's settings, put the memory's frequency on automatic and the power profile "
       "on performance. If they already are, look in its log for a module that failed to train.",
@@ -121,7 +120,7 @@ void check_memory_speed(Findings& findings, const DeviceReport& cpu) {
   MemorySpeeds speeds{*bus.speed_mts, UINT_MAX, UINT_MAX, filled, shares_channels(bus, filled)};
   for (const MemorySlot& module : bus.modules) {
     speeds.rated = std::min(speeds.rated, module.rated_mts);
-    speeds.sold_for = std::min(speeds.sold_for, mts_in_part_number(module.part_number));
+    speeds.sold_for = std::min(speeds.sold_for, mts_in_part_number(module));
   }
   auto found = slowed_by_population(speeds, bus, family);
   if (!found && takes_profiles(cpu, bus)) found = without_profile(speeds, bus, family);

@@ -63,8 +63,8 @@ void check_usual_read(Findings& findings, const Report& report, const DeviceRepo
   if (!read || read->rate >= read->usual.low || Trust(report).figures_of(*read->result) == nullptr)
     return;
   findings.push_back(
-      {"under-usual-read", Severity::note, "Memory reads more slowly than on most like machines.",
-       read->sentence(),
+      {"under-usual-read", Severity::note,
+       "Memory reads more slowly than on most machines with such CPUs.", read->sentence(),
        fmt::format("About {} of the bandwidth that is usual.",
                    format_percent(1 - read->rate / read->usual.median)),
        is_guest(cpu)

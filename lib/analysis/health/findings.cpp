@@ -14,10 +14,11 @@ void check_wrong_results(Findings& findings, const Report& report) {
   std::ranges::copy_if(report.results, std::back_inserter(wrong),
                        [](const Result& each) { return each.has_cause(Cause::wrong_result); });
   if (wrong.empty()) return;
-  findings.push_back({"wrong-result", Severity::fault,
-                      fmt::format("{} computed a wrong answer.", counted(wrong.size(), "kernel")),
-                      grouped_failures(wrong).front(), "Programs may get wrong results too.",
-                      "Take the machine out of service, and test its memory and CPUs."});
+  findings.push_back(
+      {"wrong-result", Severity::fault,
+       fmt::format("{} had a wrong result or lost data.", counted(wrong.size(), "measurement")),
+       grouped_failures(wrong).front(), "Programs may get wrong results too.",
+       "Take the machine out of service, and test its memory and CPUs."});
 }
 
 }  // namespace

@@ -213,6 +213,7 @@ void gpu_status_fields(const Archive& json, GpuStatus& status) {
   json.optional("lifetime_uncorrected_errors", status.lifetime_uncorrected_errors);
   json.optional("repair_pending", status.repair_pending);
   json.optional("repair_failed", status.repair_failed);
+  json.optional("lost", status.lost);
 }
 
 }  // namespace

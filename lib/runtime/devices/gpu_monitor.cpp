@@ -16,6 +16,7 @@ namespace {
 
 // The values of nvml.h, which a build doesn't need.
 constexpr int nvml_success = 0;
+constexpr int nvml_gpu_is_lost = 15;
 constexpr int nvml_multiprocessor_clock = 1;
 constexpr int nvml_core_sensor = 0;
 constexpr int nvml_volatile_counter = 0;
@@ -109,13 +110,18 @@ std::vector<IdleGpu> idle_nvidia_gpus() {
   std::vector<IdleGpu> gpus;
   const unsigned count = nvml_ask<unsigned>("nvmlDeviceGetCount_v2").value_or(0);
   for (unsigned index = 0; index < count; ++index) {
-    void* const device = nvml_ask<void*>("nvmlDeviceGetHandleByIndex_v2", index).value_or(nullptr);
-    if (device == nullptr) continue;
+    const DeviceProperties numbered{.id = fmt::format("GPU {}", index)};
+    void* device = nullptr;
+    if (const int error = nvml_call("nvmlDeviceGetHandleByIndex_v2", index, &device);
+        error != nvml_success) {
+      gpus.push_back({{.properties = numbered}, {.lost = error == nvml_gpu_is_lost}});
+      continue;
+    }
     std::array<char, 96> name{};
     nvml_call("nvmlDeviceGetName", device, name.data(), static_cast<unsigned>(name.size() - 1));
     const GpuFacts facts{.name = name.data(),
                          .vendor = "NVIDIA",
-                         .properties = {.id = fmt::format("GPU {}", index)},
+                         .properties = numbered,
                          .pci_address = nvml_address(device)};
     GpuMonitor monitor(facts);
     monitor.look();
@@ -123,6 +129,9 @@ std::vector<IdleGpu> idle_nvidia_gpus() {
     // An idle GPU lowers its link, and `look` takes one of the processes for this one.
     status.link.reset();
     status.other_processes.reset();
+    // A notebook's driver may hold back an idle GPU for heat while that is cold.
+    constexpr double least_hot_celsius = 70;
+    if (status.celsius.value_or(0) < least_hot_celsius) status.throttle_reasons.erase("thermal");
     gpus.push_back({facts, status});
   }
   return gpus;

@@ -9,7 +9,8 @@
 namespace cubeprobe {
 
 struct IdleGpu {
-  GpuFacts facts;  // Only its name, its PCI address and an id such as "GPU 0", as in nvidia-smi.
+  // An id such as "GPU 0", as in nvidia-smi, and if it could be opened its name and PCI address.
+  GpuFacts facts;
   GpuStatus status;
 };
 

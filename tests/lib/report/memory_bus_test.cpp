@@ -235,25 +235,26 @@ TEST_CASE("where a list of slots is cut, the kernel's memory gives the channels 
   CHECK(!memory_bus_of(cut("xx", 31)).rate());
   CHECK(!memory_bus_of(cut("x.", 0)).rate());
   CHECK(ids_found_on(cut("x.", 0)).empty());
+  // Mirroring.
+  CHECK(ids_found_on(cut("xx", 16)) == Ids{"missing-memory"});
+  DeviceReport persistent = cut("xx", 16);
+  for (std::size_t at = 1; at < 18; at += 2) slots_of(persistent)[at].type = "Non-volatile";
+  CHECK(ids_found_on(persistent).empty());
+  CHECK(!memory_bus_of(persistent).rate());
 }
 
 TEST_CASE("a part number gives the speed that a kit was sold for") {
-  const std::map<std::string, unsigned> speeds{{"F4-3200C16-8GVK", 3200},
-                                               {"F5-6000J3038F16G", 6000},
-                                               {"CMK32GX4M2A2666C16", 2666},
-                                               {"KF560C40-8", 6000},
-                                               {"HX426C16FB3/8", 2666},
-                                               {"BLS8G4D32AESBK", 3200},
-                                               {"BL2K16G36C16U4B", 3600},
-                                               {"CP16G56C46U5", 5600},
-                                               {"TEAMGROUP-UD4-3000", 3000},
-                                               {"M393A2K40CB2-CVF", 0},
-                                               {"99U5702-095.A00G", 0},
-                                               {"123456789012345678", 0},
-                                               {"", 0}};
+  const std::map<std::string, unsigned> speeds{
+      {"F4-3200C16-8GVK", 3200},    {"F5-6000J3038F16G", 6000},
+      {"CMK32GX4M2A2666C16", 2666}, {"KF560C40-8", 6000},
+      {"HX426C16FB3/8", 2666},      {"BLS8G4D32AESBK", 3200},
+      {"BL2K16G36C16U4B", 3600},    {"CP16G56C46U5", 5600},
+      {"TEAMGROUP-UD4-3000", 3000}, {"RMUA5200ME78HAF-3200", 3200},
+      {"M393A2K40CB2-CVF", 0},      {"99U5702-095.A00G", 0},
+      {"123456789012345678", 0},    {"", 0}};
   for (const auto& [part_number, mts] : speeds) {
     CAPTURE(part_number);
-    CHECK(mts_in_part_number(part_number) == mts);
+    CHECK(mts_in_part_number({.part_number = part_number}) == mts);
   }
 }
 
@@ -266,6 +267,7 @@ TEST_CASE("a clock in MHz is doubled where that is certain, and otherwise gives 
   CHECK(speed("DDR4", 2400, 1200) == 2400);
   CHECK(speed("DDR3", 1333, 800) == 800);
   CHECK(!speed("DDR3", 800, 800));
+  CHECK(!speed("DDR4", 2133, 1333));
   CHECK(!speed("DDR4", 1600, 1600, "F4-3200C16"));
 }
 

@@ -23,6 +23,10 @@ TEST_CASE("a usual rate goes by the cores that can be used, and lies between the
   pod.machine.limits.quota = {2, Seconds(0.1)};
   CHECK(median(pod) == median(milan_with(2)));
   CHECK(!usual_read_of(milan_with(512)));
+  DeviceReport desktop = milan_with(8);
+  desktop.name = "AMD Ryzen 7 1700";
+  desktop.conditions.cpu_signature = "AuthenticAMD-23-1-1";
+  CHECK(!usual_read_of(desktop));
 }
 
 TEST_CASE("a read under the usual range is a note, if it had all the cores and no doubt") {

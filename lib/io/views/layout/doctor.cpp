@@ -1,49 +1,19 @@
 #include "lib/io/views/layout/doctor.hpp"
 
-#include <algorithm>
-
+#include "lib/analysis/health/coverage.hpp"
 #include "lib/analysis/health/findings.hpp"
 #include "lib/base/text.hpp"
 #include "lib/io/views/layout/machine.hpp"
 #include "lib/io/views/layout/parts.hpp"
 #include "lib/io/views/layout/platform.hpp"
-#include "lib/report/memory_bus.hpp"
 #include "lib/report/usual.hpp"
 
 namespace cubeprobe::views {
 namespace {
 
-// The parts of a machine that `doctor` looks for faults in.
-struct Coverage {
-  std::size_t areas = 0;
-  std::vector<std::string> unseen;
-
-  void add(const char* area, bool is_seen) {
-    ++areas;
-    if (!is_seen) unseen.emplace_back(area);
-  }
-  [[nodiscard]] std::size_t seen() const { return areas - unseen.size(); }
-};
-
-Coverage coverage_of(const Report& report) {
-  const DeviceReport& cpu = report.devices.front();
-  const Platform platform = cpu.platform.value_or(Platform{});
-  const MemoryBus bus = memory_bus_of(cpu);
-  Coverage coverage;
-  coverage.add("memory channels", bus.channels && bus.filled);
-  coverage.add("memory speed", bus.speed_mts.has_value());
-  coverage.add("ECC errors", platform.counts.corrected_errors.has_value());
-  coverage.add("clock settings", !cpu.conditions.governor.empty());
-  coverage.add("thermal throttling", platform.counts.thermal_throttles.has_value());
-  coverage.add("PCIe links", !platform.links.empty());
-  if (report.devices.size() > 1 || std::ranges::count(platform.links, "GPU", &PcieLink::kind) > 0)
-    coverage.add("GPUs' memory", report.devices.size() > 1);
-  return coverage;
-}
-
 HealthSummary doctors_summary(const DeviceReport& cpu, std::span<const Finding> findings,
-                              const Coverage& coverage) {
-  const bool is_little = is_guest(cpu) || coverage.seen() < 2;
+                              const health::Coverage& coverage) {
+  const bool is_little = is_guest(cpu) || coverage.checked.size() < 2;
   HealthSummary summary{{findings.begin(), findings.end()}, "", !is_little};
   if (health::has_fault(findings)) {
     summary.sentence = health::findings_summary(findings);
@@ -56,7 +26,7 @@ HealthSummary doctors_summary(const DeviceReport& cpu, std::span<const Finding> 
   } else {
     summary.sentence =
         fmt::format("{} {} of {} areas could be checked.", health::findings_summary(findings),
-                    coverage.seen(), coverage.areas);
+                    coverage.checked.size(), coverage.checked.size() + coverage.not_checked.size());
   }
   return summary;
 }
@@ -73,6 +43,7 @@ std::string next_step(const Report& report) {
 }
 
 std::string idle_gpu_text(const DeviceReport& device) {
+  if (device.name.empty()) return "NVML could not open it";
   const GpuStatus status = device.gpu_status.value_or(GpuStatus{});
   std::vector parts{
       fmt::format("{} at {}", device.name, device.gpu.value_or(GpuFacts{}).pci_address)};
@@ -91,12 +62,12 @@ std::string idle_gpu_text(const DeviceReport& device) {
 
 Document doctor_document(const Report& report, std::span<const Finding> findings) {
   const DeviceReport& cpu = report.devices.front();
-  const Coverage coverage = coverage_of(report);
+  const health::Coverage coverage = health::coverage_of(report);
   Document document;
   document.add(device_headline(cpu));
   document.add(health_banner(doctors_summary(cpu, findings, coverage)));
-  if (!coverage.unseen.empty())
-    document.add(Text{fmt::format("Not checked: {}.", joined(coverage.unseen))});
+  if (!coverage.not_checked.empty())
+    document.add(Text{fmt::format("Not checked: {}.", joined(coverage.not_checked))});
   document.add(Text{next_step(report)});
   for (const Finding& finding : findings) {
     document.start();
