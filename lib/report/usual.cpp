@@ -5,6 +5,7 @@
 
 #include "lib/machine/memory.hpp"
 #include "lib/report/data_tables.hpp"
+#include "lib/report/trust.hpp"
 
 namespace cubeprobe {
 namespace {
@@ -54,9 +55,12 @@ std::optional<UsualRead> usual_read_of(const DeviceReport& cpu) {
 }
 
 std::string ReadBesideUsual::sentence() const {
-  const bool has_plain_loop = result->figures()->plain_loop() != nullptr;
-  return fmt::format("{} This machine reads {}{}.", usual.sentence(), format_rate(rate, "B/s"),
-                     has_plain_loop ? " with a plain loop, as they used" : "");
+  const std::string here = format_rate(rate, "B/s");
+  return fmt::format("{} {}{}.", usual.sentence(),
+                     result->figures()->plain_loop() == nullptr
+                         ? "This machine reads " + here
+                         : fmt::format("They ran a plain loop, which reads {} here", here),
+                     is_in_doubt ? ", though that figure is in doubt" : "");
 }
 
 std::optional<ReadBesideUsual> read_beside_usual(const Report& report) {
@@ -74,7 +78,8 @@ std::optional<ReadBesideUsual> read_beside_usual(const Report& report) {
   if (!usual || most_workers < usual->cores) return std::nullopt;
   const Point* const plain = figures.plain_loop();
   return ReadBesideUsual{
-      &*read, plain == nullptr ? figures.value() : std::min(plain->value, figures.value()), *usual};
+      &*read, plain == nullptr ? figures.value() : std::min(plain->value, figures.value()), *usual,
+      !Trust(report).doubts_of(*read).empty()};
 }
 
 }  // namespace cubeprobe

@@ -25,6 +25,7 @@ struct ReadBesideUsual {
   const Result* result = nullptr;
   double rate = 0;  // Of its plain loop if it has one, since the others were measured so.
   UsualRead usual;
+  bool is_in_doubt = false;
 
   [[nodiscard]] std::string sentence() const;
 };

@@ -1,5 +1,6 @@
 // Findings about what NVML says of a node's GPUs.
 #include <algorithm>
+#include <functional>
 
 #include "lib/analysis/health/evidence.hpp"
 #include "lib/analysis/health/findings.hpp"

@@ -25,12 +25,12 @@ constexpr std::string_view to_see_all_slots =
     "Run `dmidecode -t memory` as root to see all the slots.";
 
 std::string inference_text(const MemoryBus& bus, const Platform& platform) {
-  const auto channels =
-      static_cast<double>(platform.dram_in_use()) / static_cast<double>(bus.inferred_channel_bytes);
+  constexpr double usual_share_of_kernel = 0.98;
+  const double channels = static_cast<double>(platform.dram_in_use()) / usual_share_of_kernel /
+                          static_cast<double>(bus.inferred_channel_bytes);
   return fmt::format(
-      "Only some of the slots are listed, with {} on a channel. The kernel has {}, which is that "
-      "of "
-      "{:.1f} such channels.",
+      "Only some of the slots are listed, with {} on a channel. The kernel has {}, which with its "
+      "own reserve is that of about {:.1f} such channels.",
       format_size(bus.inferred_channel_bytes), format_size(platform.dram_in_use()), channels);
 }
 

@@ -49,8 +49,10 @@ std::optional<Finding> without_profile(const MemorySpeeds& speeds, const MemoryB
       "memory-under-its-speed",
       may_be_at_limit ? Severity::note : Severity::warning,
       fmt::format("Modules that are sold for {} MT/s run at {}.", speeds.sold_for, speeds.running),
-      fmt::format("The part number is {}. Such a kit reaches its speed only with its profile.",
-                  bus.modules.front().part_number),
+      fmt::format("The part number is {}. Such modules reach that speed only if the firmware is "
+                  "set to use their profile.{}",
+                  bus.modules.front().part_number,
+                  may_be_at_limit ? " They may already be at this CPU's limit." : ""),
       bandwidth_cost(loss),
       "Turn on XMP (also called EXPO or DOCP) in the firmware's settings, and then run `cubeprobe "
       "soak`. Beyond the CPU's own limit that is overclocking, which some boards don't allow.",

@@ -60,8 +60,7 @@ void check_usual_read(Findings& findings, const Report& report, const DeviceRepo
   };
   const auto read =
       std::ranges::any_of(findings, names_a_cause) ? std::nullopt : read_beside_usual(report);
-  if (!read || read->rate >= read->usual.low || Trust(report).figures_of(*read->result) == nullptr)
-    return;
+  if (!read || read->rate >= read->usual.low || read->is_in_doubt) return;
   findings.push_back(
       {"under-usual-read", Severity::note,
        "Memory reads more slowly than on most machines with such CPUs.", read->sentence(),
@@ -94,7 +93,7 @@ void check_soak_length(Findings& findings, const Report& report) {
   // A soak that is killed can't save how long it ran.
   const std::string evidence =
       report.duration() == Seconds{}
-          ? fmt::format("It saved no figure of its {}.", format_age(*asked))
+          ? fmt::format("It was to run for {}, and saved no figures.", format_age(*asked))
           : fmt::format("It ran for {} of {}.", format_age(report.duration()), format_age(*asked));
   findings.push_back({"soak-cut-short", Severity::warning, "The soak was stopped early.", evidence,
                       "A fault that takes longer to show would have been missed.",

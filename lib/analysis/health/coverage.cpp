@@ -14,7 +14,7 @@ Coverage coverage_of(const Report& report) {
   const auto add = [&](const char* area, bool is_known) {
     (is_known ? coverage.checked : coverage.not_checked).emplace_back(area);
   };
-  add("memory channels", bus.channels && bus.filled);
+  add("memory channels", bus.channels && (bus.filled || bus.inferred_channel_bytes > 0));
   add("memory speed", bus.speed_mts.has_value());
   add("ECC errors", platform.counts.corrected_errors.has_value());
   add("clock settings", !cpu.conditions.governor.empty());

@@ -11,6 +11,18 @@
 namespace cubeprobe::views {
 namespace {
 
+std::string why_little_is_seen(const DeviceReport& cpu) {
+  if (is_guest(cpu)) return "a guest can't see its host's memory or links";
+  if (cpu.machine.topology.cpus.empty())
+    return "its CPUs are not listed; give --topology the file that `lstopo FILE.xml` makes there";
+  const Platform platform = cpu.platform.value_or(Platform{});
+  for (const MemorySlot& slot : platform.slots) {
+    if (slot.type.starts_with("LPDDR") || slot.type.starts_with("HBM"))
+      return fmt::format("the firmware's figures for {} can't be relied on", slot.type);
+  }
+  return "the system's files say little of the hardware";
+}
+
 HealthSummary doctors_summary(const DeviceReport& cpu, std::span<const Finding> findings,
                               const health::Coverage& coverage) {
   const bool is_little = is_guest(cpu) || coverage.checked.size() < 2;
@@ -18,11 +30,10 @@ HealthSummary doctors_summary(const DeviceReport& cpu, std::span<const Finding> 
   if (health::has_fault(findings)) {
     summary.sentence = health::findings_summary(findings);
   } else if (is_little) {
-    summary.sentence = fmt::format(
-        "Little could be checked: {}.{}",
-        is_guest(cpu) ? "a guest can't see its host's memory or links"
-                      : "the system's files say little of the hardware",
-        findings.empty() ? "" : fmt::format(" That gave {}.", health::counts_of(findings)));
+    summary.sentence = findings.empty()
+                           ? fmt::format("Little could be checked: {}.", why_little_is_seen(cpu))
+                           : fmt::format("Found {}, though little could be checked: {}.",
+                                         health::counts_of(findings), why_little_is_seen(cpu));
   } else {
     summary.sentence =
         fmt::format("{} {} of {} areas could be checked.", health::findings_summary(findings),
@@ -33,12 +44,10 @@ HealthSummary doctors_summary(const DeviceReport& cpu, std::span<const Finding> 
 
 std::string next_step(const Report& report) {
   std::string text = fmt::format(
-      "Nothing was measured. Next, run `cubeprobe sweep{}`; with `--config full` it finds slow "
-      "parts too.",
+      "This measured nothing. Next, run `cubeprobe sweep{}` on the machine; with `--config full` "
+      "that finds slow parts too.",
       report.devices.size() > 1 ? " --device all" : "");
-  const DeviceReport& cpu = report.devices.front();
-  if (const auto usual = usual_read_of(cpu)) text += " " + usual->sentence();
-  if (cpu.machine.topology.cpus.empty()) text += " With --topology, the channels are checked too.";
+  if (const auto usual = usual_read_of(report.devices.front())) text += " " + usual->sentence();
   return text;
 }
 
@@ -66,6 +75,8 @@ Document doctor_document(const Report& report, std::span<const Finding> findings
   Document document;
   document.add(device_headline(cpu));
   document.add(health_banner(doctors_summary(cpu, findings, coverage)));
+  if (!coverage.checked.empty())
+    document.add(Text{fmt::format("Checked: {}.", joined(coverage.checked))});
   if (!coverage.not_checked.empty())
     document.add(Text{fmt::format("Not checked: {}.", joined(coverage.not_checked))});
   document.add(Text{next_step(report)});
