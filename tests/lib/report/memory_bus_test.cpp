@@ -192,7 +192,7 @@ TEST_CASE("a notebook's channels are counted, whatever its firmware lists") {
   CHECK(filled({module_in("ChannelA-DIMM0")}, 7 * gib) == 1);
   // Soldered memory that is not listed.
   CHECK(filled({module_in("ChannelA-DIMM0")}, 15 * gib) == 2);
-  MemorySlot soldered{"A", "", 8 * gib, "", 6400, 6400, 32, "Row Of Chips"};
+  const MemorySlot soldered{"A", "", 8 * gib, "", 6400, 6400, 32, "Row Of Chips"};
   CHECK(!filled({soldered}));
 }
 
@@ -274,7 +274,7 @@ TEST_CASE("a clock in MHz is doubled where that is certain, and otherwise gives 
 TEST_CASE("memory is under its speed only if both it and any model of the CPU allow more") {
   const auto is_found = [](unsigned rated, unsigned configured, const char* part,
                            const char* form) {
-    MemorySlot module{"ChannelA", "", 8 * gib, "DDR4", rated, configured, 64, form, part};
+    const MemorySlot module{"ChannelA", "", 8 * gib, "DDR4", rated, configured, 64, form, part};
     MemorySlot other = module;
     other.locator = "ChannelB";
     return ids_found_on(client_with({module, other})) ==
