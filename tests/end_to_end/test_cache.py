@@ -17,9 +17,12 @@ def test_a_second_sweep_skips_the_search_and_measures_again(cubeprobe: Cubeprobe
     cubeprobe.trust_cache()
     second = cubeprobe.json(*SHORT)
     before, after = first["results"][0], second["results"][0]
-    assert after["configuration"] == before["configuration"] | {
-        "source": "cache",
-        "provisional": False,
+    chosen = after["configuration"]
+    assert (chosen["source"], chosen["provisional"]) == ("cache", False)
+    # Any of the cached configurations may now measure fastest.
+    cached = [*before["shapes"], before["plain_loop"]]
+    assert (chosen["workers"], chosen["variant"]) in {
+        (each["workers"], each["variant"]) for each in cached
     }
     assert after["value"] != before["value"]
     assert second["seconds"]["search"] == 0

@@ -26,7 +26,9 @@ def test_a_reduction_is_named_cached_and_set_against_the_read_ceiling(cubeprobe:
     (cubeprobe.home / "again.json").write_text(json.dumps(first["config"]))
     second = cubeprobe.json("sweep", "--config", "again.json")
     assert second["seconds"]["search"] == 0
-    assert second["results"][0]["configuration"]["variant"] == result["configuration"]["variant"]
+    # Any of the cached shapes may now measure fastest.
+    cached = {shape["variant"] for shape in result["shapes"]}
+    assert second["results"][0]["configuration"]["variant"] in cached
 
 
 def test_every_op_and_type_runs_on_a_flat_tensor(cubeprobe: Cubeprobe) -> None:
