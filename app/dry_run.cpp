@@ -68,7 +68,10 @@ ExitCode dry_run_command(const Settings& settings) {
     if (planned.gpu && planned.gpu->missing) {
       document.start({.blocks = {views::Text{*planned.gpu->missing}}});
     } else {
-      document.append(views::dry_run_document(dry_run_of(planned)));
+      views::DryRun run = dry_run_of(planned);
+      // This machine's files say nothing of the one in a topology file.
+      if (settings.topology_file) run.device.conditions = {};
+      document.append(views::dry_run_document(run));
     }
   }
   if (!settings.outputs.empty())

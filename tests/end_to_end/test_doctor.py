@@ -260,6 +260,12 @@ def test_a_hidden_model_is_named_by_its_family_and_has_a_usual_rate(
     assert diagnose(cubeprobe, server)["usual"] is None
 
 
+def test_another_machine_is_not_given_this_ones_family(cubeprobe: Cubeprobe) -> None:
+    topology = ("--topology", str(Path(__file__).parent / "two-packages.xml"))
+    name = cubeprobe.json("doctor", *topology)["name"]
+    assert cubeprobe.run("sweep", "--dry-run", *topology)[0].startswith(f"{name}: ")
+
+
 def test_a_report_sets_its_read_beside_the_usual(cubeprobe: Cubeprobe, tiny_report: Json) -> None:
     report = varied(tiny_report, 0.001)
     report["devices"][0] |= {"signature": "GenuineIntel-6-85-7", "name": "Xeon"}
