@@ -82,7 +82,7 @@ ExitCode baseline_command(const Settings& asked) {
   std::ignore = plans_for(settings);  // It throws for a workload that can't run here.
 
   const std::vector<Report> runs =
-      gate::record_runs(bench_for(settings, gate.runs, gate.interval), gate.runs,
+      gate::record_runs(bench_for(settings, stored, gate.runs, gate.interval), gate.runs,
                         settings.refresh ? std::span<const Report>() : stored);
   for (const views::SeenFault& fault : views::faults_in(runs)) {
     log_warning(fmt::format("this baseline is of a machine with a fault. {} {}",

@@ -1,54 +1,57 @@
 #include "app/bench.hpp"
 
 #include <memory>
-#include <set>
 #include <thread>
 
 #include "app/console.hpp"
 #include "app/runs.hpp"
-#include "lib/base/process.hpp"
 #include "lib/machine/activity.hpp"
+#include "probes/command/timing.hpp"
 
 namespace cubeprobe::app {
 namespace {
-
-// The program's name, or for "env A=1 python3 bench/jacobi.py" the script's. Arguments are no part
-// of it.
-ResultId command_id(std::span<const std::string> words) {
-  static const std::set<std::string> starters{"env",  "sh",   "bash", "python", "python3",
-                                              "perl", "ruby", "node", "julia",  "Rscript"};
-  std::string name = std::filesystem::path(words.front()).filename();
-  for (const std::string& word : words.subspan(1)) {
-    if (!starters.contains(name) || word.starts_with('-')) break;
-    if (word.find('=') == std::string::npos) name = std::filesystem::path(word).filename();
-  }
-  return {"app", "command", name.empty() ? "command" : name};
-}
 
 ResultId metric_id(const std::string& name) {
   return {"app", "metric", name};
 }
 
-Result own_result(const ResultId& id, const Rate& rate) {
-  return {.id = id,
-          .unit = rate.unit,
-          .description = with_defaults({.headline = true}, id),
-          .outcome = Figures{{.variant = id.probe, .value = rate.value, .workers = 1}}};
-}
-
 // The command comes only from the command line, and is never stored. The values of --metric were
 // measured once, so only the first run gets them.
-void add_own_results(Report& run, const Settings& settings, bool is_first) {
-  if (const std::vector<std::string>& command = settings.arguments; !command.empty())
-    run.results.push_back(own_result(command_id(command), {time_program(command).count(), "s"}));
+void add_own_results(Report& run, const Settings& settings, probes::command::Runner& runner,
+                     bool is_first) {
+  if (!settings.arguments.empty())
+    run.results.push_back(probes::command::time_command(runner, settings.arguments));
   for (const auto& [name, rate] : settings.gate.metrics) {
-    if (is_first) run.results.push_back(own_result(metric_id(name), rate));
+    if (is_first) run.results.push_back(probes::command::own_result(metric_id(name), rate));
   }
+}
+
+ResultId id_of_command(const Settings& settings) {
+  return probes::command::command_id(settings.command.name_for(settings.arguments));
+}
+
+// The baseline says how long the command may take before it counts as hung.
+std::shared_ptr<probes::command::Runner> runner_for(const Settings& settings,
+                                                    std::span<const Report> baseline) {
+  using probes::command::Runner;
+  auto runner = std::make_shared<Runner>(settings.command, Runner::Output::to_standard_error);
+  if (settings.arguments.empty()) return runner;
+  const ResultId id = id_of_command(settings);
+  Seconds longest{};
+  for (const Report& report : baseline) {
+    const auto result = std::ranges::find(report.results, id, &Result::id);
+    if (result != report.results.end())
+      longest = std::max(longest, probes::command::wall_time_of(*result).value_or(Seconds{}));
+  }
+  if (longest > Seconds{}) runner->expect(longest);
+  return runner;
 }
 
 }  // namespace
 
-gate::Bench bench_for(const Settings& settings, std::size_t most_runs, Seconds pause) {
+gate::Bench bench_for(const Settings& settings, std::span<const Report> baseline,
+                      std::size_t most_runs, Seconds pause) {
+  const auto runner = runner_for(settings, baseline);
   const auto describe = [settings](const Report* workload) {
     return unmeasured_report(workload == nullptr ? settings
                                                  : with_workload_of(*workload, settings));
@@ -62,7 +65,7 @@ gate::Bench bench_for(const Settings& settings, std::size_t most_runs, Seconds p
     Settings each = settings;
     if (limit) each.request.budget = limit;
     Report run = fresh_run(each, to_repeat);
-    add_own_results(run, settings, number == 0);
+    add_own_results(run, settings, *runner, number == 0);
     return run;
   };
   return {describe, measure, [start = steady_time()] { return steady_time() - start; }};
@@ -70,7 +73,7 @@ gate::Bench bench_for(const Settings& settings, std::size_t most_runs, Seconds p
 
 gate::ResultUnits own_result_units(const Settings& settings) {
   gate::ResultUnits units;
-  if (!settings.arguments.empty()) units[command_id(settings.arguments)] = "s";
+  if (!settings.arguments.empty()) units[id_of_command(settings)] = settings.command.unit();
   for (const auto& [name, rate] : settings.gate.metrics) units[metric_id(name)] = rate.unit;
   return units;
 }

@@ -8,7 +8,8 @@
 namespace cubeprobe::app {
 
 // Its progress bar expects up to `most_runs`, and it waits for `pause` between two of them.
-gate::Bench bench_for(const Settings& settings, std::size_t most_runs, Seconds pause);
+gate::Bench bench_for(const Settings& settings, std::span<const Report> baseline,
+                      std::size_t most_runs, Seconds pause);
 
 // The unit of each result that the user's command and --metric will add.
 gate::ResultUnits own_result_units(const Settings& settings);

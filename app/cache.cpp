@@ -44,13 +44,16 @@ ExitCode cache_show_command(const Settings& settings) {
   const DeviceReport& device = lookup.device();
   const Calibration& calibration = lookup.calibration();
   if (settings.json) {
-    print(dump_json(calibration_to_json(calibration, device)));
+    Json json = calibration_to_json(calibration, device);
+    for (const auto& [name, program] : lookup.programs())
+      json["programs"][name] = formats::program_to_json(program);
+    print(dump_json(json));
     return ExitCode::ok;
   }
   std::vector<std::filesystem::path> others = cache.files();
   std::erase(others, cache.file_of(device));
-  show(views::cache_document(device, by_probe_and_day(calibration), cache.file_of(device),
-                             others.size()));
+  show(views::cache_document(device, by_probe_and_day(calibration), lookup.programs(),
+                             cache.file_of(device), others.size()));
   return ExitCode::ok;
 }
 

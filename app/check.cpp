@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "app/against.hpp"
 #include "app/bench.hpp"
 #include "app/commands.hpp"
 #include "app/plans.hpp"
@@ -14,7 +15,10 @@ namespace fs = std::filesystem;
 
 std::vector<Report> baseline_to_check(const Settings& settings) {
   const Gate& gate = settings.gate;
-  if (gate.rules.learns) return formats::reports_to_learn_into(gate.baseline);
+  if (gate.rules.learns) {
+    return gate::of_this_size(formats::reports_to_learn_into(gate.baseline),
+                              bench_for(settings, {}, 1, {}));
+  }
   // --baseline takes several files, so it also takes a benchmark whose "--" was forgotten.
   const auto is_program = [](const fs::path& path) {
     std::error_code missing;
@@ -48,7 +52,7 @@ gate::Checked check_this_machine(Settings settings, std::span<const Report> base
   const gate::Rules& rules = settings.gate.rules;
   const gate::CheckOptions options{settings.gate.repeats, settings.request.budget,
                                    !settings.workload_origin.empty()};
-  const gate::Bench bench = bench_for(settings, options.repeats + 1, {});
+  const gate::Bench bench = bench_for(settings, baseline, options.repeats + 1, {});
   const bool runs_own_workload =
       baseline.empty() ||
       (rules.learns && gate::workload_to_check(baseline, rules, options, bench) == nullptr);
@@ -61,6 +65,7 @@ gate::Checked check_this_machine(Settings settings, std::span<const Report> base
 ExitCode check_command(const Settings& settings) {
   return with_fresh_outputs(settings, views::Topic::reports, [&](const Outputs& outputs) {
     const Gate& gate = settings.gate;
+    if (!gate.against.empty()) return check_against(settings, outputs);
     const std::vector<Report> baseline = baseline_to_check(settings);
     gate::Checked checked = check_this_machine(settings, baseline);
     if (gate.rules.learns) formats::learn(gate.baseline.front(), checked, gate.rules);

@@ -12,6 +12,7 @@ ExitCode doctor_command(const Settings& settings);
 ExitCode diff_command(const Settings& settings);
 ExitCode soak_command(const Settings& settings);
 ExitCode get_command(const Settings& settings);
+ExitCode tune_command(const Settings& settings);
 // Returns only if the program could not be started.
 ExitCode run_command(const Settings& settings);
 ExitCode ceiling_command(const Settings& settings);

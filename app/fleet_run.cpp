@@ -1,6 +1,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/fleet_job.hpp"
+#include "lib/base/command_line.hpp"
 #include "lib/base/process.hpp"
 #include "lib/cluster/job.hpp"
 #include "lib/io/formats/fleet.hpp"
@@ -54,14 +55,14 @@ ExitCode fleet_run_command(const Settings& settings) {
       .node_time = node_time_limit(settings)};
   if (settings.dry_run) {
     print(settings.json ? dump_json({{"command", job.command}})
-                        : cluster::joined_command(job.command) + "\n");
+                        : joined_command(job.command) + "\n");
     return ExitCode::ok;
   }
   const auto [roll, roll_saved] = run_with_progress(job, settings.verbosity);
   if (settings.json) {
     print(formats::roll_to_text(roll));
   } else {
-    show(views::roll_document(roll, cluster::joined_command({folder})));
+    show(views::roll_document(roll, joined_command(std::array{folder.string()})));
   }
   return roll.exit_code() == ExitCode::ok && !roll_saved ? ExitCode::unavailable : roll.exit_code();
 }

@@ -7,7 +7,6 @@
 #include "app/console.hpp"
 #include "lib/base/number_list.hpp"
 #include "lib/base/text.hpp"
-#include "lib/io/formats/cache_folder.hpp"
 #include "probes/support/result_ids.hpp"
 #include "probes/sweep.hpp"
 
@@ -55,10 +54,14 @@ std::optional<GpuFacts> only_gpu(const Settings& settings) {
   return gpus.front().facts;
 }
 
+formats::Cached read_cache(const Settings& settings, const DeviceReport& device) {
+  const auto folder = chosen_cache_folder(settings);
+  return folder ? formats::CacheFolder(*folder, log_warning).load(device) : formats::Cached{};
+}
+
 }  // namespace
 
 Lookup::Lookup(const Settings& settings) : settings_(settings), mask_(inherited_mask()) {
-  const std::filesystem::path folder = required_cache_folder(settings);
   if (const auto gpu = only_gpu(settings)) {
     device_ = probes::describe_gpu(*gpu);
   } else {
@@ -66,18 +69,15 @@ Lookup::Lookup(const Settings& settings) : settings_(settings), mask_(inherited_
                                                  : inherited_machine(settings, mask_));
   }
   if (mask_.empty()) mask_ = thread_affinity();
-  calibration_ = formats::CacheFolder(folder, log_warning).load(device_);
+  cached_ = read_cache(settings, device_);
 }
 
 Lookup::Lookup(const Settings& settings, DeviceReport device)
-    : settings_(settings),
-      device_(std::move(device)),
-      calibration_(
-          formats::CacheFolder(required_cache_folder(settings), log_warning).load(device_)) {}
+    : settings_(settings), device_(std::move(device)), cached_(read_cache(settings, device_)) {}
 
 const CacheEntry* Lookup::find(const ResultId& id) const {
-  const auto found = calibration_.find(id);
-  if (found == calibration_.end()) return nullptr;
+  const auto found = calibration().find(id);
+  if (found == calibration().end()) return nullptr;
   const CacheEntry& entry = found->second;
   if (!trusted(entry, device_.conditions)) {
     spdlog::warn("{} {}; sweep again, when it is quiet, to replace it", id.text(),
@@ -106,10 +106,13 @@ void Lookup::refuse(const std::string& name, std::string_view options) const {
 }
 
 std::map<std::string, std::string> Lookup::inheritance() const {
-  return {{mask_variable, format_number_list(mask_)},
-          {order_variable, joined(cpu_ids(device_.machine.topology.cpus), ",")},
-          // Absolute, since the program may change its working directory or HOME.
-          {"CUBEPROBE_CACHE_DIR", std::filesystem::absolute(required_cache_folder(settings_))}};
+  std::map<std::string, std::string> variables{
+      {mask_variable, format_number_list(mask_)},
+      {order_variable, joined(cpu_ids(device_.machine.topology.cpus), ",")}};
+  // Absolute, since the program may change its working directory or HOME.
+  if (const auto folder = chosen_cache_folder(settings_))
+    variables["CUBEPROBE_CACHE_DIR"] = std::filesystem::absolute(*folder);
+  return variables;
 }
 
 Answer answer_with(const ResultId& id, const CacheEntry& entry, std::string_view configuration,

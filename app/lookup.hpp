@@ -1,10 +1,10 @@
-// Reads this machine's calibration, for the commands that measure nothing.
+// Reads what is cached for this machine. With no cache folder, nothing is.
 #pragma once
 
 #include <map>
 
 #include "app/config/settings.hpp"
-#include "lib/report/advice.hpp"
+#include "lib/io/formats/cache_folder.hpp"
 
 namespace cubeprobe::app {
 
@@ -16,7 +16,8 @@ class Lookup {
 
   // The CPU, unless the settings name one GPU and nothing else.
   [[nodiscard]] const DeviceReport& device() const { return device_; }
-  [[nodiscard]] const Calibration& calibration() const { return calibration_; }
+  [[nodiscard]] const Calibration& calibration() const { return cached_.calibration; }
+  [[nodiscard]] const TunedPrograms& programs() const { return cached_.programs; }
 
   // Null if `id` is not cached. Warns if the next sweep would not trust the entry.
   [[nodiscard]] const CacheEntry* find(const ResultId& id) const;
@@ -32,7 +33,7 @@ class Lookup {
   const Settings& settings_;
   std::vector<CpuId> mask_;
   DeviceReport device_;
-  Calibration calibration_;
+  formats::Cached cached_;
 };
 
 // What `get` and `run` answer with.

@@ -15,6 +15,7 @@
 #include "app/console.hpp"
 #include "app/examples.hpp"
 #include "app/verdict.hpp"
+#include "lib/base/command_line.hpp"
 #include "lib/base/system.hpp"
 #include "lib/base/text.hpp"
 
@@ -128,6 +129,22 @@ Layer flag_layer(const Command& command, std::span<const Level> levels) {
   return layer;
 }
 
+// The words of --against. It measures no hardware, so flags for that would be silently ignored.
+std::vector<std::string> old_command(const std::string& text, const Layer& flags) {
+  using enum OptionGroup;
+  constexpr std::array unused{baseline, learning, own_benchmark, repeats, time_limit, slices};
+  for (const Option& option : all_options()) {
+    if (flags.contains(option.name) &&
+        (is_of_workload(option) || std::ranges::count(unused, option.group) > 0))
+      throw UsageError("--against runs only the two commands; leave out --{}", option.name);
+  }
+  try {
+    return split_command(text);
+  } catch (const UsageError& error) {
+    throw UsageError("--against: {}", error.what());
+  }
+}
+
 Settings settings_of(const Command& command, std::span<const Level> levels) {
   Layer flags = flag_layer(command, levels);
   // Measuring commands take a list of accesses. Others take one, by default the config's first.
@@ -144,6 +161,8 @@ Settings settings_of(const Command& command, std::span<const Level> levels) {
   if (!command.takes(OptionGroup::repeat)) settings.repeat.reset();
   if (!command.takes(OptionGroup::duration)) settings.request.duration.reset();
   if (!command.takes(OptionGroup::learning)) settings.gate.rules.learns = false;
+  if (const auto old = given_for(levels.back(), "--against"); !old.empty())
+    settings.gate.against = old_command(old.back(), flags);
   for (const char* const name : {"probe", "access"}) {
     if (settings.request.duration && flags.contains(name))
       throw UsageError("a soak has a workload of its own; leave out --{}", name);
@@ -151,6 +170,7 @@ Settings settings_of(const Command& command, std::span<const Level> levels) {
   // A shared config's outputs and devices are for sweeps. A roofline must not replace a report.
   if (command.name == "ceiling" && !flags.contains("output")) settings.outputs.clear();
   if (command.name == "ceiling" && !flags.contains("device")) settings.devices = {"cpu"};
+  settings.query.access_is_given = !asked.empty();
   settings.query.access =
       lower_case(trim(asked ? asked.mapped().texts.back() : settings.request.accesses.front()));
   return settings;
@@ -211,7 +231,7 @@ ExitCode run(std::span<char*> words) {
   }
   if (!trailing.empty() && command->trailing.empty()) {
     throw UsageError(
-        "unexpected argument {:?}; only run, check, baseline and fleet run take any after --",
+        "unexpected argument {:?}; only tune, run, check, baseline and fleet run take any after --",
         trailing.front());
   }
   Settings settings = settings_or_record_why(*command, levels);

@@ -1,4 +1,3 @@
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 
@@ -8,31 +7,46 @@
 
 #include "app/commands.hpp"
 #include "app/config/values.hpp"
+#include "app/console.hpp"
 #include "app/lookup.hpp"
 #include "lib/base/number_list.hpp"
-#include "lib/base/text.hpp"
 #include "lib/machine/affinity.hpp"
+#include "probes/command/name.hpp"
+#include "probes/command/start.hpp"
 
 namespace cubeprobe::app {
 namespace {
 
-using Variables = std::map<std::string, std::string>;
-
-// These variables make an OpenMP runtime override the affinity mask, or use only part of it.
-constexpr std::array placing_variables{
-    "OMP_PLACES",   "OMP_PLACES_ALL", "OMP_PROC_BIND",     "OMP_PROC_BIND_ALL", "GOMP_CPU_AFFINITY",
-    "KMP_AFFINITY", "KMP_HW_SUBSET",  "KMP_PLACE_THREADS", "MP_BIND",           "MP_BLIST"};
+// What `tune` found for the program, or else what a sweep found for its kind of work.
+Advice advice_for(const Lookup& lookup, const Settings& settings) {
+  const Query& query = settings.query;
+  const Machine& machine = lookup.device().machine;
+  const std::string name =
+      settings.command.name.value_or(probes::command::name_of_command(settings.arguments));
+  const bool asks_for_sweep = query.access_is_given || query.tuned || query.fastest;
+  if (lookup.programs().contains(name) && !asks_for_sweep)
+    return advise(machine, lookup.programs().at(name).setting);
+  try {
+    const Advice advice = answer(lookup, query).advice;
+    if (settings.command.name && !asks_for_sweep)
+      log_warning(fmt::format("{:?} was never tuned here, so it gets the sweep's advice", name));
+    return advice;
+  } catch (const Unavailable& error) {
+    log_warning(fmt::format("starting the program unchanged, since it was never tuned here and {}",
+                            error.what()));
+    return advise(machine, ProgramSetting{});
+  }
+}
 
 // The advice is for the CPUs that an outer `run` had, and this process may have only some of them.
-Advice advice_within_mask(const Lookup& lookup, const Query& query) {
-  const Advice whole = answer(lookup, query).advice;
+Advice within_mask(const Advice& whole, const Machine& machine) {
   const std::vector<CpuId> mask = thread_affinity();
-  Advice advice = confined(whole, lookup.device().machine, mask);
+  Advice advice = confined(whole, machine, mask);
   if (advice.cpus.empty()) {
     throw Unavailable("CPUs {} are outside the mask {} that an outer `cubeprobe run` set",
                       format_number_list(whole.cpus), format_number_list(mask));
   }
-  if (advice.cpus != whole.cpus) {
+  if (advice.cpus != whole.cpus && !advice.plain) {
     spdlog::warn(
         "using CPUs {} in place of {}, to stay within the mask of the outer `cubeprobe run`",
         format_number_list(advice.cpus), format_number_list(whole.cpus));
@@ -40,60 +54,35 @@ Advice advice_within_mask(const Lookup& lookup, const Query& query) {
   return advice;
 }
 
-// Binding is opt-in, because a binding runtime pins the thread that loads it to one CPU, and every
-// thread and child process that this thread starts later inherits the pin.
-Variables openmp_variables(const Advice& advice, bool bind) {
-  Variables variables{{"OMP_NUM_THREADS", std::to_string(advice.workers)}};
-  if (bind && advice.bind) {
-    // In placement order, so that a region with fewer threads is well placed too.
-    variables["OMP_PLACES"] = fmt::format("{{{}}}", joined(advice.cpus, "},{"));
-    variables["OMP_PROC_BIND"] = "close";
-  } else if (bind) {
-    spdlog::warn("--bind is ignored under a CPU quota, since other groups share these CPUs");
-  }
-  return variables;
-}
-
-bool turns_binding_off(const std::string& value) {
-  const std::string word = lower_case(value);
-  return word == "false" || word == "disabled" || word == "none";
-}
-
-void drop_inherited_placement(const Variables& own) {
-  for (const char* const name : placing_variables) {
-    const auto value = environment(name);
-    const bool harmless =
-        !value || (own.contains(name) ? own.at(name) == *value : turns_binding_off(*value));
-    if (!harmless) {
-      spdlog::warn(
-          "dropping {}={:?}, which would undo the placement; to keep it, put `env {}=...` "
-          "before the program",
-          name, *value, name);
-    }
-    unsetenv(name);  // NOLINT(concurrency-mt-unsafe): there is one thread.
-  }
-}
-
 }  // namespace
 
 ExitCode run_command(const Settings& settings) {
-  std::vector<std::string> program = settings.arguments;
-  if (program.empty()) throw UsageError("run needs a program, as in `cubeprobe run -- ./app`");
+  if (settings.arguments.empty())
+    throw UsageError("run needs a program, as in `cubeprobe run -- ./app`");
   parse_workload(settings.query.access);
   const Lookup lookup(settings);
-  const Advice advice = advice_within_mask(lookup, settings.query);
-  if (const std::error_code error = set_thread_affinity(advice.cpus)) {
-    throw Unavailable("can't move to CPUs {}: {}", format_number_list(advice.cpus),
-                      error.message());
+  const Machine& machine = lookup.device().machine;
+  const Advice advice = within_mask(advice_for(lookup, settings), machine);
+  const bool bind = settings.query.bind;
+  if (bind && !advice.bind) {
+    spdlog::warn("--bind is ignored {}",
+                 shares_cpus(machine) ? "under a CPU quota, since other groups share these CPUs"
+                                      : "where the program may run on any CPU");
   }
-  Variables variables = openmp_variables(advice, settings.query.bind);
-  drop_inherited_placement(variables);
-  variables.merge(lookup.inheritance());
-  for (const auto& [name, value] : variables) {
+  for (const auto& [name, value] : probes::command::contrary_variables(advice, bind)) {
+    spdlog::warn(
+        "dropping {}={:?}, which would undo the placement; to keep it, put `env {}=...` before the "
+        "program",
+        name, value, name);
+  }
+  for (const auto& [name, value] : probes::command::variables_for(advice, bind))
     spdlog::debug("{}={}", name, value);
+  probes::command::follow(advice, bind);
+  for (const auto& [name, value] : lookup.inheritance())
     setenv(name.c_str(), value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is one thread.
-  }
 
+  std::vector<std::string> program =
+      probes::command::with_threads(settings.arguments, advice.workers);
   std::vector<char*> arguments;
   for (std::string& word : program) arguments.push_back(word.data());
   arguments.push_back(nullptr);

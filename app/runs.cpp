@@ -28,7 +28,7 @@ EffectiveConfig only(EffectiveConfig config, Filter wanted) {
 
 bool is_of_circumstance(const Option& option) {
   return option.group == OptionGroup::slices || option.group == OptionGroup::budget ||
-         option.name == "memory-spec";
+         option.group == OptionGroup::time_limit || option.name == "memory-spec";
 }
 
 std::size_t usable_cpus(const Report& report) {

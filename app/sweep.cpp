@@ -60,7 +60,7 @@ Calibration cached_for(const DeviceReport& device, const std::optional<formats::
                        bool refresh) {
   if (!cache) return {};
   spdlog::debug("the cache file is {}", cache->file_of(device).string());
-  return refresh ? Calibration{} : cache->load(device);
+  return refresh ? Calibration{} : cache->load(device).calibration;
 }
 
 Report report_to_repeat(const std::filesystem::path& file, const Settings& asked) {

@@ -4,20 +4,25 @@
 
 namespace cubeprobe::app {
 
-void add_threshold(gate::Rules& rules, std::string_view text) {
+void add_threshold(Gate& gate, std::string_view text) {
   const std::vector<std::string> sides = split(text, '=');
   if (sides.size() > 2 || sides.front().empty()) {
     throw UsageError("{:?} is not like 5% or cpu/launch/*=50%", text);
   }
-  rules.thresholds[sides.size() == 2 ? sides.front() : "*"] = parse_percent(sides.back());
+  const std::string pattern = sides.size() == 2 ? sides.front() : "*";
+  gate.rules.thresholds[pattern] = parse_percent(sides.back());
+  gate.has_general_threshold |= pattern == "*";
+}
+
+std::string parse_own_name(std::string_view text) {
+  return escaped(parse_text(text), {{'/', "-"}});
 }
 
 void add_metric(Gate& gate, std::string_view text) {
   const std::vector<std::string> sides = split(text, '=');
   if (sides.size() != 2 || sides.front().empty())
     throw UsageError("{:?} is not like jacobi=1.5s or ingest=40kop/s", text);
-  // The name becomes the last part of an id, which has three.
-  const std::string name = escaped(parse_text(sides.front()), {{'/', "-"}});
+  const std::string name = parse_own_name(sides.front());
   Rate rate = parse_rate(sides.back());
   if (rate.unit == "b/s") rate.unit = "B/s";
   if (rate.unit == "flop/s") rate.unit = "FLOP/s";

@@ -6,7 +6,9 @@
 namespace cubeprobe::app {
 
 // Accepts "5%" or "ID=5%".
-void add_threshold(gate::Rules& rules, std::string_view text);
+// It becomes the last part of an id, which has three, so a slash turns into a dash.
+std::string parse_own_name(std::string_view text);
+void add_threshold(Gate& gate, std::string_view text);
 // Accepts "ID=40GB/s".
 // "jacobi=1.5s" or "ingest=40kop/s". A name that is given twice is an error.
 void add_metric(Gate& gate, std::string_view text);

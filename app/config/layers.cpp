@@ -48,7 +48,7 @@ void imply_probes(std::vector<std::string>& probes, const Layer& layer) {
 void apply_layer(Settings& settings, const Layer& layer) {
   for (const auto& [one, other] :
        {std::pair("cache", "no-cache"), std::pair("verbose", "quiet"), std::pair("json", "format"),
-        std::pair("launcher", "launcher-command")}) {
+        std::pair("launcher", "launcher-command"), std::pair("rate-from", "time-from")}) {
     if (is_set(layer, one) && is_set(layer, other)) {
       throw UsageError("{} and {} contradict each other", layer.at(one).origin,
                        layer.at(other).origin);

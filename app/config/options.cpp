@@ -6,6 +6,7 @@
 #include "app/config/memory_spec.hpp"
 #include "app/config/reductions.hpp"
 #include "app/config/values.hpp"
+#include "lib/base/command_line.hpp"
 #include "lib/base/number_list.hpp"
 #include "lib/base/text.hpp"
 #include "probes/support/access.hpp"
@@ -16,6 +17,7 @@ namespace {
 using Group = OptionGroup;
 using Type = OptionType;
 using Text = std::string_view;
+using Figure = probes::command::FigurePattern::Kind;
 
 template <typename Named>
 std::vector<std::string> names_of(const std::vector<Named>& things) {
@@ -58,12 +60,12 @@ std::vector<Option> make_options() {
        }, names_of(probes::bandwidth_accesses())},
       {"device", Group::device, Type::names, "LIST", "Devices: cpu, cuda:0, opencl, ... or all",
        [](Settings& s, Text t) { s.devices = parse_devices(t); }, {"cpu", "cuda", "opencl", "all"}},
-      {"budget", Group::budget, Type::text, "TIME", "Time for searching and measuring: 10s. Results that don't fit are skipped",
+      {"budget", Group::budget, Type::text, "TIME", "The most time to search and measure for: 10s, 5min",
        [](Settings& s, Text t) {
          s.request.budget = parse_time(t);
          s.request.time_limit.reset();  // A budget overrides a preset's limit.
        }},
-      {"time-limit", Group::budget, Type::text, "TIME",
+      {"time-limit", Group::time_limit, Type::text, "TIME",
        "Shorten a longer sweep to about this time, but skip nothing",
        [](Settings& s, Text t) { s.request.time_limit = parse_time(t); }},
       {"workers", Group::workload, Type::numbers, "LIST",
@@ -96,8 +98,8 @@ std::vector<Option> make_options() {
       {"candidate", Group::candidate, Type::files, "FILE|DIR...", "The reports to judge",
        [](Settings& s, Text t) { s.gate.candidates.push_back(parse_path(t)); }},
       {"threshold", Group::noise, Type::rules, "[ID=]N%",
-       "Changes smaller than this pass (5%); ID limits it to matching results and may contain *",
-       [](Settings& s, Text t) { add_threshold(s.gate.rules, t); }},
+       "Changes smaller than this pass (5%, or 2% with --against); ID limits it to matching results and may contain *",
+       [](Settings& s, Text t) { add_threshold(s.gate, t); }},
       {"assume-noise", Group::noise, Type::text, "N%",
        "Run-to-run noise to assume when the baseline is too small to measure it (5%)",
        [](Settings& s, Text t) { s.gate.rules.assumed_noise = parse_percent(t); }},
@@ -120,6 +122,18 @@ std::vector<Option> make_options() {
       {"repeats", Group::repeats, Type::count, "N", "Maximum extra runs to confirm a failure (2)",
        [](Settings& s, Text t) { s.gate.repeats = parse_count_within(t, 0, 9); }},
 
+      {"name", Group::command_name, Type::text, "NAME", "What to call the command, in place of its program's name",
+       [](Settings& s, Text t) { s.command.name = parse_own_name(t); }},
+      {"rate-from", Group::command_figure, Type::text, "REGEX",
+       "Take a rate from the command's output, in place of timing it: '([0-9.]+) tokens/s'",
+       [](Settings& s, Text t) { s.command.figure.emplace(parse_text(t), Figure::rate); }},
+      {"time-from", Group::command_figure, Type::text, "REGEX",
+       "Take a time from the command's output: 'took ([0-9.]+ ?ms)'",
+       [](Settings& s, Text t) { s.command.figure.emplace(parse_text(t), Figure::time); }},
+      {"timeout", Group::timeout, Type::text, "TIME",
+       "End a command's run (after 10 times its usual time) or a node's sweep (10min)",
+       [](Settings& s, Text t) { s.command.timeout = s.fleet.timeout = parse_time(t); }},
+
       {"launcher", Group::launch, Type::text, "NAME",
        "Reach the nodes with slurm or mpi; arguments for the launcher follow --",
        [](Settings& s, Text t) {
@@ -130,12 +144,10 @@ std::vector<Option> make_options() {
        "Reach the nodes with this command instead: 'clush -w node[1-8]'",
        [](Settings& s, Text t) {
          s.fleet.launcher = cluster::LauncherKind::other;
-         s.fleet.launcher_command = cluster::split_command(parse_text(t));
+         s.fleet.launcher_command = split_command(parse_text(t));
        }},
       {"program", Group::launch, Type::text, "FILE", "Path of cubeprobe on the nodes, if different",
        [](Settings& s, Text t) { s.fleet.program = parse_path(t); }},
-      {"timeout", Group::launch, Type::text, "TIME", "Time limit for each node (10min)",
-       [](Settings& s, Text t) { s.fleet.timeout = parse_time(t); }},
       {"allow-partial", Group::launch, Type::flag, "",
        "Measure a node even if only some of its CPUs are usable",
        [](Settings& s, Text t) { s.fleet.allow_partial = t == "true"; }},
@@ -289,8 +301,9 @@ bool is_of_workload(const Option& option) {
 std::string heading(OptionGroup group) {
   using enum OptionGroup;
   const std::map<std::string, std::vector<OptionGroup>> headings{
-      {"What to measure", {workload, device, budget, duration, repeat}},
+      {"What to measure", {workload, device, budget, time_limit, duration, repeat}},
       {"Which machine and CPUs", {slices, other_machine, sysroot}},
+      {"The command", {command_name, command_figure, timeout}},
       {"Answer", {choice, field, binding}},
       {"The kernel", {roofline}},
       {"Reductions", {reductions}},

@@ -63,6 +63,10 @@ enum class OptionGroup {
   fleet_report,
   learning,
   own_benchmark,
+  command_name,
+  command_figure,
+  timeout,
+  time_limit,
   duration,
   details,
   sysroot

@@ -13,6 +13,7 @@
 #include "lib/machine/affinity.hpp"
 #include "lib/report/report.hpp"
 #include "lib/runtime/pool/pool.hpp"
+#include "probes/command/runner.hpp"
 #include "probes/engine/probe.hpp"
 
 namespace cubeprobe::app {
@@ -24,6 +25,7 @@ enum class Field { workers, cpus, value };
 // What `get`, `run` and `ceiling` ask of the cache.
 struct Query {
   std::string access;  // As the user gave it. Each command knows a few names besides the accesses.
+  bool access_is_given = false;
   std::optional<Field> field;
   bool tuned = false;
   bool fastest = false;
@@ -40,7 +42,9 @@ struct Query {
 struct Gate {
   std::vector<std::filesystem::path> baseline;
   std::vector<std::filesystem::path> candidates;  // Also the operands of the report commands.
+  std::vector<std::string> against;  // The old command. Only the command line can give it.
   gate::Rules rules;
+  bool has_general_threshold = false;  // The user gave one for all results.
   std::size_t repeats = 2;
   std::size_t runs = 10;
   Seconds interval{2};
@@ -73,6 +77,7 @@ struct Settings {
   Query query;
   Gate gate;
   FleetOptions fleet;
+  probes::command::CommandOptions command;
   std::vector<std::string> arguments;  // The words after "--".
   std::vector<std::string> devices;
   Slices slices;

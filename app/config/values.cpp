@@ -65,15 +65,6 @@ std::string parse_workload(std::string_view text) {
   return pick_name(text, workload_names(), "access");
 }
 
-Seconds parse_seconds(std::string_view text) {
-  const std::string written(trim(text));
-  const bool bare = written.find_first_not_of("0123456789.eE+-") == std::string::npos;
-  for (const char* const unit : {"ns", "us", "µs", "μs"}) {
-    if (written.ends_with(unit)) return Seconds(parse_rate(written).value);
-  }
-  return parse_time(bare ? written + "s" : written);
-}
-
 ElementType parse_precision(std::string_view text) {
   std::vector<std::string_view> names;
   for (const ElementType type : probes::compute::computed_types) names.push_back(name_of(type));

@@ -32,8 +32,6 @@ std::vector<std::string> parse_devices(std::string_view text);
 std::vector<std::size_t> parse_workers(std::string_view text);
 // What `get` and `run` answer for: an access, "sum" or "compute".
 std::vector<std::string> workload_names();
-// A time of any length. A bare number is of seconds.
-Seconds parse_seconds(std::string_view text);
 std::string parse_workload(std::string_view text);
 ElementType parse_precision(std::string_view text);
 Switch parse_switch(std::string_view text);

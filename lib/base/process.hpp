@@ -40,10 +40,6 @@ struct Exit {
 // Like follow_program, but collects the output and has no deadline.
 Exit run_program(std::span<const std::string> words);
 
-// Runs a program with no input, and with its output on this process's standard error. Gives the
-// time from its start to its exit. Throws Unavailable if it can't start, or exits with a failure.
-Seconds time_program(std::span<const std::string> words);
-
 // The path of this process's executable.
 std::string own_program();
 

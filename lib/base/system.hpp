@@ -48,6 +48,11 @@ class FileDescriptor : Immovable {
   int descriptor_;
 };
 
+// -1 if there is none, which `poll` ignores.
+inline int descriptor_of(const std::optional<FileDescriptor>& file) {
+  return file ? file->get() : -1;
+}
+
 // Anonymous memory, untouched and on small pages. Throws Unavailable.
 class Mapping : Immovable {
  public:

@@ -87,6 +87,15 @@ Seconds parse_time(std::string_view text, std::chrono::hours longest) {
   return time;
 }
 
+Seconds parse_seconds(std::string_view text) {
+  const std::string written(trim(text));
+  const bool bare = written.find_first_not_of("0123456789.eE+-") == std::string::npos;
+  for (const char* const unit : {"ns", "us", "µs", "μs"}) {
+    if (written.ends_with(unit)) return Seconds(parse_rate(written).value);
+  }
+  return parse_time(bare ? written + "s" : written);
+}
+
 double parse_amount(std::string_view text, std::string_view unit) {
   static const std::map<std::string_view, double> factors{{"", 1},    {"k", 1e3},  {"m", 1e6},
                                                           {"g", 1e9}, {"t", 1e12}, {"p", 1e15}};

@@ -34,6 +34,8 @@ constexpr std::uint64_t leading_bits(std::uint64_t value, unsigned digits) {
 // The parsers ignore letter case and the locale, and throw UsageError.
 Bytes parse_size(std::string_view text);
 Seconds parse_time(std::string_view text, std::chrono::hours longest = std::chrono::hours(24));
+// A time of any length. A bare number is of seconds.
+Seconds parse_seconds(std::string_view text);
 // Parses a number with an optional decimal prefix and unit: "2e9", "2G" or "2 GFLOP".
 double parse_amount(std::string_view text, std::string_view unit);
 std::uint64_t parse_count(std::string_view text);

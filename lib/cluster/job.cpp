@@ -5,6 +5,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "lib/base/command_line.hpp"
 #include "lib/base/files.hpp"
 #include "lib/base/process.hpp"
 #include "lib/base/text.hpp"

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <wordexp.h>
-
+#include "lib/base/command_line.hpp"
 #include "lib/base/error.hpp"
 #include "lib/base/text.hpp"
 #include "lib/cluster/collector.hpp"
@@ -15,13 +14,6 @@ using Words = std::vector<std::string>;
 
 void append_words(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
-}
-
-bool needs_no_quotes(const std::string& word) {
-  return !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("/._-+=:,@").find(static_cast<char>(c)) != std::string_view::npos;
-  });
 }
 
 Words srun_words(const ClusterLauncher& launcher) {
@@ -80,27 +72,6 @@ std::string node_script(const ClusterLauncher& launcher) {
 std::string ClusterLauncher::name() const {
   if (kind == LauncherKind::other) return command.front();
   return kind == LauncherKind::slurm ? "srun" : "mpirun";
-}
-
-Words split_command(const std::string& text) {
-  wordexp_t found{};
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): options are read before any thread starts.
-  if (wordexp(text.c_str(), &found, WRDE_NOCMD) != 0) {
-    throw UsageError("{:?} is not one simple command; close its quotes, or put it in a script",
-                     text);
-  }
-  Words words(found.we_wordv, found.we_wordv + found.we_wordc);
-  wordfree(&found);
-  if (words.empty()) throw UsageError("it is empty");
-  return words;
-}
-
-std::string joined_command(const Words& words) {
-  Words quoted;
-  for (const std::string& word : words) {
-    quoted.push_back(needs_no_quotes(word) ? word : "'" + escaped(word, {{'\'', R"('\'')"}}) + "'");
-  }
-  return joined(quoted, " ");
 }
 
 Words launch_command(const ClusterLauncher& launcher, const Words& task) {

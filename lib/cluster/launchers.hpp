@@ -20,11 +20,6 @@ struct ClusterLauncher {
   [[nodiscard]] std::string name() const;
 };
 
-// Splits `text` into words as a shell would, but runs no commands. Throws UsageError.
-std::vector<std::string> split_command(const std::string& text);
-// Quotes and joins the words so that a shell reads them back unchanged.
-std::string joined_command(const std::vector<std::string>& words);
-
 // Throws UsageError if the words of `task` might not reach a node as they are.
 std::vector<std::string> launch_command(const ClusterLauncher& launcher,
                                         const std::vector<std::string>& task);

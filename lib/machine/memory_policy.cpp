@@ -1,7 +1,12 @@
 #include "lib/machine/memory_policy.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <map>
+
+#include <linux/mempolicy.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "lib/base/files.hpp"
 #include "lib/base/number_list.hpp"
@@ -36,6 +41,21 @@ std::string_view name_of(PolicyMode mode) {
 bool MemoryPolicy::keeps_pages_on(NodeId node) const {
   const bool takes_nearest = mode == PolicyMode::bind || mode == PolicyMode::preferred_many;
   return std::ranges::count(nodes, node) > 0 && (takes_nearest || nodes.size() == 1);
+}
+
+std::vector<unsigned long> node_mask(std::span<const NodeId> nodes) {
+  std::vector<unsigned long> mask(std::ranges::max(nodes) / node_mask_word_bits + 2);
+  for (const NodeId node : nodes)
+    mask[node / node_mask_word_bits] |= 1UL << (node % node_mask_word_bits);
+  return mask;
+}
+
+std::error_code interleave_memory(std::span<const NodeId> nodes) {
+  const std::vector<unsigned long> mask = node_mask(nodes);
+  if (syscall(SYS_set_mempolicy, MPOL_INTERLEAVE, mask.data(), mask.size() * node_mask_word_bits) !=
+      0)
+    return {errno, std::generic_category()};
+  return {};
 }
 
 // Containers often forbid get_mempolicy, and may inherit a policy all the same. The stack has no

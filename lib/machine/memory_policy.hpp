@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 #include "lib/machine/topology.hpp"
@@ -24,6 +25,13 @@ struct MemoryPolicy {
   [[nodiscard]] bool keeps_pages_on(NodeId node) const;
   bool operator==(const MemoryPolicy&) const = default;
 };
+
+// The nodes as the kernel takes them. It ignores the last bit, so the mask has a word to spare.
+inline constexpr unsigned node_mask_word_bits = 64;
+std::vector<unsigned long> node_mask(std::span<const NodeId> nodes);
+
+// Makes the calling thread, and the programs that it starts, take pages from these nodes in turn.
+std::error_code interleave_memory(std::span<const NodeId> nodes);
 
 // Nothing for the default policy, or for "local", which means the same. `root` holds proc/.
 std::optional<MemoryPolicy> read_memory_policy(const std::filesystem::path& root = "/");

@@ -26,7 +26,28 @@ std::vector<Cpu> interleave(std::span<const Cpu> cpus, Member member, Finer... f
   return order;
 }
 
+// Like `interleave`, but each group comes whole.
+template <typename Member, typename... Finer>
+std::vector<Cpu> concatenate(std::span<const Cpu> cpus, Member member, Finer... finer) {
+  std::vector<Cpu> order;
+  for (std::vector<Cpu>& group : group_by(cpus, member)) {
+    if constexpr (sizeof...(finer) > 0) group = concatenate(group, finer...);
+    std::ranges::move(group, std::back_inserter(order));
+  }
+  return order;
+}
+
 }  // namespace
+
+std::vector<Cpu> packed_order(std::span<const Cpu> order, bool siblings_together) {
+  const auto packed = [](std::span<const Cpu> cpus) {
+    return concatenate(cpus, &Cpu::kind, &Cpu::package, &Cpu::node, &Cpu::cluster, &Cpu::core);
+  };
+  const std::size_t first = siblings_together ? order.size() : group_by(order, &Cpu::core).size();
+  std::vector<Cpu> cpus = packed(order.first(first));
+  std::ranges::move(packed(order.subspan(first)), std::back_inserter(cpus));
+  return cpus;
+}
 
 std::vector<Cpu> placement_order(std::span<const Cpu> cpus) {
   std::map<unsigned, unsigned> siblings_seen;

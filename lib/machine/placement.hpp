@@ -12,6 +12,11 @@ namespace cubeprobe {
 // and round-robin across packages, NUMA nodes and clusters.
 std::vector<Cpu> placement_order(std::span<const Cpu> cpus);
 
+// Fills one cluster, node and package after another, faster cores first. With `siblings_together`
+// a core's SMT siblings follow each other, and otherwise they come after all the cores. `order` is
+// the placement order.
+std::vector<Cpu> packed_order(std::span<const Cpu> order, bool siblings_together);
+
 // The full launch and its halvings, five at most.
 std::vector<std::size_t> halvings(std::size_t full_launch);
 // The further halvings, down to one worker.

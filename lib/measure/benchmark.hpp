@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,6 +21,9 @@ struct Sample {
   // The rate of the slowest sort of worker over the mean rate. A loop that gives each worker an
   // equal part of its data runs at this share of the sample's rate.
   double evenness = 1;
+
+  // Only a user's program may fail under one choice and work under another.
+  [[nodiscard]] bool failed() const { return work == 0; }
 };
 
 inline double rate(const Sample& sample) {
@@ -44,6 +48,13 @@ struct Variant {
   std::vector<int> traits;
   bool ordinary_stores = false;
 };
+
+// The number of traits that differ. A variant with no traits is at distance 1 from the others.
+inline std::size_t distance(const Variant& one, const Variant& other) {
+  if (one.traits.size() != other.traits.size()) return 1;
+  return std::inner_product(one.traits.begin(), one.traits.end(), other.traits.begin(),
+                            std::size_t{0}, std::plus{}, std::not_equal_to{});
+}
 
 // A variant on the first `workers` CPUs of the placement order.
 struct Choice {

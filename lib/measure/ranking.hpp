@@ -23,6 +23,9 @@ class Ranking {
   // Every round but the first needs a candidate that is already ranked.
   void add_round(std::span<const Rate> rates);
 
+  // Its samples still link the rounds that they were in.
+  void remove(Choice choice) { entries_.erase(choice); }
+
   [[nodiscard]] std::vector<Choice> ranked() const;
   [[nodiscard]] std::size_t rounds(Choice choice) const;
 

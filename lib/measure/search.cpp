@@ -22,13 +22,6 @@ constexpr double widest_tie_in_guest = 0.03;
 // The rate counts as still rising unless it fell, or a fifth of the cores could be spared.
 constexpr double plateau_start = 0.8;
 
-// The number of traits that differ. A variant with no traits is at distance 1 from the others.
-std::size_t distance(const Variant& one, const Variant& other) {
-  if (one.traits.size() != other.traits.size()) return 1;
-  return std::inner_product(one.traits.begin(), one.traits.end(), other.traits.begin(),
-                            std::size_t{0}, std::plus{}, std::not_equal_to{});
-}
-
 bool gap_between(std::size_t fewer, std::size_t more) {
   return more - fewer > std::max<std::size_t>(1, more / finest_step);
 }
@@ -41,7 +34,8 @@ class Search {
         space_(space),
         deadline_(deadline),
         in_guest_(sampler.is_in_guest()),
-        tournament_(sampler, search_sample_time(std::ranges::max(space.shapes)), deadline, seed) {}
+        tournament_(sampler, {search_sample_time(std::ranges::max(space.shapes))}, deadline, seed) {
+  }
 
   SearchOutcome run() {
     std::vector<Choice> shapes;

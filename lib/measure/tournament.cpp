@@ -12,24 +12,24 @@ namespace {
 constexpr std::size_t first_rounds = 2;
 // Only a candidate that came close to leading an earlier comparison gets this many rounds.
 constexpr std::size_t contender_rounds = 8;
-// A gain smaller than this is not worth the samples that it takes to see.
-constexpr double negligible_gain = 0.005;
-// These two limits bound the time spent on equally fast candidates, however large the budget.
-constexpr std::size_t most_meetings = 50;
 constexpr std::size_t most_challengers = 6;
-
-void remove_repeats(std::vector<Choice>& choices) {
-  std::ranges::sort(choices);
-  choices.erase(std::ranges::unique(choices).begin(), choices.end());
-}
 
 }  // namespace
 
-Tournament::Tournament(Sampler& sampler, Seconds sample_time, Seconds deadline, std::uint32_t seed)
-    : sampler_(sampler), sample_time_(sample_time), deadline_(deadline), random_(seed) {}
+Tournament::Tournament(Sampler& sampler, TournamentRules rules, Seconds deadline,
+                       std::uint32_t seed)
+    : sampler_(sampler), rules_(std::move(rules)), deadline_(deadline), random_(seed) {}
+
+std::vector<Choice> Tournament::eligible(std::span<const Choice> choices) const {
+  std::set<Choice> distinct;
+  for (const Choice choice : choices) distinct.insert(rules_.canonical(choice));
+  std::vector<Choice> sound;
+  std::ranges::set_difference(distinct, failed_, std::back_inserter(sound));
+  return sound;
+}
 
 bool Tournament::play(std::vector<Choice> round) {
-  remove_repeats(round);
+  round = eligible(round);
   std::ranges::shuffle(round, random_);
   // Switching the kind of stores costs a pass through the caches, so a round switches only once.
   const auto ordinary = [&](Choice choice) {
@@ -37,24 +37,31 @@ bool Tournament::play(std::vector<Choice> round) {
   };
   const bool opening = ordinary(round.front());
   std::ranges::stable_partition(round, [&](Choice choice) { return ordinary(choice) == opening; });
-  const Seconds last_start = deadline_ - sample_time_;
+  const Seconds last_start = deadline_ - rules_.sample_time;
   for (const Choice choice : round) {
     if (now() > last_start) return false;
     sampler_.prepare(choice);
   }
   // The ranking compares only the samples of one round, and so never those of two placements.
-  PlacedRounds placed(sampler_, round, [this](Choice) { return sample_time_; });
+  PlacedRounds placed(sampler_, round, [this](Choice) { return rules_.sample_time; });
   if (!placed.add_round(0, last_start)) return false;
   std::vector<Ranking::Rate> rates;
-  for (const std::vector<Sample>& taken : placed.samples())
-    rates.push_back({round[rates.size()], rate(taken.front())});
-  ranking_.add_round(rates);
+  for (std::size_t slot = 0; const std::vector<Sample>& taken : placed.samples()) {
+    const Choice choice = round[slot++];
+    if (taken.front().failed()) {
+      failed_.insert(choice);
+      ranking_.remove(choice);
+    } else {
+      rates.push_back({choice, rate(taken.front())});
+    }
+  }
+  if (!rates.empty()) ranking_.add_round(rates);
   return true;
 }
 
 bool Tournament::race(std::vector<Choice> entrants, Seconds until) {
-  remove_repeats(entrants);
   while (true) {
+    entrants = eligible(entrants);
     std::vector<Choice> round;
     std::vector<Choice> known;
     for (const Choice choice : entrants) {
@@ -66,7 +73,7 @@ bool Tournament::race(std::vector<Choice> entrants, Seconds until) {
     if (!known.empty()) round.push_back(ranking_.leader(known));
     if (!play(round)) return false;
   }
-  while (now() < until) {
+  for (; !entrants.empty() && now() < until; entrants = eligible(entrants)) {
     const Choice leader = ranking_.leader(entrants);
     std::vector<Choice> round = challengers(entrants, leader);
     if (round.empty()) break;
@@ -79,7 +86,7 @@ bool Tournament::race(std::vector<Choice> entrants, Seconds until) {
 std::vector<Choice> Tournament::challengers(std::span<const Choice> entrants, Choice leader) const {
   std::vector<std::pair<double, Choice>> hopeful;
   for (const Choice choice : entrants) {
-    if (choice == leader || ranking_.meetings(choice, leader) >= most_meetings) continue;
+    if (choice == leader || ranking_.meetings(choice, leader) >= rules_.most_meetings) continue;
     double hope = ranking_.score(choice) + 2 * ranking_.error(choice, leader);
     // With so few samples, one that was interrupted drags the score far down.
     if (ranking_.rounds(choice) <= first_rounds)
@@ -87,9 +94,9 @@ std::vector<Choice> Tournament::challengers(std::span<const Choice> entrants, Ch
     // Winners of separate comparisons are linked by few samples, so compare them directly.
     if (ranking_.rounds(choice) >= contender_rounds &&
         ranking_.meetings(choice, leader) < first_rounds) {
-      hope = std::max(hope, ranking_.score(leader)) + 2 * negligible_gain;
+      hope = std::max(hope, ranking_.score(leader)) + 2 * rules_.negligible_gain;
     }
-    if (hope > ranking_.score(leader) + negligible_gain) hopeful.emplace_back(hope, choice);
+    if (hope > ranking_.score(leader) + rules_.negligible_gain) hopeful.emplace_back(hope, choice);
   }
   std::ranges::sort(hopeful, std::greater{});
   std::vector<Choice> round;

@@ -4,11 +4,14 @@
 
 namespace cubeprobe {
 
-Advice advise(const Machine& machine, const CachedPoint& chosen) {
-  const std::vector<Cpu>& usable = machine.topology.cpus;
+bool shares_cpus(const Machine& machine) {
   const auto& quota = machine.limits.quota;
-  const bool shared = quota && quota->cpus < static_cast<double>(usable.size());
-  return {chosen.workers, shared ? cpu_ids(usable) : chosen.cpus(machine), !shared};
+  return quota && quota->cpus < static_cast<double>(machine.topology.cpus.size());
+}
+
+Advice advise(const Machine& machine, const CachedPoint& chosen) {
+  const bool shared = shares_cpus(machine);
+  return {chosen.workers, shared ? cpu_ids(machine.topology.cpus) : chosen.cpus(machine), !shared};
 }
 
 Advice confined(const Advice& advice, const Machine& machine, std::span<const CpuId> mask) {
@@ -20,7 +23,10 @@ Advice confined(const Advice& advice, const Machine& machine, std::span<const Cp
     if (std::ranges::count(mask, cpu) > 0 && std::ranges::count(cpus, cpu) == 0)
       cpus.push_back(cpu);
   }
-  return {std::min(advice.workers, cpus.size()), cpus, advice.bind};
+  Advice within = advice;
+  within.workers = std::min(advice.workers, cpus.size());
+  within.cpus = cpus;
+  return within;
 }
 
 const CachedPoint& on_every_core(const CacheEntry& entry, const Machine& machine) {

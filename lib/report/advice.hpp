@@ -9,12 +9,18 @@ namespace cubeprobe {
 
 struct Advice {
   std::size_t workers = 0;
-  std::vector<CpuId> cpus;  // In placement order.
-  bool bind = true;         // Whether each worker may be pinned to one CPU.
+  std::vector<CpuId> cpus;         // In placement order.
+  bool bind = true;                // Whether each worker may be pinned to one CPU.
+  bool plain = false;              // The program gets no variables, and chooses its own threads.
+  std::vector<NodeId> interleave;  // Empty for the memory policy that the program inherits.
+  bool huge_pages = false;
+
+  bool operator==(const Advice&) const = default;
 };
 
 // Under a CPU quota smaller than the affinity mask, other cgroups share the CPUs and would get the
 // same advice. The advice is then a worker count with every CPU, and no pinning.
+bool shares_cpus(const Machine& machine);
 Advice advise(const Machine& machine, const CachedPoint& chosen);
 
 // Restricts advice to `mask`. The next CPUs in placement order replace those outside it; if too few

@@ -132,7 +132,7 @@ TEST_CASE("twin GPUs share a calibration, whatever their index, and another driv
   const Report report{.results = {{.id = id_of("cuda:0/bandwidth/read"), .outcome = figures},
                                   {.id = id_of("cpu/bandwidth/copy"), .outcome = figures}}};
   REQUIRE(cache.store(report, describe_gpu(described_gpu("cuda:0"))));
-  const Calibration twin = cache.load(describe_gpu(described_gpu("cuda:3")));
+  const Calibration twin = cache.load(describe_gpu(described_gpu("cuda:3"))).calibration;
   CHECK(twin.size() == 1);
   CHECK(twin.at(id_of("cuda:3/bandwidth/read")).fastest.variant == "w4/u4/c8");
   for (const auto change :
@@ -140,7 +140,7 @@ TEST_CASE("twin GPUs share a calibration, whatever their index, and another driv
         +[](GpuFacts& gpu) { gpu.name = "Model H"; }}) {
     GpuFacts other = described_gpu("cuda:0");
     change(other);
-    CHECK(cache.load(describe_gpu(other)).empty());
+    CHECK(cache.load(describe_gpu(other)).calibration.empty());
   }
 }
 

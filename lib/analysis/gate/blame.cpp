@@ -25,6 +25,16 @@ std::optional<ComparedValues> worst_regression(std::span<const JudgedResult> res
   return static_cast<const ComparedValues&>(*worst);
 }
 
+// Runs that disagree hide nothing if they are faster on the whole. Other work on the machine may
+// have slowed the user's benchmark, whatever the figure that saw it.
+bool may_hide_a_slowdown(const JudgedResult& judged) {
+  const auto* const why = std::get_if<WhyInconclusive>(&judged.reason);
+  if (why == nullptr) return false;
+  const auto* const doubted = std::get_if<Doubted>(why);
+  return slowdown_of(judged) > 0 || (doubted != nullptr && (doubted->doubts.has(Doubt::busy) ||
+                                                            doubted->doubts.has(Doubt::throttled)));
+}
+
 }  // namespace
 
 double slowdown_of(const ComparedValues& result) {
@@ -42,7 +52,7 @@ std::optional<Blame> blame_for(std::span<const JudgedResult> results) {
       has_own = true;
     } else if (judged.change) {
       hardware_slowdowns.push_back(slowdown_of(judged));
-      hardware_judged = hardware_judged && judged.verdict() != Verdict::inconclusive;
+      hardware_judged = hardware_judged && !may_hide_a_slowdown(judged);
     }
   }
   Blame blame{.own = worst_regression(results, true), .hardware = worst_regression(results, false)};

@@ -95,6 +95,18 @@ std::vector<Report> record_runs(const Bench& bench, std::size_t count,
   return runs;
 }
 
+std::vector<Report> of_this_size(std::vector<Report> baseline, const Bench& bench) {
+  const Report here = bench.describe(nullptr);
+  // The baseline's workload may choose other CPUs or devices than the user's options do.
+  const Inventory as_asked = inventory_of(here);
+  const Inventory as_usual = inventory_of(bench.describe(usual_of_model(baseline, here)));
+  std::erase_if(baseline, [&](const Report& report) {
+    const Inventory had = inventory_of(report);
+    return !is_same_size(had, as_asked) && !is_same_size(had, as_usual);
+  });
+  return baseline;
+}
+
 const Report* workload_to_check(std::span<const Report> baseline, const Rules& rules,
                                 const CheckOptions& options, const Bench& bench) {
   const Report here = bench.describe(nullptr);

@@ -5,6 +5,7 @@
 #include "lib/analysis/gate/baseline.hpp"
 #include "lib/analysis/gate/blame.hpp"
 #include "lib/analysis/gate/host_drift.hpp"
+#include "lib/analysis/gate/level.hpp"
 #include "lib/analysis/gate/placements.hpp"
 #include "lib/analysis/gate/statistics.hpp"
 #include "lib/analysis/health/findings.hpp"
@@ -182,7 +183,7 @@ void judge_results(Judgement& judgement, const ObservationTable& before,
     // Runs that join a baseline would make their lack of huge pages the usual thing.
     if (!options.joins_baseline) columns.now.require_huge_pages_of(columns.before);
     columns.before.require_huge_pages_of(columns.before);
-
+    if (rules.learns) keep_latest_level(columns.before, result);
     of_baseline.push_back(columns.before);
   }
   TestSetup setup = test_setup(of_baseline, *now.runs().back(), rules, options.runs_left);
@@ -197,6 +198,23 @@ void judge_results(Judgement& judgement, const ObservationTable& before,
     const auto why = why_unjudged(columns);
     if (why && (!judged || why == UnjudgedResult::Why::other_version))
       judgement.unjudged.push_back({columns.result, *why});
+  }
+}
+
+// A hosted runner's hardware is no concern of a job whose own benchmark has passed. A floor, a
+// failure and a loss still count.
+void treat_hardware_as_control(std::span<JudgedResult> results) {
+  const auto is_users = [](const JudgedResult& judged) { return judged.id.is_users(); };
+  const auto stands_in_the_way = [&](const JudgedResult& judged) {
+    return is_users(judged) && judged.verdict() != Verdict::pass;
+  };
+  if (std::ranges::none_of(results, is_users) || std::ranges::any_of(results, stands_in_the_way))
+    return;
+  for (JudgedResult& judged : results) {
+    if (is_users(judged) || judged.floor) continue;
+    judged.open = false;
+    if (judged.verdict() == Verdict::inconclusive || is_beyond_noise(judged))
+      judged.reason = Passed{.as_control = true};
   }
 }
 
@@ -300,6 +318,7 @@ Judgement judge(std::span<const Report> baseline, std::span<const Report> candid
   if (judgement.can_compare_values() && !options.machine_only) {
     judge_results(judgement, ObservationTable(matching), ObservationTable(addresses_of(now)), rules,
                   options);
+    if (rules.learns) treat_hardware_as_control(judgement.results);
     judgement.idle_floors = idle_floors(rules, latest);
   }
   explain(judgement, matching, now);

@@ -84,6 +84,7 @@ struct Basis {
   std::size_t matching_reports = 0;  // How many of the baseline's reports were used.
   std::size_t candidate_reports = 0;
   std::set<Verdict> allowed;
+  std::size_t pairs = 0;  // Of runs of the old and the new command, which need no baseline.
 };
 
 struct Judgement : Basis {

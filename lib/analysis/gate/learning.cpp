@@ -5,6 +5,7 @@
 
 #include "lib/analysis/gate/baseline.hpp"
 #include "lib/analysis/gate/judge.hpp"
+#include "lib/analysis/gate/level.hpp"
 #include "lib/base/stats/summary.hpp"
 
 namespace cubeprobe::gate {
@@ -17,7 +18,9 @@ std::set<const Report*> anchor_of(const Runs& history, const Runs& recent) {
   std::set<const Report*> anchor;
   for (const ResultId& id : wanted.ids()) {
     std::size_t count = 0;
-    for (const Entry& entry : table.column(*wanted.latest(id)).entries) {
+    Column column = table.column(*wanted.latest(id));
+    keep_latest_level(column, *wanted.latest(id));
+    for (const Entry& entry : column.entries) {
       if (entry.standing == Standing::trusted && count++ < anchor_runs)
         anchor.insert(entry.run->report);
     }
@@ -37,13 +40,14 @@ const Report* report_to_forget(const Runs& history) {
 // `values` are the result's trusted ones, ending with that of the new run.
 std::optional<Drift> drift_of(const Quantity& result, std::span<const double> values,
                               double threshold) {
-  if (values.size() <= first_learned_runs) return std::nullopt;
+  if (values.size() < 2) return std::nullopt;
   Drift drift{.result = result, .of_one_run = values.size() <= anchor_runs};
   if (drift.of_one_run) {
     // With so few runs, even a large slowdown can pass. If it were added it would count as noise,
     // and a still larger one would pass next.
     constexpr double widest_gap = 0.2;
-    const auto [least, most] = std::ranges::minmax(values.first(first_learned_runs));
+    const auto [least, most] =
+        std::ranges::minmax(values.first(std::min(first_learned_runs, values.size() - 1)));
     drift.change = values.back() / (result.higher_is_better ? least : most) - 1;
     threshold = std::max(threshold, widest_gap);
   } else {
@@ -81,8 +85,13 @@ Lesson lesson_from(std::span<const Report> baseline, const Report& run, const Ru
   const Report* const forgotten = report_to_forget(history);
   history.push_back(&added);
   const ObservationTable table(history);
+  const auto is_users = [](const Observation& result) { return result.id.is_users(); };
+  const bool hardware_is_control = std::ranges::any_of(added.results, is_users);
   for (const Observation& result : added.results) {
-    for (const Column& column : table.column(result).by_placement()) {
+    if (hardware_is_control && !is_users(result)) continue;
+    Column level = table.column(result);
+    keep_latest_level(level, result);
+    for (const Column& column : level.by_placement()) {
       if (column.entries.back().standing == Standing::set_aside) continue;
       if (auto drift = drift_of(result, column.trusted_values(), rules.threshold_of(result.id)))
         return {.drift = std::move(drift)};

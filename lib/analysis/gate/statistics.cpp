@@ -58,6 +58,7 @@ struct Test {
   const Quantity& result;
   const TestSetup& setup;
   stats::Runs baseline;
+  double widest_margin = HUGE_VAL;
   double threshold = difference(setup.rules.threshold_of(result.id));
   double chance = stats::false_alarm_chance / static_cast<double>(setup.results);
 
@@ -75,6 +76,7 @@ struct Test {
     if (setup.typical_noise) noise = stats::steadied(noise, *setup.typical_noise);
     const stats::Margin plain =
         stats::margin_of(noise, baseline, runs, of_chance, setup.rules.assumed_noise);
+    if (plain.width > widest_margin) return {widest_margin, plain.deviation, plain.assumed};
     if (!setup.hosts_drift || !result.id.is_of_cpu() || baseline.sittings >= stats::enough_runs)
       return plain;
     return with_hosts_drift(plain, *setup.hosts_drift);
@@ -97,6 +99,17 @@ struct Test {
   }
 };
 
+// A few runs that differ leave the noise almost unknown, and Student's margin then has no bound.
+// But a user's figure that is half as bad again as the worst of them is no noise.
+Test test_of(const Quantity& result, const RunValues& baseline, const TestSetup& setup) {
+  Test test{result, setup, in_sittings(stats::usual_runs(baseline.values), baseline)};
+  const auto [least, most] = std::ranges::minmax(baseline.values);
+  if (result.id.is_users())
+    test.widest_margin =
+        test.worsening(std::log(result.higher_is_better ? least : most)) + std::log(1.5);
+  return test;
+}
+
 // To pass under --must-detect, a change of that size must be detectable, and the runs must also
 // rule it out. With only the first test, a change of exactly that size would pass half the time.
 void require_power(JudgedResult& judged, const Test& test, const stats::Runs& runs,
@@ -118,7 +131,7 @@ void require_power(JudgedResult& judged, const Test& test, const stats::Runs& ru
 
 void judge_by_baseline(JudgedResult& judged, const RunValues& baseline, const RunValues& now,
                        const TestSetup& setup) {
-  const Test test{judged, setup, in_sittings(stats::usual_runs(baseline.values), baseline)};
+  const Test test = test_of(judged, baseline, setup);
   const stats::Runs runs = in_sittings(stats::summarize_runs(now.values), now);
   const double bar_for_one = test.bar_for_one(runs.count);
   const auto bad_runs = static_cast<std::size_t>(std::ranges::count_if(
@@ -205,7 +218,7 @@ JudgedResult judge_values(const Quantity& result, const RunValues& baseline, con
 
 Sensitivity sensitivity_of(const Quantity& result, const RunValues& baseline,
                            const TestSetup& setup) {
-  const Test test{result, setup, in_sittings(stats::usual_runs(baseline.values), baseline)};
+  const Test test = test_of(result, baseline, setup);
   const double bar = test.bar_for_one(1);
   const stats::Margin together =
       test.margin_after(test.own_noise(), {.count = 1}, setup.runs_left - 1);

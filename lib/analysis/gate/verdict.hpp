@@ -67,9 +67,11 @@ struct PlacementUnknown {};
 struct OnlyInOnePlacement {};
 // A guest's rate of memory is a regression, but its run has the marks of other guests' load.
 struct HostMayBeLoaded {};
+// The budget of `check --against` ended before enough pairs of runs.
+struct TooFewPairs {};
 using WhyInconclusive =
     std::variant<Doubted, Obstructed, BaselineDoubted, Unconfirmed, RunsDisagree, Halved, TooNoisy,
-                 NotRuledOut, PlacementUnknown, OnlyInOnePlacement, HostMayBeLoaded>;
+                 NotRuledOut, PlacementUnknown, OnlyInOnePlacement, HostMayBeLoaded, TooFewPairs>;
 
 // The baseline, or another of the runs, did other work.
 struct OtherWork {
@@ -92,7 +94,11 @@ struct BeyondFloor {};
 struct BeyondThresholdAndNoise {};
 using WhyRegression = std::variant<Failed, Lost, BeyondFloor, BeyondThresholdAndNoise>;
 
-struct Passed {};
+struct Passed {
+  // Its values alone would not pass. But it is a hosted runner's hardware, which is measured only
+  // to explain the user's benchmark, and that passed.
+  bool as_control = false;
+};
 
 // In the order of Verdict.
 using Reason = std::variant<Passed, WhyInconclusive, WhyNotComparable, WhyRegression>;

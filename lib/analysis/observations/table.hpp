@@ -15,7 +15,7 @@ enum class Standing {
   trusted,     // The only values that may accuse the hardware, or show it to be healthy.
   doubted,     // The same work, with a doubt.
   other_work,  // In another unit, or on another amount of data within reach of the caches.
-  set_aside,   // It has no value in the guest's placement, or on the one worker, that is compared.
+  set_aside,   // It is not of the guest's placement, the one worker or the level that is compared.
   other_version,  // A release that gave the result another meaning measured it.
   unmeasured,     // The run says why it has no figure.
   missing,        // The run doesn't list the result.

@@ -44,7 +44,32 @@ void entry_fields(const Archive& json, CacheEntry& entry, std::size_t cpus) {
   json.required("measured_at", entry.measured_at);
 }
 
+void program_fields(const Archive& json, TunedProgram& program, std::size_t cpus) {
+  json.nullable("threads", program.setting.threads)
+      .expect(program.setting.threads <= cpus, fmt::format("at most {}", cpus));
+  json.required("layout", program.setting.layout, OneOf{cpu_layout_names});
+  json.required("interleaved", program.setting.interleaved);
+  json.required("huge_pages", program.setting.huge_pages);
+  json.required("gain", program.gain);
+  json.required("tuned_at", program.tuned_at, timestamp);
+}
+
 }  // namespace
+
+Json program_to_json(const TunedProgram& program) {
+  return written(program, [](const Archive& json, TunedProgram& copy) {
+    program_fields(json, copy, /*cpus=*/0);  // Only reading checks them.
+  });
+}
+
+TunedPrograms programs_from_json(const Json& document, std::size_t cpus) {
+  const JsonField saved = JsonField(document)["programs"];
+  if (saved.given() && !saved.json().is_object()) saved.reject("an object");
+  TunedPrograms programs;
+  for (const auto& [name, program] : saved.json().items())
+    program_fields(Archive(JsonField(program, name)), programs[name], cpus);
+  return programs;
+}
 
 Json empty_cache_document(const std::string& id, const std::string& name,
                           const std::string& fingerprint) {

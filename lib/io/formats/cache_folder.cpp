@@ -48,7 +48,7 @@ std::vector<fs::path> files_ending(const fs::path& folder, const std::string& en
 
 struct CacheFolder::Contents {
   Json document;  // Kept whole, so that fields this version doesn't know survive a merge.
-  Calibration calibration;
+  Cached cached;
   std::optional<std::string> damage;
 };
 
@@ -90,7 +90,9 @@ CacheFolder::Contents CacheFolder::read(const DeviceReport& device) const {
     }
     const std::size_t most_workers =
         device.gpu ? gpu_cube_units : device.machine.topology.cpus.size();
-    return {document, calibration_from_json(document, most_workers, device.gpu ? device.id : "")};
+    return {document,
+            {calibration_from_json(document, most_workers, device.gpu ? device.id : ""),
+             programs_from_json(document, most_workers)}};
   } catch (const UsageError& error) {
     empty.damage = error.what();
     return empty;
@@ -108,44 +110,62 @@ CacheFolder::Contents CacheFolder::read_setting_damage_aside(const DeviceReport&
   return contents;
 }
 
-Calibration CacheFolder::load(const DeviceReport& device) const {
-  Calibration calibration;
+Cached CacheFolder::load(const DeviceReport& device) const {
+  Cached cached;
   const auto failure = failure_of([&] {
     Contents contents = read(device);
     if (contents.damage) {
       const FileLock lock(folder_ / ".lock", lock_wait_);
       contents = read_setting_damage_aside(device);
     }
-    calibration = std::move(contents.calibration);
+    cached = std::move(contents.cached);
   });
   if (failure) warn_(fmt::format("can't use the cache in {:?}: {}", folder_.string(), *failure));
-  return calibration;
+  return cached;
 }
 
-bool CacheFolder::store(const Report& report, const DeviceReport& device) const {
+bool CacheFolder::update(const DeviceReport& device,
+                         const std::function<bool(Contents&)>& change) const {
   bool changed = false;
   const auto failure = failure_of([&] {
     fs::create_directories(folder_);
     const FileLock lock(folder_ / ".lock", lock_wait_);
     Contents contents = read_setting_damage_aside(device);
-    const Trust trust(report);
-    std::vector<Result> results = report.results;
-    results.insert(results.end(), report.yardsticks.begin(), report.yardsticks.end());
+    changed = change(contents);
+    if (changed) write_atomically(file_of(device), dump_json(contents.document));
+  });
+  if (failure) warn_(fmt::format("nothing was cached in {:?}: {}", folder_.string(), *failure));
+  return changed && !failure;
+}
+
+bool CacheFolder::store(const Report& report, const DeviceReport& device) const {
+  const Trust trust(report);
+  std::vector<Result> results = report.results;
+  results.insert(results.end(), report.yardsticks.begin(), report.yardsticks.end());
+  return update(device, [&](Contents& contents) {
+    const Calibration& calibration = contents.cached.calibration;
+    bool changed = false;
     for (const Result& result : results) {
       if (result.id.device != device.id) continue;
       // Identical GPUs share a file, and a GPU's index varies by job, so the key omits the device.
       const std::string key = result.id.text().substr(device.gpu ? device.id.size() + 1 : 0);
       std::optional<CacheEntry> stored;
-      if (contents.calibration.contains(result.id)) stored = contents.calibration.at(result.id);
+      if (calibration.contains(result.id)) stored = calibration.at(result.id);
       if (const auto entry = updated_entry(stored, result, trust, device, report.created_at)) {
         contents.document["entries"][key] = entry_to_json(*entry);
         changed = true;
       }
     }
-    if (changed) write_atomically(file_of(device), dump_json(contents.document));
+    return changed;
   });
-  if (failure) warn_(fmt::format("nothing was cached in {:?}: {}", folder_.string(), *failure));
-  return changed && !failure;
+}
+
+bool CacheFolder::store(const std::string& name, const TunedProgram& program,
+                        const DeviceReport& device) const {
+  return update(device, [&](Contents& contents) {
+    contents.document["programs"][name] = program_to_json(program);
+    return true;
+  });
 }
 
 std::size_t CacheFolder::clear() const {

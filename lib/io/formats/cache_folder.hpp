@@ -7,12 +7,18 @@
 #include <string>
 #include <vector>
 
-#include "lib/report/calibration.hpp"
+#include "lib/report/tuning.hpp"
 
 namespace cubeprobe::formats {
 
 // `cubeprobe` under XDG_CACHE_HOME, else under HOME/.cache. Nothing if neither is set.
 std::optional<std::filesystem::path> default_cache_folder();
+
+// What one device's file holds.
+struct Cached {
+  Calibration calibration;
+  TunedPrograms programs;
+};
 
 class CacheFolder {
  public:
@@ -25,15 +31,19 @@ class CacheFolder {
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
 
   // Empty if the device's file is missing or unusable. A damaged one is set aside.
-  [[nodiscard]] Calibration load(const DeviceReport& device) const;
+  [[nodiscard]] Cached load(const DeviceReport& device) const;
   // Merges the report's results into the file. False if nothing changed or the write failed.
   [[nodiscard]] bool store(const Report& report, const DeviceReport& device) const;
+  [[nodiscard]] bool store(const std::string& name, const TunedProgram& program,
+                           const DeviceReport& device) const;
   // Removes every device's file and counts them, but leaves other files and those of a newer
   // version. Throws Unavailable.
   [[nodiscard]] std::size_t clear() const;
 
  private:
   struct Contents;
+  // Writes the file if `change` gives true, and holds the lock meanwhile.
+  bool update(const DeviceReport& device, const std::function<bool(Contents&)>& change) const;
   [[nodiscard]] Contents read(const DeviceReport& device) const;
   [[nodiscard]] Contents read_setting_damage_aside(const DeviceReport& device) const;
 

@@ -64,6 +64,7 @@ void comparison_fields(const Archive& json, words::Comparison& comparison) {
   json.required("baseline_reports", comparison.baseline_reports);
   json.required("matching_reports", comparison.matching_reports);
   json.required("candidate_reports", comparison.candidate_reports);
+  json.nullable("pairs", comparison.pairs);
   json.optional("allowed", comparison.allowed, OneOf{gate::verdict_names});
   json.optional("mismatches", comparison.mismatches);
   json.optional("lost_hardware", comparison.lost_hardware);

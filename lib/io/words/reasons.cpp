@@ -1,6 +1,7 @@
 // A sentence for each of the reasons in lib/analysis/gate/verdict.hpp.
 #include <cmath>
 
+#include "lib/base/stats/paired.hpp"
 #include "lib/base/text.hpp"
 #include "lib/io/words/verdict.hpp"
 #include "lib/report/trust.hpp"
@@ -39,7 +40,9 @@ struct ReasonInWords {
   std::string operator()(const std::variant<Reasons...>& reason) const {
     return std::visit(*this, reason);
   }
-  std::string operator()(gate::Passed /*unused*/) const { return ""; }
+  std::string operator()(gate::Passed passed) const {
+    return passed.as_control ? "It is only a control, and your benchmark passed." : "";
+  }
 
   // "The machine was busy. It is 39% slower, while other processes used 1.0 CPU."
   std::string operator()(const gate::Doubted& why) const {
@@ -103,6 +106,10 @@ struct ReasonInWords {
                        moved());
   }
 
+  std::string operator()(gate::TooFewPairs /*unused*/) const {
+    return fmt::format("It takes {} pairs of runs to tell.", stats::fewest_pairs);
+  }
+
   std::string operator()(const gate::OtherWork& why) const {
     const auto work_of = [](const Observation& seen, const std::string& size) {
       return fmt::format("in {}{}, {} being better", seen.unit,
@@ -117,7 +124,8 @@ struct ReasonInWords {
   std::string operator()(gate::NothingToJudgeBy /*unused*/) const {
     return basis.baseline_reports == 0
                ? "It has no floor, and there is no baseline."
-               : "The baseline lacks it. Give it to `cubeprobe baseline` too, or use --learn.";
+               : "The baseline lacks it. Give it to `cubeprobe baseline` too, or use --learn. If "
+                 "the baseline has it under another name, give that as --name.";
   }
 
   std::string operator()(const gate::Failed& why) const {

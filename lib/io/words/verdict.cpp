@@ -41,9 +41,8 @@ std::string how_much_slower(const gate::ComparedValues& result) {
 
 std::string part_of_machine(const Quantity& result) {
   if (!result.id.is_of_cpu()) return result.id.device;
-  if (result.kind == ResultKind::compute || result.kind == ResultKind::launch) return "CPU";
-  const bool of_cache = result.kind == ResultKind::cache || result.core_bound;
-  return of_cache ? "cache" : "memory";
+  if (result.kind == ResultKind::memory_sweep || result.kind == ResultKind::memory) return "memory";
+  return result.kind == ResultKind::compute ? "CPU" : result.name;
 }
 
 std::string blame_text(const gate::Blame& blame) {
@@ -87,8 +86,22 @@ Doubts doubts_of(const Judgement& judgement) {
   return doubts;
 }
 
+std::string summary_of_pairs(const JudgedResult& judged, const std::string& reason) {
+  if (judged.verdict() == Verdict::inconclusive)
+    return fmt::format("{} could not be told from the old command within the budget.", judged.name);
+  if (judged.verdict() == Verdict::pass && !judged.gain)
+    return fmt::format("{} is as fast as the old command.", judged.name);
+  if (!judged.change || (judged.floor && judged.is_worse(judged.change->candidate, *judged.floor)))
+    return fmt::format("{}: {}", judged.name, reason);
+  if (!judged.gain) return how_much_slower(judged) + " than the old command.";
+  return fmt::format("{} is {} faster than the old command.", judged.name,
+                     format_percent(std::expm1(-gate::slowdown_of(judged))));
+}
+
 std::string summary_of(const Judgement& judgement, const Comparison& worded) {
   constexpr std::size_t most_names = 4;
+  if (judgement.pairs > 0)
+    return summary_of_pairs(judgement.results.front(), worded.results.front().reason);
   if (judgement.fault) return judgement.fault->message;
   if (!worded.mismatches.empty()) return joined(worded.mismatches, ". ") + ".";
   if (judgement.blame) return blame_text(*judgement.blame);
@@ -97,7 +110,7 @@ std::string summary_of(const Judgement& judgement, const Comparison& worded) {
   if (!worded.error.empty())
     return fmt::format("The machine could not be judged: {}.", worded.error);
   if (worded.learned)
-    return "The baseline had no report of this model and workload. It now has these runs.";
+    return "The baseline had no report of this model, size and workload. It now has these runs.";
   if (worded.results.empty()) return "The baseline has no result to compare.";
   const Verdict worst = judgement.verdict();
   const std::string all = counted(worded.results.size(), "result");
@@ -265,7 +278,9 @@ Comparison of(const Judgement& judgement) {
   for (const FailedBackend& backend : judgement.failed_backends)
     notes.add_if(!worded.lost_hardware.empty(), "{}.", backend.sentence());
   note_what_was_not_judged(notes, judgement);
-  note_what_the_baseline_needs(notes, judgement);
+  if (judgement.pairs == 0) note_what_the_baseline_needs(notes, judgement);
+  notes.add_if(judgement.pairs > 0 && judgement.verdict() == Verdict::inconclusive,
+               "A larger --budget allows more pairs of runs.");
   note_how_it_ran(notes, judgement);
   worded.notes = std::move(notes.all);
   return worded;
@@ -297,6 +312,7 @@ std::vector<std::string> Comparison::remarks() const {
 }
 
 std::string Comparison::basis() const {
+  if (pairs > 0) return fmt::format("{} of runs, in turns, on {}", counted(pairs, "pair"), host);
   std::string subject = candidate_reports == 0
                             ? fmt::format("{}, not measured", host)
                             : fmt::format("{} of {}", counted(candidate_reports, "run"), host);

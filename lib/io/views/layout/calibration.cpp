@@ -69,13 +69,15 @@ Document dry_run_document(const DryRun& run) {
 
 Document cache_document(const DeviceReport& device,
                         std::span<const std::pair<ResultId, CacheEntry>> entries,
-                        const std::filesystem::path& file, std::size_t other_files) {
+                        const TunedPrograms& programs, const std::filesystem::path& file,
+                        std::size_t other_files) {
   std::vector<Result> results;
   for (const auto& [id, entry] : entries) results.push_back(cached_result(id, entry, device));
   Document document;
   document.add(device_headline(device));
   document.start();
-  if (results.empty()) {
+  const bool is_empty = results.empty() && programs.empty();
+  if (is_empty) {
     document.add(Text{
         device.gpu
             ? fmt::format("Nothing is cached for it; run `cubeprobe sweep --device {}`.", device.id)
@@ -85,9 +87,14 @@ Document cache_document(const DeviceReport& device,
   document.add(
       results_table(results, RowLabel::described, {value, workers, cpus, variant, saturates}));
   document.add(warnings_of({.results = results}));
+  Table tuned{{{"program"}, {"setting"}, {"gain", Role::number}, {"tuned", Role::note, true}}};
+  for (const auto& [name, program] : programs) {
+    tuned.rows.push_back({name, setting_text(program.setting), format_percent(program.gain),
+                          program.tuned_at.substr(0, 10)});
+  }
+  document.add(tuned);
   document.start();
-  if (!results.empty())
-    document.add(Text{.text = file.string(), .label = "File: ", .wraps = false});
+  if (!is_empty) document.add(Text{.text = file.string(), .label = "File: ", .wraps = false});
   if (other_files > 0) {
     document.add(Text{fmt::format("The folder has {} for other devices or choices of CPUs.",
                                   counted(other_files, "file"))});

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "lib/io/views/document/document.hpp"
-#include "lib/report/calibration.hpp"
+#include "lib/report/tuning.hpp"
 
 namespace cubeprobe::views {
 
@@ -27,6 +27,7 @@ Document dry_run_document(const DryRun& run);
 // `entries` are shown in their order. `other_files` counts the rest of the cache's folder.
 Document cache_document(const DeviceReport& device,
                         std::span<const std::pair<ResultId, CacheEntry>> entries,
-                        const std::filesystem::path& file, std::size_t other_files);
+                        const TunedPrograms& programs, const std::filesystem::path& file,
+                        std::size_t other_files);
 
 }  // namespace cubeprobe::views

@@ -10,7 +10,8 @@ namespace cubeprobe::views {
 namespace {
 
 // The worst come first. It has no rows if no result has a figure.
-Table verdict_table(std::vector<words::ResultVerdict> verdicts) {
+Table verdict_table(const words::Comparison& comparison) {
+  std::vector<words::ResultVerdict> verdicts = comparison.results;
   std::ranges::stable_sort(verdicts, std::greater{}, &words::ResultVerdict::verdict);
   bool has_figures = false;
   double reach = 0.01;  // The change at either end of the intervals' pictures.
@@ -21,8 +22,8 @@ Table verdict_table(std::vector<words::ResultVerdict> verdicts) {
   }
   if (!has_figures) return {};
   Table table{{{"result"},
-               {"baseline", Role::number, true},
-               {"now", Role::number, true},
+               {comparison.pairs > 0 ? "old" : "baseline", Role::number, true},
+               {comparison.pairs > 0 ? "new" : "now", Role::number, true},
                {"change", Role::value},
                {"interval", Role::number, true},
                {"detects", Role::number},
@@ -119,7 +120,7 @@ void add_verdict(Document& document, const words::Comparison& comparison,
   if (!faults.empty()) banner.tone = std::max(banner.tone, Tone::warning);
   document.add(banner);
   document.add(Text{comparison.basis(), Tone::faint});
-  document.add(verdict_table(comparison.results));
+  document.add(verdict_table(comparison));
   document.start();
   document.add(reasons_list(comparison.results));
   document.add(remarks_list(comparison, faults));

@@ -66,7 +66,9 @@ Document newest_of_each_host(const ExportInput& input, Room room) {
 }  // namespace
 
 Document document_of(const ExportInput& input, Room room) {
-  if (room == Room::page && !input.reports.empty()) return page_of_newest(input);
+  // Old against new measures no hardware, so its page has only the verdict.
+  const bool is_of_pairs = input.comparison && input.comparison->pairs > 0;
+  if (room == Room::page && !input.reports.empty() && !is_of_pairs) return page_of_newest(input);
   return input.comparison ? verdict_alone(*input.comparison, input.reports)
                           : newest_of_each_host(input, room);
 }

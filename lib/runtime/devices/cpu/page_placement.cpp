@@ -35,11 +35,9 @@ bool policy_allows(NodeId node) {
 // Many containers refuse mbind. First touch by the node's own workers then places the pages, as
 // long as the node has unused ones.
 bool set_range_policy(std::span<std::byte> range, int mode, NodeId node) {
-  constexpr unsigned word_bits = 64;
-  std::vector<unsigned long> mask(node / word_bits + 2);  // The kernel ignores the last bit.
-  mask[node / word_bits] = 1UL << (node % word_bits);
-  return syscall(SYS_mbind, range.data(), range.size(), mode, mask.data(), mask.size() * word_bits,
-                 0) == 0;
+  const std::vector<unsigned long> mask = node_mask({&node, 1});
+  return syscall(SYS_mbind, range.data(), range.size(), mode, mask.data(),
+                 mask.size() * node_mask_word_bits, 0) == 0;
 }
 
 // If a range bound to a node doesn't fit there, the kernel kills a process.

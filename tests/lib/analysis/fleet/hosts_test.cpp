@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/base/command_line.hpp"
 #include "lib/cluster/launchers.hpp"
 #include "support/catch.hpp"
 
@@ -61,10 +62,10 @@ TEST_CASE("a host is found with or without its domain, but not under another") {
 
 TEST_CASE("a launcher's command is split as a shell would, and nothing in it is run") {
   const Names words{"clush", "-w", "n[1-8]", "-o", "-l it's"};
-  CHECK(cluster::split_command(R"(clush -w n[1-8] -o "-l it's")") == words);
-  CHECK(cluster::split_command(cluster::joined_command(words)) == words);
+  CHECK(split_command(R"(clush -w n[1-8] -o "-l it's")") == words);
+  CHECK(split_command(joined_command(words)) == words);
   for (const char* text : {"a $(b)", "a | b", "a; b", "a 'b", " "})
-    CHECK_THROWS(cluster::split_command(text));
+    CHECK_THROWS(split_command(text));
 }
 
 TEST_CASE("a path that a remote shell would misread goes only to launchers that use none") {

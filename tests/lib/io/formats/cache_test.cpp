@@ -38,7 +38,9 @@ struct CacheFixture {
     const bool stored = cache.store(report, cpu);
     REQUIRE((stored || read_system_file(cache.file_of(cpu)) == before));
   }
-  [[nodiscard]] CacheEntry entry() const { return cache.load(cpu).at(id_of("cpu/bandwidth/read")); }
+  [[nodiscard]] CacheEntry entry() const {
+    return cache.load(cpu).calibration.at(id_of("cpu/bandwidth/read"));
+  }
   [[nodiscard]] std::string text() const { return read_file(cache.file_of(cpu), mib); }
   void replace(const std::string& content) const { folder.write(cache.file_of(cpu), content); }
 };
@@ -116,7 +118,7 @@ TEST_CASE_METHOD(CacheFixture, "a damaged file is set aside, whole, with a warni
         std::string(R"({"schema_version": 1, "entries": {"a": 1}})"), impossible.dump()}) {
     replace(damaged);
     warnings.clear();
-    CHECK(cache.load(cpu).empty());
+    CHECK(cache.load(cpu).calibration.empty());
     CHECK_THAT(warnings, mentions("set aside"));
     CHECK(read_file(cache.file_of(cpu).string() + ".damaged", mib) == damaged);
   }
@@ -125,7 +127,7 @@ TEST_CASE_METHOD(CacheFixture, "a damaged file is set aside, whole, with a warni
 TEST_CASE_METHOD(CacheFixture, "a file from a newer version is left untouched") {
   const std::string newer = R"({"schema_version": 2})";
   replace(newer);
-  CHECK(cache.load(cpu).empty());
+  CHECK(cache.load(cpu).calibration.empty());
   CHECK_FALSE(cache.store(report_of("read"), cpu));
   CHECK(cache.clear() == 0);
   CHECK(text() == newer);
@@ -167,7 +169,7 @@ TEST_CASE_METHOD(CacheFixture, "curves are kept, and workers that aren't the fir
   Json damaged = parse_json(text());
   damaged["entries"]["cpu/bandwidth/read"][Json::json_pointer(pointer)] = value;
   replace(dump_json(damaged));
-  CHECK(cache.load(cpu).empty());
+  CHECK(cache.load(cpu).calibration.empty());
   CHECK_THAT(warnings, mentions(value == 4 ? "positions[0] must be less than 4" : "series.points"));
 }
 

@@ -171,7 +171,7 @@ TEST_CASE("each release's caches are found under their device's fingerprint, and
                                   : cpu_fingerprint(device.machine, device.conditions);
   Json entries;
   const CacheFolder cache(folder.path(), [](const std::string&) {});
-  for (const auto& [id, entry] : cache.load(device))
+  for (const auto& [id, entry] : cache.load(device).calibration)
     entries[id.text().substr(device.gpu ? device.id.size() + 1 : 0)] = entry_to_json(entry);
   const std::vector<std::string> lost = losses(stored["entries"], entries);
   CAPTURE(prefix, lost);

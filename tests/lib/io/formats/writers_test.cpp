@@ -38,7 +38,7 @@ class Writers : Immovable {
 
   // What a writer was told had been stored is there, or else something newer of its own.
   void check() const {
-    const Calibration calibration = cache_.load(report_.devices.front());
+    const Calibration calibration = cache_.load(report_.devices.front()).calibration;
     for (std::size_t writer = 0; writer < writers; ++writer) {
       if (stored(writer) == 0) continue;
       REQUIRE(calibration.contains(id_of(writer)));

@@ -1,0 +1,72 @@
+#include "lib/base/repeated_input.hpp"
+
+#include <array>
+#include <cerrno>
+#include <utility>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/error.hpp"
+
+namespace cubeprobe {
+
+RepeatedInput::RepeatedInput() : start_(lseek(STDIN_FILENO, 0, SEEK_CUR)) {
+  struct stat status{};
+  fstat(STDIN_FILENO, &status);
+  // `reserve_standard_streams` puts a folder in the place of a closed stream.
+  is_terminal_or_closed_ = isatty(STDIN_FILENO) != 0 || S_ISDIR(status.st_mode);
+  if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
+    kept_.emplace(memfd_create("input", MFD_CLOEXEC));
+}
+
+int RepeatedInput::restart() {
+  if (is_terminal_or_closed_) return -1;
+  if (!kept_) {
+    lseek(STDIN_FILENO, start_, SEEK_SET);
+    return STDIN_FILENO;
+  }
+  // The outlet stays open here too, so a program that doesn't read its input raises no SIGPIPE.
+  const Pipe& pipe = to_program_.emplace();
+  sent_bytes_ = 0;
+  feed();
+  return descriptor_of(pipe.outlet);
+}
+
+pollfd RepeatedInput::wait() const {
+  if (!to_program_ || !to_program_->inlet) return {-1, 0, 0};
+  if (sent_bytes_ < kept_bytes_) return {to_program_->inlet->get(), POLLOUT, 0};
+  return {STDIN_FILENO, POLLIN, 0};
+}
+
+void RepeatedInput::feed() {
+  if (!to_program_ || !to_program_->inlet) return;
+  if (sent_bytes_ == kept_bytes_ && !has_ended_) keep_more();
+  if (const auto unsent = static_cast<std::size_t>(kept_bytes_ - sent_bytes_); unsent > 0) {
+    const ssize_t count =
+        splice(descriptor_of(kept_), &sent_bytes_, descriptor_of(to_program_->inlet), nullptr,
+               unsent, SPLICE_F_NONBLOCK);
+    if (count < 0 && errno != EAGAIN && errno != EINTR)
+      throw Unavailable("can't pass on standard input: {}", errno_text(errno));
+  }
+  if (sent_bytes_ == kept_bytes_ && has_ended_) to_program_->inlet.reset();
+}
+
+void RepeatedInput::keep_more() {
+  if (pollfd source{STDIN_FILENO, POLLIN, 0}; poll(&source, 1, 0) <= 0) return;
+  std::array<char, 64 * kib> block{};
+  const ssize_t count = read(STDIN_FILENO, block.data(), block.size());
+  has_ended_ = count == 0;
+  if (count < 0 ||
+      write(descriptor_of(kept_), block.data(), static_cast<std::size_t>(count)) != count)
+    throw Unavailable("can't keep standard input for the next run: {}", errno_text(errno));
+  kept_bytes_ += count;
+  if (std::cmp_greater(kept_bytes_, most_kept)) {
+    throw UsageError("piped input may have {}, since every run gets it; redirect a file with <",
+                     format_size(most_kept));
+  }
+}
+
+}  // namespace cubeprobe

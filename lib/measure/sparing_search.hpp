@@ -1,0 +1,29 @@
+// The search for candidates whose every sample is costly, and takes longer the slower they are:
+// runs of a user's program. It has the same rounds and ranking as `search`, but tries a choice only
+// if its neighbours give reason to.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "lib/measure/sampler.hpp"
+
+namespace cubeprobe {
+
+struct SparingSpace {
+  // Lists of choices with fewer and fewer workers. Each is followed while it stays near the leader.
+  std::vector<std::vector<Choice>> descents;
+  Seconds sample_time{};                    // About what one sample takes.
+  std::function<Choice(Choice)> canonical;  // As in TournamentRules.
+};
+
+struct SparingOutcome {
+  std::optional<Choice> fastest;  // Among equals, the variant that is most like the first.
+  bool complete = false;          // Whether there was time to follow the descents.
+};
+
+// Ends by `deadline` on the sampler's clock, and sooner if nothing is left to decide.
+SparingOutcome search_sparingly(Sampler& sampler, const SparingSpace& space, Seconds deadline,
+                                std::uint32_t seed);
+
+}  // namespace cubeprobe

@@ -1,0 +1,166 @@
+#include "probes/command/tune.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lib/base/stats/summary.hpp"
+#include "lib/measure/pairs.hpp"
+#include "lib/measure/sparing_search.hpp"
+#include "probes/command/settings.hpp"
+
+namespace cubeprobe::probes::command {
+namespace {
+
+// A gain is claimed from 1.5%, and the proof goes on until it could not be 3%.
+constexpr stats::PairedQuestion worthwhile_gain{.threshold = 0.015, .rule_out = 0.03};
+// The runs to keep time for: the proof's, and the search's for each doubling of the CPUs.
+constexpr double runs_to_prove = 16;
+constexpr double runs_per_doubling = 8;
+
+class Tuner {
+ public:
+  Tuner(const Tunable& program, const Machine& machine, const TuneOptions& options)
+      : program_(program),
+        machine_(machine),
+        options_(options),
+        space_(machine),
+        sampler_(
+            benchmark_of(space_.variants(), [this](Choice choice) { return run(choice).sample; }),
+            program.clock) {}
+
+  Tuning tune() {
+    const Choice reference = find_reference();
+    const double doublings = std::log2(static_cast<double>(full_launch(machine_)));
+    tuning_.useful_budget = usual_time_ * (runs_to_prove + runs_per_doubling * (1 + doublings));
+    if (!options_.budget) budget_ = std::max(budget_, tuning_.useful_budget);
+    if (!huge_pages_help(reference)) space_.leave_out_huge_pages();
+
+    const Seconds left = start_ + budget_ - sampler_.now();
+    const Seconds for_proof =
+        std::clamp(usual_time_ * runs_to_prove, left / 4, std::max(left / 4, left / 2));
+    const SparingOutcome found =
+        search_sparingly(sampler_,
+                         {space_.descents(options_.likely_threads), usual_time_,
+                          [this](Choice choice) { return space_.canonical(choice); }},
+                         start_ + budget_ - for_proof, options_.seed);
+    const Choice fastest = found.fastest.value_or(reference);
+    const bool is_plain = program_.takes_threads && reference == SettingSpace::plain_start &&
+                          !shares_cpus(machine_) && fastest == Choice{full_launch(machine_)};
+    std::optional<stats::PairedShift> proof;
+    if (fastest != reference && !is_plain) {
+      proof = compare_in_pairs(
+          sampler_, fastest, reference, worthwhile_gain, [&] { return start_ + budget_; },
+          options_.seed);
+    }
+    conclude(reference, fastest, proof);
+    if (tuning_.outcome != Tuning::Outcome::gain && !found.complete)
+      tuning_.outcome = Tuning::Outcome::out_of_time;
+    return tuning_;
+  }
+
+ private:
+  struct Record {
+    std::vector<double> values;
+    std::size_t runs = 0;
+    std::string failure;
+  };
+
+  ProgramRun run(Choice choice) {
+    const ProgramSetting setting = space_.setting_of(choice);
+    const Seconds left = start_ + budget_ - sampler_.now();
+    options_.progress(setting, 1 - left / budget_);
+    const Seconds most =
+        usual_time_ > Seconds{} ? std::max({left, 3 * usual_time_, Seconds(1)}) : Seconds::max();
+    ProgramRun made = program_.run(advise(machine_, setting), most);
+    Record& record = records_[choice];
+    ++record.runs;
+    ++tuning_.runs;
+    if (made.failure.empty()) {
+      record.values.push_back(value_of(rate(made.sample), program_.unit));
+    } else {
+      record.failure = made.failure;
+    }
+    return made;
+  }
+
+  // A program may refuse a thread for each CPU, or lack the memory for them, and work with fewer.
+  Choice find_reference() {
+    Choice reference = SettingSpace::plain_start;
+    const ProgramRun first = run(reference);
+    ProgramRun last = first;
+    for (std::size_t threads = full_launch(machine_) / 2; threads > 0; threads /= 2) {
+      if (last.status.value_or(0) == 0) break;
+      last = run(reference = {threads});
+    }
+    if (!last.failure.empty())
+      first.require_success(fmt::format("the command {:?}", program_.name));
+    // The first run also filled the page cache, so it may have taken far longer than is usual.
+    usual_time_ = last.wall;
+    usual_page_faults_ = last.page_faults;
+    return reference;
+  }
+
+  // A program may have an allocator of its own, or ask for huge pages already. Those that it gets
+  // show as fewer page faults.
+  bool huge_pages_help(Choice reference) {
+    if (!options_.may_get_huge_pages || sampler_.now() + usual_time_ > start_ + budget_)
+      return false;
+    const std::size_t threads = reference.workers > 0 ? reference.workers : full_launch(machine_);
+    const Choice choice = space_.choice_of({.threads = threads, .huge_pages = true});
+    const ProgramRun made = run(choice);
+    if (!made.failure.empty()) return false;
+    records_.erase(choice);
+    usual_time_ = std::min(usual_time_, made.wall);
+    constexpr std::uint64_t pages_in_a_huge_one = 512;
+    return made.page_faults + std::max(usual_page_faults_ / 10, pages_in_a_huge_one) <
+           usual_page_faults_;
+  }
+
+  [[nodiscard]] TriedSetting tried(Choice choice) const {
+    const Record& record = records_.at(choice);
+    const ProgramSetting setting = space_.setting_of(choice);
+    TriedSetting found{setting, advise(machine_, setting), record.runs, {}, record.failure};
+    if (record.failure.empty()) found.value = stats::quantile(record.values, 0.5);
+    return found;
+  }
+
+  void conclude(Choice reference, Choice fastest, const std::optional<stats::PairedShift>& proof) {
+    using enum stats::PairedShift::Answer;
+    for (const auto& [choice, record] : records_) tuning_.tried.push_back(tried(choice));
+    tuning_.time = sampler_.now() - start_;
+    tuning_.best = tuning_.reference = tried(reference);
+    const bool has_failed = !tuning_.reference.value || !tried(fastest).value;
+    if (has_failed || (proof && proof->answer == open)) tuning_.outcome = Tuning::Outcome::unproved;
+    if (!proof) return;
+    tuning_.pairs = proof->pairs;
+    if (proof->answer != slower) return;
+    tuning_.outcome = Tuning::Outcome::gain;
+    tuning_.best = tried(fastest);
+    // The search's own runs of the winner are biased upward, so these values are the proof's.
+    tuning_.best.value = value_of(std::exp(-proof->reference), program_.unit);
+    tuning_.reference.value = value_of(std::exp(-proof->reference - proof->shift), program_.unit);
+    tuning_.gain = std::expm1(proof->shift);
+    tuning_.least_gain = std::expm1(proof->shift - proof->margin);
+    tuning_.most_gain = std::expm1(proof->shift + proof->margin);
+  }
+
+  const Tunable& program_;
+  const Machine& machine_;
+  const TuneOptions& options_;
+  SettingSpace space_;
+  Sampler sampler_;
+  Seconds start_ = sampler_.now();
+  Seconds budget_ = options_.budget.value_or(usual_tuning_budget);
+  Seconds usual_time_{};
+  std::uint64_t usual_page_faults_ = 0;
+  std::map<Choice, Record> records_;
+  Tuning tuning_{program_.name, program_.unit};
+};
+
+}  // namespace
+
+Tuning tune(const Tunable& program, const Machine& machine, const TuneOptions& options) {
+  return Tuner(program, machine, options).tune();
+}
+
+}  // namespace cubeprobe::probes::command
