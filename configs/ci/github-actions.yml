@@ -1,12 +1,11 @@
-# Save as .github/workflows/hardware.yml, and set the repository variable CUBEPROBE_TARBALL to the
-# address of a tarball from `scripts/package`. The first job on each CPU model records it, and later
-# jobs are judged. To start afresh, change "v1" in the cache's key.
-name: Hardware
+# Fails a pull request that makes your benchmark slower than its base.
+#
+# Save it as .github/workflows/speed.yml, and replace `make` and `benchmark` with your own. Set the
+# repository variable CUBEPROBE_RELEASE to the address under which a release's files lie, such as
+# https://github.com/OWNER/cubeprobe/releases/download/v0.3.0
+name: Speed
 
-on:
-  push:
-    branches: [main]
-  pull_request:
+on: pull_request
 
 permissions:
   contents: read
@@ -14,34 +13,39 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    timeout-minutes: 10
+    timeout-minutes: 30
     steps:
+      # It checks out the pull request merged into its base, so the first parent is the base.
       - uses: actions/checkout@v4
+        with:
+          path: new
+          fetch-depth: 2
 
       - name: Install cubeprobe
         env:
-          TARBALL: ${{ vars.CUBEPROBE_TARBALL }}
+          RELEASE: ${{ vars.CUBEPROBE_RELEASE }}
         run: |
-          curl -fsSL "$TARBALL" | tar -xz -C "$RUNNER_TEMP" --strip-components=1
-          echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
+          cd "$RUNNER_TEMP"
+          tarball=cubeprobe-0.3.0-linux-$(uname -m).tar.gz
+          curl -fsSL -O "$RELEASE/$tarball" -O "$RELEASE/SHA256SUMS"
+          grep -F "$tarball" SHA256SUMS | sha256sum --check
+          tar -xzf "$tarball" --strip-components=1
+          echo "$PWD/bin" >>"$GITHUB_PATH"
 
-      # A cache can't be overwritten, so each job saves under a new key and restores the newest.
-      - uses: actions/cache@v4
-        with:
-          path: .cubeprobe
-          key: cubeprobe-v1-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: cubeprobe-v1-
+      - name: Build both versions
+        run: |
+          git -C new worktree add --detach ../old HEAD^1
+          make -C old
+          make -C new
 
-      # To judge your own benchmark too, end the command with: -- ./your-benchmark
-      - name: Check the runner
+      - name: Compare them
         run: >-
-          cubeprobe check --learn --config quick --baseline .cubeprobe/history.json
-          --allow inconclusive --label "commit=$GITHUB_SHA"
-          --output "markdown:$GITHUB_STEP_SUMMARY"
-          --output verdict.json --output verdict.html
+          cubeprobe check --against old/benchmark --allow inconclusive
+          --output "markdown:$GITHUB_STEP_SUMMARY" --output verdict.json
+          -- new/benchmark
 
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
-          name: hardware
-          path: verdict.*
+          name: speed
+          path: verdict.json

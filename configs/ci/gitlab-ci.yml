@@ -1,28 +1,42 @@
-# Add to .gitlab-ci.yml, and set the variable CUBEPROBE_TARBALL to the address of a tarball from
-# `scripts/package`. The first job on each CPU model records it, and later jobs are judged. To start
-# afresh, change "v1" in the cache's key.
-hardware:
+# Fails a merge request that makes your benchmark slower than its base.
+#
+# Add it to .gitlab-ci.yml, and replace `make` and `benchmark` with your own. Set the variable
+# CUBEPROBE_RELEASE, unprotected, to the address under which a release's files lie, such as
+# https://github.com/OWNER/cubeprobe/releases/download/v0.3.0
+speed:
   stage: test
-  image: buildpack-deps:bookworm-curl
-  timeout: 10 minutes
-  cache:
-    key: cubeprobe-v1
-    paths: [.cubeprobe/]
+  image: buildpack-deps:bookworm
+  timeout: 30 minutes
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   before_script:
-    - curl -fsSL "$CUBEPROBE_TARBALL" | tar -xz -C /usr/local --strip-components=1
+    - work=$(mktemp -d)
+    - tarball=cubeprobe-0.3.0-linux-$(uname -m).tar.gz
+    - cd "$work"
+    - curl -fsSL -O "$CUBEPROBE_RELEASE/$tarball" -O "$CUBEPROBE_RELEASE/SHA256SUMS"
+    - grep -F "$tarball" SHA256SUMS | sha256sum --check
+    - tar -xzf "$tarball" --strip-components=1
+    - export PATH="$work/bin:$PATH"
+    - cd "$CI_PROJECT_DIR"
   script:
-    # To judge your own benchmark too, end the command with: -- ./your-benchmark
+    # The first variable is set only where the pipeline runs on the result of the merge.
+    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+    - git fetch origin "$base"
+    - git worktree add --detach "$work/old" "$base"
+    - git worktree add --detach "$work/new" HEAD
+    - make -C "$work/old"
+    - make -C "$work/new"
     - >-
-      cubeprobe check --learn --config quick --baseline .cubeprobe/history.json
-      --label "commit=$CI_COMMIT_SHA"
+      cubeprobe check --against "$work/old/benchmark"
       --output verdict.xml --output verdict.json --output verdict.html
+      -- "$work/new/benchmark"
   # An inconclusive check shows as a warning, and the pipeline goes on.
   allow_failure:
     exit_codes: [3]
-  # The figures are in the job's log, and in each test of the pipeline's test summary.
+  # The figures are in the merge request's test summary, and behind its link "Speed".
   artifacts:
     when: always
-    expose_as: Hardware
+    expose_as: Speed
     paths: [verdict.html, verdict.json]
     reports:
       junit: verdict.xml

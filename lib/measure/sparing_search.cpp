@@ -27,7 +27,6 @@ class SparingSearch {
 
   SparingOutcome run() {
     const bool complete = descend();
-    if (ranking().ranked().empty()) return {std::nullopt, complete};
     // Noise may have misled the first climb, so the second starts from a leader that was contested.
     for (int pass = 0; pass < 2 && climb(); ++pass) {
       const Seconds now = tournament_.now();
@@ -35,7 +34,12 @@ class SparingSearch {
       tournament_.race(ranking().ranked(), std::min(pass == 0 ? (now + deadline_) / 2 : deadline_,
                                                     now + space_.sample_time * (12 + entrants)));
     }
-    return {simplest_of_the_fastest(), complete};
+    if (ranking().ranked().empty()) return {std::nullopt, complete};
+    const Choice fastest = simplest_of_the_fastest();
+    SparingOutcome outcome{fastest, complete};
+    for (const Choice choice : ranking().ranked())
+      outcome.shares[choice] = std::exp(ranking().score(choice) - ranking().score(fastest));
+    return outcome;
   }
 
  private:
@@ -110,9 +114,8 @@ class SparingSearch {
     return {(fewer + more) / 2, top.variant};
   }
 
-  [[nodiscard]] std::optional<Choice> simplest_of_the_fastest() const {
+  [[nodiscard]] Choice simplest_of_the_fastest() const {
     std::vector<Choice> equals = ranking().ranked();
-    if (equals.empty()) return std::nullopt;
     const Choice top = leader();
     std::erase_if(equals, [&](Choice choice) {
       return choice.workers != top.workers ||

@@ -3,6 +3,7 @@
 // if its neighbours give reason to.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct SparingSpace {
 struct SparingOutcome {
   std::optional<Choice> fastest;  // Among equals, the variant that is most like the first.
   bool complete = false;          // Whether there was time to follow the descents.
+  // Each ranked choice's rate as a share of the fastest's, free of the machine's drift.
+  std::map<Choice, double> shares;
 };
 
 // Ends by `deadline` on the sampler's clock, and sooner if nothing is left to decide.

@@ -48,7 +48,7 @@ struct TriedSetting {
   ProgramSetting setting;
   Advice advice;
   std::size_t runs = 0;
-  std::optional<double> value;  // The median of its runs, unless it failed.
+  std::optional<double> value;  // Empty if it failed.
   std::string failure;          // Such as "exited with status 1".
 };
 

@@ -38,7 +38,7 @@ class Tuner {
     const Seconds left = start_ + budget_ - sampler_.now();
     const Seconds for_proof =
         std::clamp(usual_time_ * runs_to_prove, left / 4, std::max(left / 4, left / 2));
-    const SparingOutcome found =
+    SparingOutcome found =
         search_sparingly(sampler_,
                          {space_.descents(options_.likely_threads), usual_time_,
                           [this](Choice choice) { return space_.canonical(choice); }},
@@ -52,6 +52,9 @@ class Tuner {
           sampler_, fastest, reference, worthwhile_gain, [&] { return start_ + budget_; },
           options_.seed);
     }
+    if (is_plain) found.shares[reference] = 1;
+    if (proof) found.shares[reference] = std::exp(-proof->shift);
+    set_speeds(found.shares, fastest, proof);
     conclude(reference, fastest, proof);
     if (tuning_.outcome != Tuning::Outcome::gain && !found.complete)
       tuning_.outcome = Tuning::Outcome::out_of_time;
@@ -60,7 +63,7 @@ class Tuner {
 
  private:
   struct Record {
-    std::vector<double> values;
+    std::vector<double> speeds;
     std::size_t runs = 0;
     std::string failure;
   };
@@ -76,7 +79,7 @@ class Tuner {
     ++record.runs;
     ++tuning_.runs;
     if (made.failure.empty()) {
-      record.values.push_back(value_of(rate(made.sample), program_.unit));
+      record.speeds.push_back(rate(made.sample));
     } else {
       record.failure = made.failure;
     }
@@ -94,7 +97,6 @@ class Tuner {
     }
     if (!last.failure.empty())
       first.require_success(fmt::format("the command {:?}", program_.name));
-    // The first run also filled the page cache, so it may have taken far longer than is usual.
     usual_time_ = last.wall;
     usual_page_faults_ = last.page_faults;
     return reference;
@@ -116,11 +118,22 @@ class Tuner {
            usual_page_faults_;
   }
 
+  // Settings ran at different times, so only their shares of the fastest one can be compared. The
+  // search's own runs of that one are biased upward, and the proof's are not.
+  void set_speeds(const std::map<Choice, double>& shares, Choice fastest,
+                  const std::optional<stats::PairedShift>& proof) {
+    if (shares.empty()) return;
+    const double speed =
+        proof ? std::exp(-proof->reference) : stats::quantile(records_.at(fastest).speeds, 0.5);
+    for (const auto& [choice, share] : shares) records_.at(choice).speeds = {speed * share};
+  }
+
   [[nodiscard]] TriedSetting tried(Choice choice) const {
     const Record& record = records_.at(choice);
     const ProgramSetting setting = space_.setting_of(choice);
     TriedSetting found{setting, advise(machine_, setting), record.runs, {}, record.failure};
-    if (record.failure.empty()) found.value = stats::quantile(record.values, 0.5);
+    if (record.failure.empty())
+      found.value = value_of(stats::quantile(record.speeds, 0.5), program_.unit);
     return found;
   }
 
@@ -136,9 +149,6 @@ class Tuner {
     if (proof->answer != slower) return;
     tuning_.outcome = Tuning::Outcome::gain;
     tuning_.best = tried(fastest);
-    // The search's own runs of the winner are biased upward, so these values are the proof's.
-    tuning_.best.value = value_of(std::exp(-proof->reference), program_.unit);
-    tuning_.reference.value = value_of(std::exp(-proof->reference - proof->shift), program_.unit);
     tuning_.gain = std::expm1(proof->shift);
     tuning_.least_gain = std::expm1(proof->shift - proof->margin);
     tuning_.most_gain = std::expm1(proof->shift + proof->margin);

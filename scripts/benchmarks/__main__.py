@@ -5,7 +5,9 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import astuple
 
-from . import ceilings, choices, fleets, gate, gpus, launches, machine, programs, reductions, sweeps
+from . import (
+    against, ceilings, choices, fleets, gate, gpus, launches, machine, programs, reductions, sweeps
+)
 from .table import Options, Row
 
 TARGETS: dict[str, Callable[[Options], Iterator[Row]]] = {
@@ -25,6 +27,7 @@ TARGETS: dict[str, Callable[[Options], Iterator[Row]]] = {
     "get": machine.get,
     "gate": gate.real_checks,
     "gate-trial": gate.over_half_an_hour,
+    "against": against.old_against_new,
     "reports": gate.many_reports,
     "fleet": fleets.many_nodes,
     "gpus": gpus.targets,
@@ -39,7 +42,7 @@ def main() -> int:
         "--peer-huge-pages", action="store_true", help="have glibc give likwid-bench huge pages"
     )
     parser.add_argument("--seed", type=int, default=1, help="of the shapes; 1 by default")
-    parser.add_argument("--cases", type=int, default=24, help="how many shapes; 24 by default")
+    parser.add_argument("--cases", type=int, default=24, help="shapes or trials; 24 by default")
     arguments = parser.parse_args()
     if unknown := set(arguments.targets) - set(TARGETS):
         parser.error(f"unknown target {unknown.pop()!r}; use {', '.join(TARGETS)}")

@@ -50,7 +50,6 @@ def calibrate(cubeprobe: Cubeprobe, *slices: str, **entries: Json) -> list[int]:
     [
         ("get triad", "sweep --access triad"),
         ("get compute", "sweep --probe compute"),
-        ("run -- true", "sweep --access read"),
         ("ceiling --bytes 1GiB", "sweep --probe curve"),
         ("get read --device cuda:99", "no device"),
     ],

@@ -147,7 +147,8 @@ def test_a_command_is_timed_in_each_run_and_a_metric_counts_once(cubeprobe: Cube
     assert "S3CR3T" not in str(reports)
 
     verdict = verdict_of(cubeprobe, "--baseline", "b.json", *LENIENT, "--metric", "solve=6s")
-    assert (cubeprobe.home / "calls").read_text().split() == ["S3CR3T"] * 3
+    timings = sum(run["results"][5]["measurement"]["samples"] for run in reports)
+    assert (cubeprobe.home / "calls").read_text().split() == ["S3CR3T"] * timings
     judged = verdict["results"][-1]
     assert judged["id"] == "app/metric/solve" and judged["value"] == pytest.approx(6)
     assert (verdict["cause"] and judged["change"] == pytest.approx(2)) or met_a_doubt(verdict)

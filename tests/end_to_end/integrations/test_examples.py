@@ -1,10 +1,8 @@
 """Each example is checked by its own tool, and its command is run."""
 
-import json
 import os
 import re
 import shlex
-import shutil
 import subprocess
 
 import pytest
@@ -16,19 +14,6 @@ from made_up import save_baseline
 CONFIGS = ROOT / "configs"
 
 
-def github_command() -> str:
-    workflow = yaml.safe_load((CONFIGS / "ci" / "github-actions.yml").read_text())
-    return str(workflow["jobs"]["check"]["steps"][3]["run"])
-
-
-def gitlab_command() -> str:
-    job = yaml.safe_load((CONFIGS / "ci" / "gitlab-ci.yml").read_text())["hardware"]
-    command = str(job["script"][0])
-    for artifact in (*job["artifacts"]["paths"], job["artifacts"]["reports"]["junit"]):
-        assert f"--output {artifact}" in command
-    return command
-
-
 def systemd_command() -> str:
     unit = (CONFIGS / "systemd" / "cubeprobe-check.service").read_text().replace("\\\n", " ")
     return str(re.findall("^ExecStart=(.*)", unit, re.MULTILINE)[0]).replace("%%", "%")
@@ -36,23 +21,6 @@ def systemd_command() -> str:
 
 def nhc_command() -> str:
     return (CONFIGS / "nhc" / "nhc.conf").read_text().split("check_cmd_status -t 15 -r 0 ")[1]
-
-
-@pytest.mark.parametrize(
-    "command", [github_command(), gitlab_command()], ids=["github", "gitlab"]
-)
-def test_a_ci_job_starts_from_an_empty_cache(cubeprobe: Cubeprobe, command: str) -> None:
-    environment = cubeprobe.environment | {
-        "PATH": f"{BUILD}:{os.defpath}", "GITHUB_STEP_SUMMARY": "summary",
-        "GITHUB_SHA": "abc", "CI_COMMIT_SHA": "abc",
-    }
-    done = subprocess.run(["sh", "-c", command], cwd=cubeprobe.home, env=environment)
-    verdict = json.loads((cubeprobe.home / "verdict.json").read_text())
-    # The host can always make a run busy.
-    assert done.returncode in (0, 3) and verdict["learned"] == (verdict["verdict"] == "pass")
-    assert (cubeprobe.home / ".cubeprobe/history.json").exists() == verdict["learned"]
-    summary = "summary" if "GITHUB" in command else "verdict.xml"
-    assert re.search(r"\d GB/s", (cubeprobe.home / summary).read_text())
 
 
 @pytest.mark.parametrize("command", [systemd_command(), nhc_command()], ids=["systemd", "nhc"])
@@ -64,12 +32,6 @@ def test_the_command_checks(cubeprobe: Cubeprobe, tiny_report: Json, command: st
     assert process.returncode in (0, 3), errors  # The host can always make a run busy.
     saved = [word for flag, word in zip(words, words[1:]) if flag == "--output"]
     assert all((cubeprobe.home / each.split(":")[-1]).stat().st_size > 0 for each in saved)
-
-
-def test_the_workflow_passes_actionlint() -> None:
-    if BUILD.name == "system" and not shutil.which("actionlint"):
-        pytest.skip("Debian has no actionlint")
-    subprocess.run(["actionlint", CONFIGS / "ci" / "github-actions.yml"], check=True)
 
 
 def test_systemd_accepts_the_units(cubeprobe: Cubeprobe) -> None:

@@ -122,7 +122,9 @@ void add_verdict(Document& document, const words::Comparison& comparison,
   document.add(Text{comparison.basis(), Tone::faint});
   document.add(verdict_table(comparison));
   document.start();
-  document.add(reasons_list(comparison.results));
+  // The banner of old against new already gives the reason for its one regression.
+  if (comparison.pairs == 0 || comparison.verdict() != gate::Verdict::regression)
+    document.add(reasons_list(comparison.results));
   document.add(remarks_list(comparison, faults));
   if (std::ranges::any_of(comparison.results, [](const words::ResultVerdict& each) {
         return each.change.has_value();

@@ -46,9 +46,7 @@ Table curve_table(const Tuning& tuning) {
     TriedSetting& fastest = by_threads.try_emplace(tried.setting.threads, tried).first->second;
     if (speed(tried) > speed(fastest)) fastest = tried;
   }
-  for (const TriedSetting& proved : {tuning.reference, tuning.best}) {
-    if (proved.value) by_threads[proved.setting.threads] = proved;
-  }
+  if (tuning.best.value) by_threads[tuning.best.setting.threads] = tuning.best;
   double top = 0;
   for (const auto& [threads, tried] : by_threads) top = std::max(top, speed(tried));
   Table table{{{"setting"},
