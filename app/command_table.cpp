@@ -12,41 +12,40 @@ namespace {
 
 std::vector<Command> make_commands() {
   using enum OptionGroup;
-  const std::string workloads = "Workload: an access pattern (default read), sum or compute";
-  const auto one_access = [](const char* name, const std::string& help, const char* alias = "") {
-    return Parameter{name, "ACCESS", help, "", workload_names(), alias};
-  };
+  std::vector<std::string> questions{"threads", "cpus"};
+  std::ranges::copy(workload_names(), std::back_inserter(questions));
   // clang-format off
   return {
-      {"sweep", "Find and measure the best configurations", sweep_command,
+      {"sweep", "Measure memory, caches and compute, and the threads they need", sweep_command,
        {workload, budget, time_limit, repeat, device, reductions, slices, workers, cache_folder, cache_use,
         labels, host, files, details, dry_run, other_machine, output}},
-      {"doctor", "Check the machine's set-up, without measuring", doctor_command,
+      {"doctor", "Check memory channels, clocks, errors and links, without measuring", doctor_command,
        {sysroot, other_machine, output}},
       {"soak", "Burn in: check memory and load all the cores", soak_command,
        {duration, workload, device, slices, workers, cache_folder, cache_use, labels, host, files,
         details, dry_run, output}},
-      {"diff", "Set any reports side by side, with no verdict", diff_command,
+      {"diff", "Show saved reports side by side", diff_command,
        {files, format, output}, {{"files", "FILE|DIR...", "The reports; ratios are to the first"}},
        "", "default", views::Topic::diff},
-      {"get", "Print a calibrated worker count, CPUs or figure", get_command,
-       {field, choice, device, slices, cache_folder, output},
-       {one_access("access", workloads + "; or any result, such as latency, f64 or numa/bandwidth", "--access")}},
-      {"tune", "Find how your program runs fastest", tune_command,
+      {"get", "Print the threads or CPUs to use, or a measured figure", get_command,
+       {field, command_name, choice, device, slices, cache_folder, output},
+       {{"access", "WHAT", "threads (default) or cpus; the threads for an access such as triad, for sum or for compute; or a result such as latency or f64", "", questions, "--access"}}},
+      {"tune", "Find the threads, CPUs and pages that make a program fastest", tune_command,
        {command_name, command_figure, timeout, budget, slices, cache_folder, output}, {},
        "COMMAND [ARGUMENT]..."},
-      {"run", "Run a program, after --, on the calibrated CPUs", run_command,
-       {command_name, choice, binding, slices, cache_folder, output}, {one_access("--access", workloads)},
+      {"run", "Start a program with the best threads and CPUs", run_command,
+       {command_name, choice, binding, slices, cache_folder, output}, 
+       {{"--access", "ACCESS", "Take a sweep's advice for this access (default read), or for sum or compute", "", workload_names()}},
        "PROGRAM [ARGUMENT]..."},
       {"ceiling", "Give the least time that a kernel can take here", ceiling_command,
        {roofline, device, slices, cache_folder, output},
        {{"--access", "ACCESS", "The kernel's access pattern: read (default), triad, ... or random", "", ceiling_accesses()},
         {"--output", "FILE", "Draw the kernel on a roofline, in this HTML file"}}},
-      {"baseline", "Record several runs of the healthy machine", baseline_command,
+      {"baseline", "Record the healthy machine, for later checks", baseline_command,
        {recording, noise, verdict, repeats, own_benchmark, command_name, command_figure, timeout, workload, budget, time_limit, device, reductions,
         slices, workers, cache_folder, cache_use, labels, host, files, dry_run, other_machine,
         output}, {}, "COMMAND [ARGUMENT]..."},
-      {"check", "Measure, and judge against a baseline or floors", check_command,
+      {"check", "Judge a program against its old version, or the machine", check_command,
        {baseline, noise, verdict, repeats, learning, own_benchmark, command_name, command_figure, timeout, workload, budget, time_limit, device,
         reductions, slices, labels, host, files, format, output},
        {{"--against", "'OLD COMMAND'", "Run this and your command in turns, with no baseline", heading(baseline)}},
@@ -72,7 +71,7 @@ std::vector<Command> make_commands() {
       {"topology", "Show the usable CPUs and their placement order", topology_command,
        {slices, other_machine, output}},
       // The cache options may also come before the subcommand.
-      {"cache", "Show, locate or clear the cache", nullptr, {cache_folder}},
+      {"cache", "Show, locate or clear what sweep and tune have found", nullptr, {cache_folder}},
       {"cache show", "Show what is cached for this machine", cache_show_command,
        {device, slices, cache_folder, output}},
       {"cache path", "Print the cache folder", cache_path_command, {cache_folder, output}},
@@ -93,10 +92,9 @@ bool Command::takes(OptionGroup group) const {
 std::vector<Parameter> Command::parameters() const {
   std::vector<Parameter> all = own;
   if (takes(OptionGroup::output)) {
-    all.insert(all.begin(),
-               {"--config", "FILE|PRESET",
-                "Read options from a JSON file or a preset: quick, full, stream or fleet", "",
-                preset_names()});
+    all.insert(all.begin(), {"--config", "FILE|PRESET",
+                             "A preset (quick, full, stream or fleet), or a JSON file of options",
+                             "", preset_names()});
   }
   for (const Option& option : all_options()) {
     const bool is_of_sweeps = option.name == "probe" || option.name == "access";

@@ -7,7 +7,7 @@
 namespace cubeprobe::app {
 
 inline constexpr std::string_view program_summary =
-    "Benchmarks this machine and finds the best workers for each kind of work.";
+    "Measures this machine, checks its health, and tunes and gates your programs.";
 
 // A flag or an operand as one command shows it.
 struct Parameter {

@@ -33,7 +33,8 @@ std::string offer_parameters(const Command& command, const std::string& previous
   }
   const auto operand = std::ranges::find_if(parameters, &Parameter::is_operand);
   if (operand != parameters.end() && !typed.starts_with('-')) return offer_values(*operand, typed);
-  std::string lines = offer(typed, "--help", "Show the options");
+  std::string lines = offer(typed, "--help", "Show the usual options") +
+                      offer(typed, "--help-all", "Show every option");
   for (const Parameter& each : parameters) {
     if (!each.is_operand()) lines += offer(typed, each.name, each.help);
   }

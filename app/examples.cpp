@@ -2,141 +2,125 @@
 
 #include <map>
 
-#include "lib/base/text.hpp"
-#include "lib/io/views/output_formats.hpp"
-#include "lib/io/views/terminal/text.hpp"
-#include "probes/engine/probe.hpp"
-
 namespace cubeprobe::app {
-namespace {
 
-constexpr const char* main_footer = R"(Examples:
-  cubeprobe sweep                      calibrate this machine
-  cubeprobe sweep --help               see a command's options
-  cubeprobe sweep --output node.html   and draw what it found
-  cubeprobe doctor                     check its memory, clocks and links
-  cubeprobe get read                   print the workers that saturate memory
-  cubeprobe run -- ./app               run a program on them
-  cubeprobe baseline --output b.json   record the healthy machine
-  cubeprobe check --baseline b.json    fail if it has become slower
-  cubeprobe fleet report reports/      name a cluster's slow nodes
-
-Exit status:
-  0  done, or passed                  3  inconclusive: too noisy or too busy
-  1  a regression or a fault          4  not comparable
-  2  bad usage or a bad input file    5  it can't be done here)";
-
-std::string listed(const char* lead, const std::vector<std::string>& names) {
-  return views::paragraph(lead, joined(names)) + "\n";
-}
-
-}  // namespace
-
-std::string help_footer(std::string_view command) {
-  std::vector<std::string> probe_names;
-  for (const probes::Probe& probe : probes::all_probes()) probe_names.push_back(probe.name);
-  const std::string probes = listed("Probes: ", probe_names);
-  const std::string formats = listed("Formats: ", views::format_names(views::Topic::reports));
+const Examples& examples_of(const std::string& command) {
   // clang-format off
-  const std::map<std::string_view, std::string> footers{
-      {"sweep", probes + formats + R"(Examples:
-  cubeprobe sweep --config quick --output node.json --label rack=b4
-  cubeprobe sweep --access read,triad --max-packages 1 --json
-  cubeprobe sweep --workers 1,4 --size 2GiB --isa avx2
-  cubeprobe sweep --probe reduce --op max,argmax --shape 8192x8192 --axis 0
-  cubeprobe sweep --device all --probe bandwidth,compute,transfer
-  cubeprobe sweep --probe curve,latency --access read
-  cubeprobe sweep --config full --details
-  cubeprobe sweep --dry-run --topology other.xml)"},
-      {"doctor", R"(Examples:
+  static const std::map<std::string, Examples> all{
+      {"", {{}, R"x(Examples:
+  cubeprobe sweep                            measure this machine
+  cubeprobe tune -- ./app                    find its best threads
+  cubeprobe check --against ./old -- ./new   fail if the new one is slower
+  cubeprobe COMMAND --help                   see its examples and options
+
+Exit status: 0 done or passed, 1 a regression or fault, 2 bad usage or input,
+3 inconclusive, 4 not comparable, 5 it can't be done here.)x"}},
+      {"sweep", {{"--config", "--probe", "--access", "--device", "--output", "--details", "--json"}, R"x(Examples:
+  cubeprobe sweep                      memory's rates, in seconds
+  cubeprobe sweep --config full        caches, latency, NUMA and compute too
+  cubeprobe sweep --device all         the GPUs too
+  cubeprobe sweep --output node.json --output node.html
+  cubeprobe sweep --probe curve,latency --access read)x"}},
+      {"doctor", {{"--sysroot", "--json"}, R"x(Examples:
   cubeprobe doctor
   cubeprobe doctor --sysroot /host --json   (in a pod that mounts the host's /)
 
-It needs no root. It exits 1 if a finding is a fault.)"},
-      {"soak", formats + R"(Examples:
+It needs no root. It exits 1 if a finding is a fault.)x"}},
+      {"soak", {{"--duration", "--size", "--device", "--output", "--json"}, R"x(Examples:
   cubeprobe soak --duration 30min --output soak.json --output soak.html
-  cubeprobe soak --duration 8h --size 64GiB --max-packages 1
+  cubeprobe soak --duration 8h --size 64GiB
 
-It uses most of the free memory, unless --size says how much, and no cache.
-It exits 1 for a wrong word, a sustained decline or another fault. Ctrl-C
-ends it early, and it still prints and saves its report.)"},
-      {"diff", listed("Formats: ", views::format_names(views::Topic::diff)) + R"(Examples:
+It uses most of the free memory, unless --size says how much. It exits 1 for a
+wrong word, a sustained decline or another fault. Ctrl-C ends it early, and it
+still prints and saves its report.)x"}},
+      {"diff", {{"--output", "--format", "--json"}, R"x(Examples:
   cubeprobe diff before.json after.json
   cubeprobe diff epyc.json xeon.json graviton/ --output machines.html
 
-A baseline or a folder counts as one column, with the medians of its reports.)"},
-      {"baseline", probes + R"(Examples:
+A baseline or a folder counts as one column, with the medians of its reports.
+For a verdict, use `compare`.)x"}},
+      {"tune", {{"--budget", "--rate-from", "--time-from", "--name", "--timeout", "--json"}, R"x(Examples:
+  cubeprobe tune -- ./openmp-app input.dat
+  cubeprobe tune -- xz -T{threads} -c big.tar
+  cubeprobe tune --rate-from '([0-9.]+) tokens/s' -- ./chat -t {threads}
+
+It runs the command many times, for 2 min by default, with other threads, CPUs,
+memory policies and pages. {threads} and OMP_NUM_THREADS give the count. Then
+`cubeprobe run -- COMMAND` starts it in the best way.)x"}},
+      {"run", {{"--name", "--access", "--bind"}, R"x(Examples:
+  cubeprobe run -- ./app --threads {threads}
+  cubeprobe run --bind -- ./openmp-app
+  cubeprobe run --access compute -- python3 train.py
+
+It applies what `tune` found for the program, or else a sweep's advice for one
+that is bound by memory. It sets the CPUs and OMP_NUM_THREADS, and fills in
+{threads}. The exit status is the program's.)x"}},
+      {"get", {{"--name", "--field", "--json"}, R"x(Examples:
+  cubeprobe get threads              for a program that is bound by memory
+  cubeprobe get threads --name xz    what `tune` found for xz
+  cubeprobe get triad --field value  a rate, in B/s
+  cubeprobe get latency              memory's, in seconds
+  taskset -c "$(cubeprobe get cpus)" ./app
+
+It reads what a sweep has cached, and measures nothing.)x"}},
+      {"ceiling", {{"--bytes", "--flops", "--seconds", "--access", "--output", "--json"}, R"x(Examples:
+  cubeprobe sweep --probe curve,compute,launch   (once, first)
+  cubeprobe ceiling --bytes 24MiB --flops 2e9
+  cubeprobe ceiling --bytes 1GiB --flops 4e8 --seconds 41ms --output roof.html)x"}},
+      {"baseline", {{"--config", "--output", "--runs", "--replace", "--name"}, R"x(Examples:
   cubeprobe baseline --config quick --output baseline.json
   cubeprobe baseline --output baseline.json --runs 3     (extends it)
   cubeprobe baseline --output baseline.json -- ./jacobi  (times it too)
-  cubeprobe baseline --output baseline.json --replace --interval 5min)"},
-      {"check", formats + R"(Examples:
-  cubeprobe check --baseline baseline.json -- ./jacobi --size 4096
-  cubeprobe check --baseline reports/ --output verdict.xml --output node.prom
-  cubeprobe check --baseline history.json --learn --config quick
-  cubeprobe check --config quick --floor cpu/bandwidth/read=40GB/s
 
-A command after -- is timed too. The verdict tells code from hardware.
-It repeats the baseline's workload and configurations, and uses no cache.
-It exits 0 for pass, 1 regression, 3 inconclusive and 4 not-comparable.)"},
-      {"compare", formats + R"(Examples:
+`cubeprobe check --baseline baseline.json` then judges the machine against it.)x"}},
+      {"check", {{"--against", "--baseline", "--threshold", "--floor", "--allow", "--rate-from", "--output", "--json"}, R"x(Examples:
+  cubeprobe check --against './old input' -- ./new input
+  cubeprobe check --baseline baseline.json
+  cubeprobe check --baseline baseline.json -- ./jacobi   (code or hardware?)
+  cubeprobe check --floor cpu/bandwidth/read=40GB/s
+
+It exits 0 for pass, 1 regression, 3 inconclusive and 4 not-comparable.
+To judge reports that are already saved, use `compare`.)x"}},
+      {"compare", {{"--baseline", "--candidate", "--threshold", "--allow", "--output", "--json"}, R"x(Examples:
   cubeprobe compare --baseline before/ --candidate after/*.json
-  cubeprobe compare --baseline b.json --candidate c.json --format markdown
 
-It exits 0 for pass, 1 regression, 3 inconclusive and 4 not-comparable.)"},
-      {"report", formats + R"(Examples:
+It exits 0 for pass, 1 regression, 3 inconclusive and 4 not-comparable.
+To measure first, use `check`. For the figures with no verdict, use `diff`.)x"}},
+      {"report", {{"--output", "--format", "--baseline", "--details"}, R"x(Examples:
+  cubeprobe report node.json --output node.html
   cubeprobe report node.json --format csv
-  cubeprobe report nightly/ --baseline baseline.json --output history.html)"},
-      {"get", R"x(Examples:
-  cubeprobe get read --field workers
-  cubeprobe get compute --json
-  cubeprobe get latency
-  taskset -c "$(cubeprobe get triad --field cpus)" ./app
-
-The answer is what a plain loop needs to saturate memory. A loop with several
-streams and prefetching needs fewer workers: see --tuned.)x"},
-      {"run", R"(Examples:
-  cubeprobe run -- ./app --its-own-flag
-  cubeprobe run --bind -- ./openmp-app
-  cubeprobe run --access compute --fastest -- python3 train.py
-
-It sets the affinity mask and OMP_NUM_THREADS, and with --bind also OMP_PLACES
-and OMP_PROC_BIND. The exit status is the program's.)"},
-      {"ceiling", R"(Examples:
-  cubeprobe ceiling --bytes 24MiB --flops 2e9
-  cubeprobe ceiling --bytes 1GiB --access triad --cold --json
-  cubeprobe ceiling --bytes 1GiB --flops 4e8 --seconds 41ms --output roof.html)"},
-      {"topology", R"(Examples:
+  cubeprobe report nightly/ --output history.html)x"}},
+      {"topology", {{"--cpus", "--core-kind", "--topology", "--json"}, R"x(Examples:
   cubeprobe topology --core-kind fast
-  cubeprobe topology --topology other.xml --json)"},
-      {"devices", R"(Examples:
-  cubeprobe devices --json)"},
-      {"fleet", R"(Examples:
+  cubeprobe topology --topology other.xml --json)x"}},
+      {"devices", {{"--json"}, R"x(Examples:
+  cubeprobe devices --json)x"}},
+      {"fleet", {{}, R"x(Examples:
   cubeprobe fleet run --launcher slurm --output reports -- -N 500
-  cubeprobe fleet report reports)"},
-      {"fleet run", R"(Examples:
+  cubeprobe fleet report reports)x"}},
+      {"fleet run", {{"--launcher", "--launcher-command", "--output", "--expect", "--timeout", "--duration"}, R"x(Examples:
   cubeprobe fleet run --launcher slurm --output reports -- -p batch -N 500
   cubeprobe fleet run --launcher mpi --output reports -- --hostfile hosts
   cubeprobe fleet run --launcher-command 'clush -w node[1-8]' --output reports
-  cubeprobe fleet run --launcher slurm --duration 8h --output soaks
 
 Each node runs the fleet preset on all its CPUs, or with --duration a soak. It
 exits 1 if a node failed or gave no report, and 3 if one could use only some
-of its CPUs.)"},
-      {"fleet report",
-       listed("Formats: ", views::format_names(views::Topic::fleet)) + R"(Examples:
+of its CPUs.)x"}},
+      {"fleet report", {{"--expect", "--max-age", "--baseline", "--output", "--format", "--json"}, R"x(Examples:
   cubeprobe fleet report reports --output fleet.html
   cubeprobe fleet report reports --expect hosts.txt --max-age 7d --json
   cubeprobe fleet report reports --baseline good.json --format hostlist
 
 It exits 1 for a slow, degraded, failed, missing or stale node, and otherwise
-4 or 3 if any could not be compared or judged.)"},
-      {"cache", R"(Examples:
-  cubeprobe cache show --json
-  cubeprobe cache clear --cache /shared/cubeprobe)"}};
+4 or 3 if any could not be compared or judged.)x"}},
+      {"cache", {{"--cache", "--json"}, R"x(Examples:
+  cubeprobe cache show
+  cubeprobe cache clear --cache /shared/cubeprobe)x"}},
+  };
   // clang-format on
-  if (!footers.contains(command)) command = command.substr(0, command.find(' '));
-  return footers.contains(command) ? footers.at(command) : main_footer;
+  if (all.contains(command)) return all.at(command);
+  const std::string parent = command.substr(0, command.find(' '));
+  return all.at(all.contains(parent) ? parent : "");
 }
 
 }  // namespace cubeprobe::app

@@ -66,11 +66,33 @@ Answer answer_for_result(const Lookup& lookup, const Query& query) {
                      lookup.device().machine);
 }
 
+void print_tuned(const Lookup& lookup, const std::string& name, Field field, bool as_json) {
+  if (!lookup.programs().contains(name))
+    throw Unavailable("{:?} was never tuned here; `cubeprobe cache show` lists what was", name);
+  const Advice advice = advise(lookup.device().machine, lookup.programs().at(name).setting);
+  if (as_json) {
+    print(dump_json({{"name", name}, {"workers", advice.workers}, {"cpus", advice.cpus}}));
+  } else {
+    print(
+        (field == Field::cpus ? format_number_list(advice.cpus) : std::to_string(advice.workers)) +
+        "\n");
+  }
+}
+
 }  // namespace
 
 ExitCode get_command(const Settings& settings) {
-  const Query& query = settings.query;
+  Query query = settings.query;
   const Lookup lookup(settings);
+  if (!query.access_is_given || query.access == "threads" || query.access == "workers" ||
+      query.access == "cpus") {
+    if (query.access == "cpus") query.field = Field::cpus;
+    query.access = settings.request.accesses.front();
+    if (const auto& name = settings.command.name; name && query.field != Field::value) {
+      print_tuned(lookup, *name, query.field.value_or(Field::workers), settings.json);
+      return ExitCode::ok;
+    }
+  }
   if (lookup.device().gpu && query.field == Field::cpus)
     throw UsageError("a GPU has no --field cpus");
   const bool of_workload = std::ranges::count(workload_names(), query.access) > 0;

@@ -117,10 +117,9 @@ std::map<std::string, std::string> Lookup::inheritance() const {
 
 Answer answer_with(const ResultId& id, const CacheEntry& entry, std::string_view configuration,
                    const CachedPoint& point, const Machine& machine) {
-  if (!may_be_too_few(point, entry, machine))
-    return {id, entry, configuration, point, advise(machine, point)};
-  const CachedPoint& enough = on_every_core(entry, machine);
-  return {id, entry, "every-core", enough, advise(machine, enough)};
+  const CachedPoint& enough = enough_in_any_placement(point, entry, machine);
+  return {id, entry, &enough == &point ? configuration : "every-core", enough,
+          advise(machine, enough)};
 }
 
 Answer answer(const Lookup& lookup, const Query& query) {
@@ -150,12 +149,15 @@ Answer answer(const Lookup& lookup, const Query& query) {
   };
   if (query.fastest) return with("fastest", entry.fastest);
   if (!for_plain_loop) return with("saturating", entry.saturating);
-  if (entry.plain_loop) return with("plain-loop", *entry.plain_loop);
-  spdlog::warn(
-      "no plain loop is cached for {}, so this answer uses every core; `cubeprobe sweep --access "
-      "{}` refines it if the machine is quiet",
-      id.text(), streamed);
-  return with("every-core", on_every_core(entry, machine));
+  if (!entry.plain_loop) {
+    spdlog::warn(
+        "no plain loop is cached for {}, so this answer uses every core; `cubeprobe sweep --access "
+        "{}` refines it if the machine is quiet",
+        id.text(), streamed);
+  }
+  const CachedPoint& point = for_ordinary_program(entry, machine);
+  return with(entry.plain_loop && &point == &*entry.plain_loop ? "plain-loop" : "every-core",
+              point);
 }
 
 }  // namespace cubeprobe::app

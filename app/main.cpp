@@ -1,7 +1,6 @@
 // Reads the command line, runs the command, and turns what went wrong into an exit status.
 #include <algorithm>
 #include <new>
-#include <sstream>
 
 #include <CLI/CLI.hpp>
 #include <spdlog/spdlog.h>
@@ -13,7 +12,7 @@
 #include "app/config/options.hpp"
 #include "app/config/values.hpp"
 #include "app/console.hpp"
-#include "app/examples.hpp"
+#include "app/help.hpp"
 #include "app/verdict.hpp"
 #include "lib/base/command_line.hpp"
 #include "lib/base/system.hpp"
@@ -22,36 +21,20 @@
 namespace cubeprobe::app {
 namespace {
 
-// Breaks help into lines that end by column 80. CLI11 starts each of them after column 30.
-std::string wrapped_help(std::string help) {
-  constexpr std::size_t width = 50;
-  std::size_t line_start = 0;
-  for (std::size_t at = 0; at < help.size(); ++at) {
-    const std::size_t word_end = std::min(help.find(' ', at + 1), help.size());
-    if (help[at] != ' ' || word_end - line_start <= width) continue;
-    help[at] = '\n';
-    line_start = at + 1;
-  }
-  return help;
-}
-
 void add_parameter(CLI::App& parser, const Parameter& parameter) {
   const std::string names =
       parameter.alias.empty() ? parameter.name : parameter.alias + "," + parameter.name;
   CLI::Option* added = parameter.placeholder.empty()
                            ? parser.add_flag(names)->disable_flag_override()
-                           : parser.add_option(names)->option_text(parameter.placeholder);
+                           : parser.add_option(names);
   if (parameter.takes_many()) added->expected(1, -1)->allow_extra_args();
-  if (!parameter.heading.empty()) added->group(parameter.heading);
-  added->description(wrapped_help(parameter.help));
   parameter.is_operand() && !parameter.takes_many() ? added->take_last() : added->take_all();
 }
 
 void add_commands(CLI::App& app) {
   for (const Command& command : all_commands()) {
     CLI::App& parent = command.parent().empty() ? app : *app.get_subcommand(command.parent());
-    CLI::App& parser = *parent.add_subcommand(command.last_word(), command.help);
-    if (command.help.empty()) parser.group("");
+    CLI::App& parser = *parent.add_subcommand(command.last_word());
     for (const Parameter& parameter : command.parameters()) add_parameter(parser, parameter);
   }
 }
@@ -103,7 +86,7 @@ void reject_leftovers(const Level& level) {
   const std::string flag = word.substr(0, word.find('='));
   const auto meant = near_miss(flag, known);
   throw UsageError("{} has no option {:?}; {}{}", level.name.empty() ? "cubeprobe" : level.name,
-                   flag, meant ? fmt::format("did you mean {}?", *meant) : "see --help",
+                   flag, meant ? fmt::format("did you mean {}?", *meant) : "see --help-all",
                    divider.empty() ? "" : " (" + divider + ")");
 }
 
@@ -201,20 +184,18 @@ ExitCode run(std::span<char*> words) {
   const auto divider = std::ranges::find(words, std::string_view("--"));
   const std::vector<std::string> trailing(std::ranges::next(divider, 1, words.end()), words.end());
 
-  CLI::App app(std::string(program_summary), "cubeprobe");
+  CLI::App app("", "cubeprobe");
   app.allow_extras()->require_subcommand(0, 1)->ignore_case();
   app.set_version_flag("--version", "cubeprobe " CUBEPROBE_VERSION);
+  app.set_help_all_flag("--help-all");
   add_commands(app);
   try {
     app.parse(static_cast<int>(divider - words.begin()), words.data());
-  } catch (const CLI::Success& request) {  // For --help or --version.
-    std::ostringstream text;
-    app.exit(request, text);
-    const bool help = request.get_name() == "CallForHelp";
-    // CLI11 would print the footer too, but its newer versions reflow it.
-    print(help ? fmt::format("{}\n\n{}\n", trim(text.str()),
-                             help_footer(chosen_levels(app).back().name))
-               : text.str());
+  } catch (const CLI::CallForVersion& version) {
+    print(fmt::format("{}\n", version.what()));
+    return ExitCode::ok;
+  } catch (const CLI::Success& request) {
+    print(help_text(chosen_levels(app).back().name, request.get_name() == "CallForAllHelp"));
     return ExitCode::ok;
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}; see --help", error.what());

@@ -6,6 +6,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/examples.hpp"
+#include "app/help.hpp"
 #include "lib/base/text.hpp"
 
 namespace cubeprobe::app {
@@ -27,22 +28,18 @@ std::string roff_flag(const Parameter& flag) {
 }
 
 std::string roff_command(const Command& command) {
-  std::string usage = command.name + " [OPTION]...";
+  const std::vector<Parameter> parameters = command.parameters();
   std::string flags;
   std::string own;
-  for (const Parameter& each : command.parameters()) {
-    if (each.is_operand()) {
-      usage += " " + each.placeholder;
-    } else {
-      flags += (flags.empty() ? "" : ", ") + each.name;
-    }
+  for (const Parameter& each : parameters) {
+    if (!each.is_operand()) flags += (flags.empty() ? "" : ", ") + each.name;
   }
   for (const Parameter& each : command.own) {
     own += each.is_operand() ? roff_item(each.placeholder, "", each.help) : roff_flag(each);
   }
-  if (!command.trailing.empty()) usage += " [-- " + command.trailing + "]";
-  return fmt::format(".SS {}\n{}.\n{}.PP\nOptions: {}.\n.PP\n.nf\n{}\n.fi\n", roff(usage),
-                     roff(command.help), own, roff(flags), roff(help_footer(command.name)));
+  return fmt::format(".SS {}\n{}.\n{}.PP\nOptions: {}.\n.PP\n.nf\n{}\n.fi\n",
+                     roff(usage_of(command)), roff(command.help), own, roff(flags),
+                     roff(value_lists(command, parameters) + examples_of(command.name).text));
 }
 
 }  // namespace
@@ -54,7 +51,7 @@ ExitCode man_page_command(const Settings& /*settings*/) {
                   ".SH NAME\ncubeprobe \\- benchmark and calibrate hardware\n"
                   ".SH SYNOPSIS\n\\fBcubeprobe\\fR \\fICOMMAND\\fR [\\fIOPTION\\fR]...\n"
                   ".SH DESCRIPTION\n{}\n.PP\n.nf\n{}\n.fi\n.SH COMMANDS\n",
-                  program_summary, roff(help_footer("")));
+                  program_summary, roff(command_overview() + "\n" + examples_of("").text));
   std::map<std::string, std::string> by_heading;
   std::set<std::string> listed;
   for (const Command& command : all_commands()) {

@@ -126,7 +126,8 @@ ExitCode sweep_command(const Settings& asked) {
   for (const DeviceReport& device : report.devices) {
     if (cache && cache->store(report, device)) stored = true;
   }
-  const views::Document note = cache ? cache_note(report, *cache, stored) : views::Document{};
+  const views::Document note =
+      cache && settings.details ? cache_note(report, *cache, stored) : views::Document{};
   return deliver_report(outputs, report, note, exit_code_of(report));
 }
 

@@ -49,7 +49,7 @@ void set_verbosity(Settings& settings, Text text) {
 std::vector<Option> make_options() {
   // clang-format off
   return {
-      {"probe", Group::workload, Type::names, "LIST", "Probes to run: any listed below, or all",
+      {"probe", Group::workload, Type::names, "LIST", "What to measure: any of the probes, or all",
        [](Settings& s, Text t) {
          s.request.probes = parse_names(t, names_of(probes::all_probes()), "probe");
        }, names_of(probes::all_probes())},
@@ -161,7 +161,7 @@ std::vector<Option> make_options() {
 
       {"field", Group::field, Type::text, "NAME", "What to print: workers (the default for an access), cpus or value",
        [](Settings& s, Text t) {
-         s.query.field = parse_choice<Field>(t, std::array<Text, 3>{"workers", "cpus", "value"}, "field");
+         s.query.field = parse_choice<Field>(lower_case(t) == "threads" ? "workers" : t, std::array<Text, 3>{"workers", "cpus", "value"}, "field");
        }, {"workers", "cpus", "value"}},
       {"tuned", Group::choice, Type::flag, "",
        "Choose the fewest workers that a tuned (multi-stream, prefetching) loop needs",
@@ -240,7 +240,7 @@ std::vector<Option> make_options() {
        "Idle workers poll before sleeping: auto, on or off",
        [](Settings& s, Text t) { s.spin = parse_switch(t); }, strings(switch_names)},
       {"scheduler", Group::workers, Type::text, "NAME",
-       "The pool's scheduler: naive, aside or dispatcher (default); docs/runtime.md compares them",
+       "The pool's scheduler: naive, aside or dispatcher (default); docs/probes.md compares them",
        [](Settings& s, Text t) {
          s.scheduler = parse_choice<SchedulerKind>(t, scheduler_names, "scheduler");
        }, strings(scheduler_names)},
@@ -265,7 +265,7 @@ std::vector<Option> make_options() {
        }},
       {"host", Group::host, Type::text, "NAME", "Host name to record in the report",
        [](Settings& s, Text t) { s.host = parse_text(t); }},
-      {"details", Group::details, Type::flag, "", "Print every result, curve and matrix",
+      {"details", Group::details, Type::flag, "", "Print every result, with its variants, curves and matrices",
        set_flag<&Settings::details>},
       {"dry-run", Group::dry_run, Type::flag, "", "Show the plan; allocate and measure nothing",
        set_flag<&Settings::dry_run>},

@@ -59,9 +59,7 @@ std::vector<std::string> workload_names() {
 }
 
 std::string parse_workload(std::string_view text) {
-  if (text == "workers" || text == "cpus" || text == "value") {
-    throw UsageError("{0} is not an access; did you mean `get read --field {0}`?", text);
-  }
+  if (text == "value") throw UsageError("value is not an access; did you mean `get read --field value`?");
   return pick_name(text, workload_names(), "access");
 }
 

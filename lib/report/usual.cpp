@@ -56,11 +56,10 @@ std::optional<UsualRead> usual_read_of(const DeviceReport& cpu) {
 
 std::string ReadBesideUsual::sentence() const {
   const std::string here = format_rate(rate, "B/s");
-  return fmt::format("{} {}{}.", usual.sentence(),
-                     result->figures()->plain_loop() == nullptr
-                         ? "This machine reads " + here
-                         : fmt::format("They ran a plain loop, which reads {} here", here),
-                     is_in_doubt ? ", though that figure is in doubt" : "");
+  return fmt::format(
+      "{} {} machine reads {}{}.", usual.sentence(),
+      result->figures()->plain_loop() == nullptr ? "This" : "With untuned code like theirs, this",
+      here, is_in_doubt ? ", though that figure is in doubt" : "");
 }
 
 std::optional<ReadBesideUsual> read_beside_usual(const Report& report) {

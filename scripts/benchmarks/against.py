@@ -100,10 +100,14 @@ def trials(setting: str, commands: list[Command], count: int) -> Iterator[Row]:
     yield Row(f"{setting}: time", found, "", "", f"<= {MOST_SECONDS} s", verdict)
 
 
-def old_against_new(options: Options) -> Iterator[Row]:
+def while_quiet(options: Options) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield from trials("quiet", programs(Path(folder)), options.cases)
+
+
+def beside_a_load(options: Options) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder, ExitStack() as loads:
         commands = programs(Path(folder))
-        yield from trials("quiet", commands, options.cases)
         for _ in os.sched_getaffinity(0):
             load = multiprocessing.Process(target=load_now_and_then, args=(options.seed,))
             load.start()

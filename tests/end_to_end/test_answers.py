@@ -83,6 +83,8 @@ def test_the_answer_is_for_a_plain_loop_unless_a_tuned_one_is_asked_for(
         plain, tuned = cubeprobe.json("get", access), cubeprobe.json("get", access, "--tuned")
         assert (plain["configuration"], plain["workers"]) == ("plain-loop", len(CPUS))
         assert (tuned["configuration"], tuned["workers"]) == ("saturating", 1)
+    assert cubeprobe.run("get", "threads")[0] == f"{len(CPUS)}\n"
+    assert cubeprobe.run("get", "cpus") == cubeprobe.run("get", "read", "--field", "cpus")
     threads = ("--", "printenv", "OMP_NUM_THREADS")
     assert cubeprobe.run("run", *threads) == (f"{len(CPUS)}\n", "")
     assert cubeprobe.run("run", "--tuned", *threads) == ("1\n", "")

@@ -69,7 +69,7 @@ def test_a_full_sweep_fits_sixty_lines_and_details_has_the_rest(
     file = save(cubeprobe.home / "r.json", report)
     summary = cubeprobe.run("report", file)[0]
     assert len(summary.splitlines()) <= 60
-    for part in ("memory latency", "f32 peak", "GHz", "no transparent huge pages", "leaves out"):
+    for part in ("memory latency", "f32 peak", "GHz", "no transparent huge pages", "more remarks"):
         assert part in " ".join(summary.split())
     details = cubeprobe.run("report", file, "--details")[0]
     assert "by working set" in details and "no transparent huge pages" in details

@@ -37,6 +37,7 @@ def test_the_tarball_runs_anywhere_on_glibc_alone(public_folder: Path) -> None:
     if BUILD.name == "conda":
         needs = (prefix / "share" / "cubeprobe" / "REQUIREMENTS").read_text()
         assert int(re.findall(r"glibc 2\.(\d+)", needs)[0]) <= 28
+        assert not list(prefix.glob("lib/**/libicu*"))
 
 
 def test_no_library_is_loaded_from_the_working_directory(tmp_path: Path) -> None:

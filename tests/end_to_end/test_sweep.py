@@ -7,7 +7,8 @@ from contextlib import suppress
 
 import pytest
 
-from harness import BASE_ISA, CPUS, FOREIGN_ISA, ROOT, TINY, Cubeprobe, validate
+from harness import BASE_ISA, CPUS, FOREIGN_ISA, ROOT, TINY, Cubeprobe, Json, validate
+from made_up import save, with_many_cpus
 
 ACCESSES = ["read", "write", "copy", "triad"]
 IDS = [f"cpu/bandwidth/{access}" for access in ACCESSES] + ["cpu/reduce/sum"]
@@ -89,11 +90,41 @@ def test_logs_go_to_standard_error_as_the_verbosity_says(cubeprobe: Cubeprobe) -
     assert cubeprobe.run(*TINY, "--json", "-q")[1] == ""
 
 
-def test_help_has_examples_and_the_version_is_the_reports(cubeprobe: Cubeprobe) -> None:
-    for command in ([], ["sweep"], ["topology"], ["cache"]):
+def test_help_is_short_and_help_all_has_every_option(cubeprobe: Cubeprobe) -> None:
+    def words_after(*typed: str) -> list[str]:
+        lines = cubeprobe.run("complete", "--", *typed)[0].splitlines()
+        return [line.split("\t")[0] for line in lines]
+
+    overview = cubeprobe.run("--help")[0]
+    commands = [[word] for word in words_after("")]
+    assert all(f"\n  {word} " in overview for (word,) in commands) and overview.count("?\n") == 4
+    commands += [[parent, word] for parent in ("fleet", "cache") for word in words_after(parent, "")]
+    for command in ([], *commands):
         text = cubeprobe.run(*command, "--help")[0]
-        assert "Examples:\n  cubeprobe " + "".join(command) in text
-        assert max(map(len, text.splitlines())) <= 80
+        assert "Examples:\n  cubeprobe " in text and len(text.splitlines()) <= 40
+        whole = cubeprobe.run(*command, "--help-all")[0]
+        assert max(map(len, (text + whole).splitlines())) <= 80
+        for flag in set(words_after(*command, "--")) - {"--help", "--help-all", "--version"}:
+            assert flag in whole, (command, flag)
+
+
+def test_a_default_sweep_fits_24_lines_and_tells_a_disturbance_once(
+    cubeprobe: Cubeprobe, tiny_report: Json
+) -> None:
+    busy = with_many_cpus(tiny_report)
+    busy["results"].pop()  # Its matrix is of no default sweep.
+    for result in busy["results"]:
+        result |= {"exceeds_cache": True, "warnings": ["The machine was busy: very."]}
+        result["measurement"]["busy"] = True
+        result["measurement"]["load"] |= {"through": "cores", "on_worker_cores": 1.0}
+    file = save(cubeprobe.home / "busy.json", busy)
+    text = cubeprobe.run("report", file)[0]
+    assert len(text.splitlines()) <= 1 + 24  # A saved report is also named.
+    assert text.count("was busy") == text.count("Next: ") == 1 and "Use " in text
+    assert "variant" not in text and "variant" in cubeprobe.run("report", file, "--details")[0]
+
+
+def test_the_version_is_the_reports(cubeprobe: Cubeprobe) -> None:
     version = cubeprobe.json(*TINY)["tool"]["version"]
     assert cubeprobe.run("--version")[0] == f"cubeprobe {version}\n"
 
@@ -121,7 +152,7 @@ def test_a_report_sent_to_a_redirected_stream_is_added_to_it(cubeprobe: Cubeprob
     with log.open("a") as stream:
         cubeprobe.run(*TINY, "--output", "/dev/stdout", stdout=stream)
     assert log.read_text().startswith("earlier\n{")
-    assert "Rate against workers" in log.read_text()
+    assert "Next: " in log.read_text()
 
 
 def test_a_flag_overrides_what_this_machine_lacks(cubeprobe: Cubeprobe) -> None:

@@ -36,6 +36,7 @@ def test_run_applies_what_tune_proved(cubeprobe: Cubeprobe, arguments: tuple[str
     validate(json.loads(cubeprobe.cache_files()[0].read_text()), "cache")
 
     assert cubeprobe.run("run", *command) == ("40 tokens/s\n1 threads on 1\n", "")
+    assert cubeprobe.run("get", "threads", "--name", "model.sh")[0] == "1\n"
     assert "model.sh  1 thread" in cubeprobe.run("cache", "show")[0]
     assert "unchanged" in cubeprobe.run("run", "--name", "other", *command)[1]
 

@@ -70,6 +70,23 @@ TEST_CASE("a modelled server's rates come with their share of the bus, and its p
   CHECK(std::abs(cores.per_cycle(peak.fastest.value) / (110 / 3.55) - 1) < 0.05);
 }
 
+TEST_CASE("a default sweep of any machine fits 24 lines, with the threads to use") {
+  std::vector<TrueHardware> machines{epyc_server(8), xeon_with_sub_numa_clusters(), pod_on_epyc(),
+                                     guest_that_is_moved(), epyc_server(2)};
+  machines.back().fault = {PlantedFault::Part::all_memory, 0, 0.4};
+  for (const TrueHardware& hardware : machines) {
+    const ModelledSweep sweep(
+        hardware,
+        {.probes = {"bandwidth", "reduce"}, .accesses = {"read", "write", "copy", "triad"}}, 1);
+    const std::string text = views::terminal_text(
+        views::document_of(views::ExportInput{{sweep.report()}}, views::Room::screen));
+    CAPTURE(text);
+    CHECK(std::ranges::count(text, '\n') <= 24);
+    CHECK_THAT(text,
+               mentions("triad") && mentions("for a memory-bound program") && mentions("Next: "));
+  }
+}
+
 TEST_CASE("a full sweep of 384 CPUs fits on a screen, with its fault") {
   const Report report = sweep_of_a_faulty_server();
   const auto shown = [&](views::Room room) {

@@ -63,12 +63,12 @@ std::string counts_of(std::span<const Finding> findings) {
   return joined(parts);
 }
 
-std::string findings_summary(std::span<const Finding> findings, Doubts doubts) {
+std::string findings_summary(std::span<const Finding> findings, Doubts doubts, bool names_doubts) {
   if (has_fault(findings)) return fmt::format("Not healthy: {}.", counts_of(findings));
-  return fmt::format(
-      "No fault found{}{}{}.",
-      doubts.empty() ? "" : ", but one could be hidden, since " + doubts_phrase(doubts),
-      findings.empty() ? "" : "; ", counts_of(findings));
+  const std::string cause = names_doubts ? ", since " + doubts_phrase(doubts) : "";
+  return fmt::format("No fault found{}{}{}.",
+                     doubts.empty() ? "" : ", but one could be hidden" + cause,
+                     findings.empty() ? "" : "; ", counts_of(findings));
 }
 
 bool could_slow(const Finding& finding, const ResultId& id, bool core_bound) {

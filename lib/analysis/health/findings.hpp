@@ -25,8 +25,9 @@ ExitCode outcome_of(const Report& report);
 // "1 fault, 2 warnings".
 std::string counts_of(std::span<const Finding> findings);
 // "Not healthy: 1 fault, 2 warnings.", or a sentence that says that no fault was found. Figures
-// with `doubts` could not have shown one, and it says that too.
-std::string findings_summary(std::span<const Finding> findings, Doubts doubts = {});
+// with `doubts` could not have shown one, and it says that too, and why if it `names_doubts`.
+std::string findings_summary(std::span<const Finding> findings, Doubts doubts = {},
+                             bool names_doubts = true);
 
 // Whether the finding is serious enough, and of a kind, to have slowed this result.
 bool could_slow(const Finding& finding, const ResultId& id, bool core_bound);

@@ -51,11 +51,21 @@ def test_the_page_has_every_chart_and_shows_values_on_hover(
     show(browser, cubeprobe.home / "a.html")
     assert "It takes 24 workers to saturate" in find(browser, "p.strong")[1].text
     assert [each.text for each in find(browser, "h2")] == [
-        "Rate against workers", "Through the caches", "Other curves", "What bounds a program",
-        "From place to place", "The machine", "Warnings", "Every result",
+        "What it can do", "Warnings", "Each rate by workers", "More through the caches",
+        "Other curves", "From place to place", "The machine", "Every result",
     ]
+    assert [each.text for each in find(browser, ".cards h3") if each.is_displayed()] == [
+        "The rise to the knee", "read by working set", "latency by working set", "Roofline"
+    ]
+    titles = [each.get_property("textContent") for each in find(browser, "figure:has(svg) h3")]
+    assert len(set(map(str, titles))) == len(find(browser, "figure:has(svg) figcaption p"))
+    series = {
+        (str(each.get_property("textContent")).split(",")[0], each.get_dom_attribute("class"))
+        for each in find(browser, ".legend li")
+    }
+    assert len(series) == len(dict(series))  # No series changes its colour.
     assert find(browser, ".knee") and find(browser, "svg[aria-label=Roofline] polyline")
-    assert "L2" in [each.text for each in find(browser, "svg[aria-label=latency] .remark")]
+    assert "L2" in [each.text for each in find(browser, "svg[aria-label^=latency] .remark")]
     assert len(find(browser, "svg[aria-label='pairs/latency'] .cell")) == 48 * 47
     assert not find(browser, "script, link, [src], [href]")
 

@@ -92,8 +92,8 @@ struct Chart {
   std::vector<Curve> curves;
   std::vector<Boundary> boundaries;
   std::optional<Band> band;
-  std::string note;                            // By default, the range of y.
-  std::size_t curves_per_plot = plot_colours;  // More curves get more plots, with the same axes.
+  std::string note;      // Beside the title. By default, the range of y.
+  std::string sentence;  // On what it shows. Only a page has it.
   bool wide = false;
 
   // Whether bars or a table of its points can stand for it. Only HTML draws the others.

@@ -70,6 +70,7 @@ struct Section {
   std::string lead;
   bool in_terminal = false;  // Otherwise a terminal has only a blank line for the heading and lead.
   std::vector<Block> blocks;
+  bool folded = false;  // A page shows only the heading until the reader opens it.
 };
 
 struct Document {

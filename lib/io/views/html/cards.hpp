@@ -6,14 +6,14 @@
 
 namespace cubeprobe::views {
 
-inline Markup html_card(const std::string& title, const std::string& note, const Markup& content) {
+inline Markup html_card(const std::string& title, const std::string& note, const Markup& content,
+                        const std::string& sentence = "") {
   return markup(
-      "<figure class=\"card\"><figcaption><h3>{}</h3><span>{}</span></figcaption>{}</figure>\n",
-      title, note, content);
+      "<figure class=\"card\"><figcaption><h3>{}</h3><span>{}</span>{}</figcaption>{}</figure>\n",
+      title, note, sentence.empty() ? Markup{} : markup("<p>{}</p>", sentence), content);
 }
 
-// Draws a chart on as many cards as its curves need.
-Markup chart_cards(const Chart& chart);
+Markup chart_card(const Chart& chart);
 Markup matrix_card(const MatrixChart& chart);
 
 }  // namespace cubeprobe::views

@@ -113,7 +113,7 @@ Markup html_of(const Table& table) {
 }
 
 Markup html_of(const Chart& chart) {
-  return chart_cards(chart);
+  return chart_card(chart);
 }
 
 Markup html_of(const MatrixChart& chart) {
@@ -156,8 +156,11 @@ Markup section_html(const Section& section) {
   body += wrapped("div", "cards", cards);
   if (body.empty()) return body;
   if (section.heading.empty()) return markup("<section>\n{}</section>\n", body);
-  return markup("<section>\n<h2>{}</h2>\n<p class=\"lead\">{}</p>\n{}</section>\n", section.heading,
-                section.lead, body);
+  const Markup heading = markup("<h2>{}</h2>", section.heading);
+  const Markup lead = wrapped("p", "lead", markup("{}", section.lead));
+  if (!section.folded) return markup("<section>\n{}\n{}{}</section>\n", heading, lead, body);
+  return markup("<details class=\"section\">\n<summary>{}</summary>\n{}{}</details>\n", heading,
+                lead, body);
 }
 
 }  // namespace

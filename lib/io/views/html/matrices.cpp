@@ -49,11 +49,14 @@ Markup matrix_card(const MatrixChart& chart) {
                     y + height / 2 + 3, map.number(*cell));
     }
   }
-  return html_card(title,
-                   fmt::format("{} to {} {}{}", map.number(map.least()), map.number(map.most()),
-                               map.unit(), map.caveat()),
-                   markup(R"(<svg viewBox="0 0 {} {:.0f}" role="img" aria-label="{}">{}</svg>)",
-                          full_width, bottom, title, svg));
+  return html_card(
+      title,
+      fmt::format("{} to {} {}{}", map.number(map.least()), map.number(map.most()), map.unit(),
+                  map.caveat()),
+      markup(R"(<svg viewBox="0 0 {} {:.0f}" role="img" aria-label="{}">{}</svg>)", full_width,
+             bottom, title, svg),
+      fmt::format("From each {} (down) to each {} (across); a stronger colour is a larger figure.",
+                  matrix.rows.label, matrix.columns.label));
 }
 
 }  // namespace cubeprobe::views

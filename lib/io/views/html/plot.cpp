@@ -32,26 +32,23 @@ Markup tip(double x, double y, const std::string& value, double plot_width) {
 
 class Plot {
  public:
-  // The scales are those of the whole chart, so that its plots can be compared.
   explicit Plot(const Chart& chart) : chart_(chart) {
     for (const Boundary& boundary : chart.boundaries) add_boundary(boundary);
     if (chart.band) add_band(*chart.band);
   }
 
-  // A mark that is aside takes the next colour, so it is drawn only if the curve is `alone`.
-  void add_curve(const Curve& curve, std::size_t colour, bool alone) {
+  void add_curve(const Curve& curve, std::size_t colour) {
     if (curve.stroke == Stroke::bars) {
       add_bars(curve.marks, colour);
       return;
     }
     Curve line{curve.label, {}, curve.stroke};
-    for (std::size_t next_colour = colour; const Mark& mark : curve.marks) {
+    for (const Mark& mark : curve.marks) {
       if (mark.is_on_curve()) line.marks.push_back(mark);
       if (mark.role == Mark::Role::knee) {
         add_ring(mark, colour);
         line.label += ", saturates at " + chart_.x.format(mark.x);
       }
-      if (mark.role == Mark::Role::aside && alone) add_series({mark.note, {mark}}, ++next_colour);
       if (mark.role >= Mark::Role::named_above) add_named(mark);
     }
     add_series(line, colour);
@@ -106,8 +103,9 @@ class Plot {
       tips_ += tip(x, y, tip_of(mark), width_);
     }
     if (curve.stroke != Stroke::dots) shapes += markup(R"(<polyline points="{}"/>)", path);
-    const std::string style = fmt::format("c{}{}", colour % plot_colours,
-                                          curve.stroke == Stroke::dashes ? " dashes" : "");
+    const std::string style =
+        fmt::format("c{}{}{}", colour, curve.stroke == Stroke::dashes ? " dashes" : "",
+                    curve.stroke == Stroke::dots ? " dots" : "");
     data_ += markup(R"(<g class="series {}">{}</g>)", style, shapes);
     if (!curve.label.empty()) legend_ += markup(R"(<li class="{}">{}</li>)", style, curve.label);
   }
@@ -180,19 +178,12 @@ class Plot {
 
 }  // namespace
 
-Markup chart_cards(const Chart& chart) {
-  Markup cards;
-  for (std::span<const Curve> rest = chart.curves; !rest.empty();) {
-    const std::span curves = rest.first(std::min(chart.curves_per_plot, rest.size()));
-    rest = rest.subspan(curves.size());
-    Plot plot(chart);
-    for (std::size_t at = 0; at < curves.size(); ++at)
-      plot.add_curve(curves[at], curves[at].colour.value_or(at) % plot_colours, curves.size() == 1);
-    const std::string& title = chart.curves_per_plot == 1 ? curves.front().label : chart.title;
-    cards += html_card(title, chart.note.empty() ? range_text(curves, chart.y) : chart.note,
-                       plot.picture(title));
-  }
-  return cards;
+Markup chart_card(const Chart& chart) {
+  Plot plot(chart);
+  for (std::size_t at = 0; const Curve& curve : chart.curves)
+    plot.add_curve(curve, curve.colour.value_or(at++) % plot_colours);
+  return html_card(chart.title, chart.note.empty() ? range_text(chart.curves, chart.y) : chart.note,
+                   plot.picture(chart.title), chart.sentence);
 }
 
 }  // namespace cubeprobe::views

@@ -42,6 +42,7 @@ p.good, p.warning, p.bad { color: var(--tone); }
 
 .cards, .tiles { display: grid; gap: 14px; }
 .cards { grid-template-columns: repeat(auto-fill, minmax(min(320px, 100%), 1fr)); }
+.cards:has(> :nth-child(4):last-child) { grid-template-columns: repeat(auto-fill, minmax(min(400px, 100%), 1fr)); }
 .tiles { grid-template-columns: repeat(auto-fit, minmax(min(210px, 45%), 1fr)); }
 .card {
   margin: 0; padding: 14px; min-width: 0; background: var(--card);
@@ -49,7 +50,8 @@ p.good, p.warning, p.bad { color: var(--tone); }
 }
 figcaption { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 10px; }
 figcaption { margin-bottom: 6px; }
-figcaption span, .tiles p { color: var(--faint); font-size: 13px; }
+figcaption span, figcaption p, .tiles p { color: var(--faint); font-size: 13px; }
+figcaption p { flex-basis: 100%; }
 .tiles figcaption { margin: 0; }
 .tiles b { font-size: 28px; line-height: 1.3; letter-spacing: -.02em; }
 .tiles b + span { color: var(--faint); white-space: nowrap; }
@@ -73,6 +75,11 @@ figcaption span, .tiles p { color: var(--faint); font-size: 13px; }
 .remarks { font-size: 14px; }
 
 summary { margin: 14px 0 8px; cursor: pointer; font-weight: 600; }
+.section { border-top: 1px solid var(--line); }
+section + .section { margin-top: 32px; }
+.section > summary { margin: 0; padding: 12px 0; }
+.section > summary h2 { display: inline; font-size: 16px; }
+.section > :not(summary) { margin: 0 0 14px; }
 .scroll { overflow-x: auto; padding: 4px 14px; }
 table { width: 100%; border-collapse: collapse; font-size: 14px; }
 th, td { padding: 7px 8px; vertical-align: baseline; }
@@ -119,6 +126,7 @@ svg .figure { fill: var(--ink); pointer-events: none; }
   border-top: 3px solid var(--tone);
 }
 .legend .dashes::before { border-top-style: dotted; }
+.legend .dots::before { width: 7px; margin-bottom: 1px; border-top-width: 7px; border-radius: 4px; }
 .legend .band::before { margin-bottom: -1px; border-top: 10px solid var(--good); opacity: .25; }
 .interval { display: inline-block; margin-left: 12px; vertical-align: middle; width: 140px; height: 16px; }
 .interval path { stroke: var(--tone); stroke-width: 2; }
@@ -135,6 +143,7 @@ svg .figure { fill: var(--ink); pointer-events: none; }
 @media print {
   body { background: none; font-size: 12px; }
   main { padding: 0; }
+  ::details-content { content-visibility: visible; }
   .cards { grid-template-columns: 1fr 1fr; }
   figure, tr, li { break-inside: avoid; }
   h2, .lead { break-after: avoid; }

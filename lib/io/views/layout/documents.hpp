@@ -11,12 +11,13 @@ namespace cubeprobe::views {
 
 // How much room the reader has.
 enum class Room {
-  screen,  // A report that is longer than `screen_lines` loses its details.
+  screen,  // A summary.
   text,    // Any length, in a narrow column.
   page,    // Also the charts over time, the machine, and the report behind a verdict.
 };
 
-// This leaves a command a few lines of its own within 60.
+// The most lines of a summary: for a default sweep, and for any other.
+inline constexpr std::size_t small_screen_lines = 24;
 inline constexpr std::size_t screen_lines = 55;
 
 Document document_of(const ExportInput& input, Room room);

@@ -35,12 +35,11 @@ std::vector<SeenFault> faults_in(std::span<const Report> reports,
   return faults;
 }
 
-HealthSummary health_of(const Report& report) {
+HealthSummary health_of(const Report& report, bool names_doubts) {
   const Doubts doubts = doubts_in(report);
-
   HealthSummary summary{.findings = health::findings_of(report),
                         .conclusive = health::outcome_of(report) == ExitCode::ok};
-  summary.sentence = health::findings_summary(summary.findings, doubts);
+  summary.sentence = health::findings_summary(summary.findings, doubts, names_doubts);
   const DeviceReport* const cpu = find_device(report, "cpu");
   if (health::has_fault(summary.findings)) {
     summary.conclusive = true;

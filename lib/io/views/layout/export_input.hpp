@@ -43,7 +43,7 @@ struct HealthSummary {
   bool conclusive = false;
 };
 
-HealthSummary health_of(const Report& report);
+HealthSummary health_of(const Report& report, bool names_doubts = true);
 
 // "This shows the newest of 6 runs." Empty if `shown` are all of them.
 std::string newest_only_note(std::size_t shown, std::size_t runs);

@@ -113,7 +113,9 @@ Chart histogram(const fleet::Distribution& result, std::span<const fleet::Outlie
   constexpr std::size_t most_named = 30;
   auto [least, most] = std::ranges::minmax(result.values);
   const double middle = result.median.value_or(least);
-  Chart chart{.title = result.name, .note = "median " + format_rate(middle, result.unit)};
+  Chart chart{.title = result.name,
+              .note = "median " + format_rate(middle, result.unit),
+              .sentence = "How many nodes reached each value."};
   if (!result.limits.empty()) {
     const auto is_looser = [&](double one, double other) { return result.is_worse(one, other); };
     const double limit = std::ranges::max(result.limits, is_looser, &fleet::SlowLimit::bound).bound;

@@ -69,7 +69,7 @@ Chart history_chart(const Observation& latest, const ObservationTable& history,
     chart.curves.push_back({told_apart && colours.size() > 1 ? host : "", std::move(marks), stroke,
                             told_apart ? colours.at(host) : 0});
   }
-  chart.curves_per_plot = std::max(plot_colours, chart.curves.size());
+  chart.sentence = "Each dot is one run.";
   return chart;
 }
 

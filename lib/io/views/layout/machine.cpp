@@ -100,6 +100,7 @@ void add_machine_panels(Document& document, const Report& report) {
   document.start({"The machine",
                   "Each box is a core, with the ids of its CPUs, in the cluster that shares its "
                   "last cache. Kinds of core differ in colour."});
+  document.sections.back().folded = true;
   Panel conditions{"Conditions"};
   for (const DeviceReport& device : report.devices) {
     const Topology& topology = device.machine.topology;

@@ -2,18 +2,33 @@
 #pragma once
 
 #include "lib/io/views/layout/documents.hpp"
+#include "lib/io/views/layout/result_tables.hpp"
 
 namespace cubeprobe::views {
 
 // A report, in the order in which its parts are shown.
 Masthead masthead_of(const Report& report);
 void add_devices(Document& document, const Report& report, Room room);
-// Its health, its main figures and its findings.
+// Each device's tables, and then the user's own results.
+void add_all_tables(Document& document, const Report& report, Depth depth);
+// Its health, its figures and its findings.
 void add_overview(Document& document, const Report& report, Room room);
-// Its charts and warnings, and on a page the machine and every result.
-void add_details(Document& document, const Report& report, Room room);
-// All but the masthead, cut to its main figures and findings if it must fit a screen.
-Document report_document(const Report& report, Room room);
+
+// A screen has no charts against workers.
+std::vector<Section> chart_sections(const Report& report, Room room);
+struct PageCharts {
+  std::vector<Section> lead;  // The rise to the knee, the caches and the roofline, or a soak.
+  std::vector<Section> rest;
+};
+PageCharts page_charts(const Report& report);
+// The warnings, and every result. A page also gets `more_charts` and the machine, folded.
+void add_details(Document& document, const Report& report, Room room,
+                 std::span<const Section> more_charts = {});
+
+// Everything but the masthead, for a terminal or for Markdown.
+Document report_document(const Report& report);
+// What most users want of a report, on one screen.
+Document summary_document(const Report& report);
 
 Banner health_banner(const HealthSummary& health);
 Text finding_text(const Finding& finding);

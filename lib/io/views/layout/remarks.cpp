@@ -4,7 +4,9 @@
 
 #include "lib/base/text.hpp"
 #include "lib/io/views/layout/parts.hpp"
+#include "lib/report/advice.hpp"
 #include "lib/report/trust.hpp"
+#include "lib/report/usual.hpp"
 #include "lib/report/wording.hpp"
 
 namespace cubeprobe::views {
@@ -32,9 +34,8 @@ std::string load_text(Interference through, const Load& load) {
                      format_percent(load.preempted_share));
 }
 
-// A sentence for each way in which results were disturbed, with the most load that any saw.
-std::vector<std::string> disturbances(std::span<const Result> results) {
-  constexpr std::size_t most_names = 6;
+// The results that were disturbed in each way, with the most load that any of them saw.
+std::map<Interference, DisturbedResults> disturbances(std::span<const Result> results) {
   std::map<Interference, DisturbedResults> disturbed;
   for (const Result& result : results) {
     const std::optional<Load> load = result.figures() ? result.figures()->load : std::nullopt;
@@ -46,12 +47,21 @@ std::vector<std::string> disturbances(std::span<const Result> results) {
       group.most.*amount = std::max(group.most.*amount, (*load).*amount);
     }
   }
-  std::vector<std::string> sentences;
-  for (const auto& [through, group] : disturbed) {
-    sentences.push_back(
-        fmt::format("({}) {}", some_of(group.names, most_names), load_text(through, group.most)));
-  }
-  return sentences;
+  return disturbed;
+}
+
+// A busy result's own warning says less than its load does.
+std::vector<std::string> warnings_but_of_load(std::span<const Result> results,
+                                              std::size_t most_names) {
+  std::vector<std::string> warnings = grouped_warnings(results, most_names);
+  std::erase_if(warnings, [](const std::string& each) {
+    return each.find(busy_warning_start) != std::string::npos;
+  });
+  return warnings;
+}
+
+void add_remarks(List& list, std::span<const std::string> sentences, Tone tone, const char* label) {
+  std::ranges::copy(list_of(sentences, tone, label).items, std::back_inserter(list.items));
 }
 
 // A sentence that names the results whose only doubts are those that Trust spread to them, if any.
@@ -80,29 +90,84 @@ List failures_of(std::span<const Result> results) {
   return list_of(grouped_failures(results), Tone::bad, "Failed: ");
 }
 
-List warnings_of(const Report& report, bool brief) {
-  const std::span<const Result> results = report.results;
-  const std::size_t most_names = brief ? 3 : SIZE_MAX;
+List warnings_of(const Report& report) {
   List list;
-  const auto add = [&](std::span<const std::string> sentences, Tone tone, const char* label) {
-    std::ranges::copy(list_of(sentences, tone, label).items, std::back_inserter(list.items));
-  };
-  if (brief) {
-    std::vector<Result> withheld;
-    std::ranges::copy_if(results, std::back_inserter(withheld),
-                         [](const Result& each) { return each.has_cause(Cause::withheld); });
-    add(grouped_skips(withheld, most_names), Tone::warning, "Skipped: ");
+  for (const auto& [through, group] : disturbances(report.results)) {
+    list.items.push_back(
+        {fmt::format("({}) {}", some_of(group.names, 6), load_text(through, group.most)),
+         Tone::warning, "Busy: "});
   }
-  add(disturbances(results), Tone::warning, "Busy: ");
-  add(shared_doubts(report), Tone::warning, "In doubt: ");
-  // The lines above have said what a busy result's own warning says.
-  std::vector<std::string> others = grouped_warnings(results, most_names);
-  std::erase_if(others, [](const std::string& each) {
-    return each.find(busy_warning_start) != std::string::npos;
-  });
-  add(others, Tone::warning, "Warning: ");
-  if (!brief) add(grouped_skips(results), Tone::faint, "Skipped: ");
+  add_remarks(list, shared_doubts(report), Tone::warning, "In doubt: ");
+  add_remarks(list, warnings_but_of_load(report.results, SIZE_MAX), Tone::warning, "Warning: ");
+  add_remarks(list, grouped_skips(report.results), Tone::faint, "Skipped: ");
   return list;
+}
+
+Text doubts_summary(const Report& report) {
+  const Trust trust(report);
+  std::vector<std::string> names;
+  std::size_t measured = 0;
+  for (const Result& result : report.results) {
+    if (result.figures() != nullptr) ++measured;
+    if (!trust.doubts_of(result).empty()) names.push_back(result.name());
+  }
+  if (names.empty()) return {};
+  std::string text = capitalized(doubts_phrase(doubts_in(report))) + ".";
+  if (names.size() < measured) text = fmt::format("({}) {}", some_of(names, 3), text);
+  if (const auto disturbed = disturbances(report.results); !disturbed.empty()) {
+    const auto& [through, group] = *std::ranges::max_element(
+        disturbed, {}, [](const auto& each) { return each.second.names.size(); });
+    text += " " + load_text(through, group.most);
+  }
+  return {text, Tone::warning, "In doubt: "};
+}
+
+List brief_warnings_of(const Report& report) {
+  constexpr std::size_t most_names = 3;
+  std::vector<Result> results = report.results;
+  std::erase_if(results, [](const Result& each) { return each.has_cause(Cause::not_applicable); });
+  for (Result& result : results) {
+    const Figures* const figures = result.figures();
+    if (figures == nullptr || figures->doubts.empty()) continue;
+    // A doubt makes a rate too low. Whatever makes one too high must still be said.
+    const bool may_be_too_high =
+        figures->above_bus ||
+        (result.description.kind == ResultKind::memory_sweep && !result.exceeds_cache);
+    if (!may_be_too_high) result.warnings.clear();
+  }
+  List list;
+  add_remarks(list, grouped_skips(results, most_names), Tone::warning, "Skipped: ");
+  add_remarks(list, warnings_but_of_load(results, most_names), Tone::warning, "Warning: ");
+  return list;
+}
+
+std::string usual_sentence(const Report& report, std::span<const Finding> findings) {
+  const auto read = read_beside_usual(report);
+  if (!read || std::ranges::count(findings, read->sentence(), &Finding::evidence) > 0) return {};
+  if (read->is_in_doubt) return read->usual.sentence();
+  const bool is_fast = read->rate > read->usual.high;
+  const char* const if_not_fast = read->rate < read->usual.low ? "slower than" : "as fast as";
+  return fmt::format("Memory is {} usual. {}", is_fast ? "faster than" : if_not_fast,
+                     read->sentence());
+}
+
+std::string threads_sentence(const Report& report) {
+  const DeviceReport* const cpu = find_device(report, "cpu");
+  const auto swept = std::ranges::find_if(report.results, [](const Result& each) {
+    return each.id.is_of_cpu() && each.description.kind == ResultKind::memory_sweep &&
+           each.unit == "B/s" && each.exceeds_cache && each.figures() != nullptr;
+  });
+  if (cpu == nullptr || swept == report.results.end() || report.config.contains("workers") ||
+      cpu->machine.topology.cpus.empty())
+    return {};
+  const CacheEntry entry = configurations_of(report, *cpu).at(swept->id);
+  const std::size_t threads = for_ordinary_program(entry, cpu->machine).workers;
+  const bool exceeds_knee = entry.saturation_reached && threads > entry.saturating.workers;
+  return fmt::format(
+      "Use {} for a memory-bound program{}.", counted(threads, "thread"),
+      exceeds_knee && !may_be_spread(entry, cpu->machine)
+          ? fmt::format(": untuned code needs more than {}", entry.saturating.workers)
+          : "");
 }
 
 std::string placement_sentence(const Report& report) {

@@ -42,8 +42,10 @@ Document page_of_newest(const ExportInput& input) {
   }
   add_overview(document, report, Room::page);
   add_other_runs(document, input, std::array{&report}, Room::page);
+  const PageCharts charts = page_charts(report);
+  document.append({charts.lead});
   add_history(document, input, Room::page);
-  add_details(document, report, Room::page);
+  add_details(document, report, Room::page, charts.rest);
   return document;
 }
 
@@ -53,7 +55,7 @@ Document newest_of_each_host(const ExportInput& input, Room room) {
   for (const Report* const report : shown) {
     Masthead masthead = masthead_of(*report);
     masthead.in_terminal = input.from_files;
-    Document part = report_document(*report, room);
+    Document part = room == Room::screen ? summary_document(*report) : report_document(*report);
     std::vector<Block>& first = part.sections.front().blocks;
     first.insert(first.begin(), masthead);
     document.append(part);

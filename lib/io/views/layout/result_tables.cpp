@@ -204,7 +204,7 @@ std::vector<std::span<const Result>> table_groups(std::span<const Result> result
   return groups;
 }
 
-Table group_table(std::span<const Result> group) {
+Table group_table(std::span<const Result> group, Depth depth) {
   using enum ResultField;
   const auto any = [&](auto holds) { return std::ranges::any_of(group, holds); };
   if (!any([](const Result& each) { return each.figures() != nullptr; })) return {};
@@ -228,6 +228,8 @@ Table group_table(std::span<const Result> group) {
     fields = {value, spread, workers, fourth, variant, saturates};
   }
   if (!group.front().id.is_of_cpu()) std::erase(fields, workers);
+  if (depth == Depth::summary)
+    std::erase_if(fields, [](ResultField field) { return field == variant || field == cpus; });
   Table table = results_table(group, RowLabel::described, fields);
   table.columns.front().heading = group.front().description.table;
   return table;
@@ -244,17 +246,17 @@ std::vector<const Result*> measured_twins(const Result& result, const Report& re
   return found;
 }
 
-void add_result_tables(Document& document, std::span<const Result> results) {
+void add_result_tables(Document& document, std::span<const Result> results, Depth depth) {
   std::vector<std::span<const Result>> groups = table_groups(results);
   const auto others = std::ranges::stable_partition(groups, [](std::span<const Result> group) {
     return group.front().description.kind == ResultKind::memory_sweep;
   });
   for (const std::span<const Result> group : std::span(groups.begin(), others.begin())) {
-    document.add(group_table(group));
-    document.add(long_cpu_lists(group));
+    document.add(group_table(group, depth));
+    if (depth == Depth::details) document.add(long_cpu_lists(group));
   }
-  document.add(bus_table(results));
-  for (const std::span<const Result> group : others) document.add(group_table(group));
+  if (depth == Depth::details) document.add(bus_table(results));
+  for (const std::span<const Result> group : others) document.add(group_table(group, depth));
   for (const Result& result : results) {
     if (const Figures* const figures = result.figures())
       document.add(cache_size_table(figures->charts.cache_sizes));

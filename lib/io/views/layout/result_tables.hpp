@@ -19,6 +19,8 @@ enum class ResultField {
   saturates,
   footprint
 };
+// A summary leaves out the variants and the lists of CPUs.
+enum class Depth { summary, details };
 // How a table's rows name their results.
 enum class RowLabel { id, described };
 
@@ -30,9 +32,9 @@ Table results_table(std::span<const Result> results, RowLabel label,
 std::vector<std::span<const Result>> table_groups(std::span<const Result> results);
 // The table for one of `table_groups`: a grid if its results name columns, and otherwise a list. It
 // has no rows if nothing was measured.
-Table group_table(std::span<const Result> group);
+Table group_table(std::span<const Result> group, Depth depth);
 // All the tables of one device's results. The memory sweeps come first, since most users want them.
-void add_result_tables(Document& document, std::span<const Result> results);
+void add_result_tables(Document& document, std::span<const Result> results, Depth depth);
 
 // This result as measured on each device of the same model, the worst first.
 std::vector<const Result*> measured_twins(const Result& result, const Report& report);

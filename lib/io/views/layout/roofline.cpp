@@ -8,7 +8,7 @@
 namespace cubeprobe::views {
 namespace {
 
-constexpr const char* roofline_lead =
+constexpr const char* roofline_sentence =
     "A kernel can't run faster than its memory level or its arithmetic peak allows.";
 
 struct Roof {
@@ -43,7 +43,7 @@ Chart roofline_chart(std::span<const Roof> slopes, std::span<const Roof> peaks,
       .x = {intensity ? "FLOP per byte" : "FLOP per byte read", "", Spacing::decades, across},
       .y = {"rate", "FLOP/s", Spacing::decades},
       .note = fmt::format("{}-bound below {:.2g} FLOP/B", slowest.name, peak / slowest.rate),
-      .curves_per_plot = SIZE_MAX};
+      .sentence = roofline_sentence};
   for (const auto& [name, rate] : slopes) {
     const std::string tip =
         fmt::format("{}: {}, up to {:.3g} FLOP/B", name, format_rate(rate, "B/s"), peak / rate);
@@ -67,6 +67,7 @@ Chart level_roofs_chart(std::span<const Roof> slopes) {
   Chart chart{"Bandwidth roofs",
               {"With --flops, this axis is the kernel's FLOP per byte", "", Spacing::none},
               {"rate", "B/s", Spacing::decades}};
+  chart.sentence = roofline_sentence;
   for (const auto& [name, rate] : slopes) {
     const std::string tip = format_rate(rate, "B/s");
     chart.curves.push_back(
@@ -228,16 +229,17 @@ Table limits_table(const Ceiling& ceiling) {
 
 }  // namespace
 
-void add_rooflines(Document& document, const Report& report) {
-  document.start({"What bounds a program", roofline_lead});
+std::vector<Chart> rooflines_of(const Report& report) {
+  std::vector<Chart> charts;
   for (const DeviceReport& device : report.devices) {
     const std::vector<Roof> slopes = roofs_of(report, device.id, "B/s");
     const std::vector<Roof> peaks = roofs_of(report, device.id, "FLOP/s");
     if (slopes.empty() || peaks.empty()) continue;
     Chart chart = with_headroom(roofline_chart(slopes, peaks));
     if (report.devices.size() > 1) chart.title += " of " + device.id;
-    document.add(chart);
+    charts.push_back(chart);
   }
+  return charts;
 }
 
 Document ceiling_document(const Ceiling& ceiling, const std::string& machine,
@@ -251,7 +253,7 @@ Document ceiling_document(const Ceiling& ceiling, const std::string& machine,
                        rate_text(ceiling, ceiling.memory)),
            Tone::strong});
   for (const std::string& sentence : ceiling_remarks(ceiling)) document.add(Text{sentence});
-  document.start({"What bounds it", roofline_lead});
+  document.start({"What bounds it"});
   document.add(with_headroom(kernel_chart(ceiling)));
   document.start({"The limits"});
   document.add(limits_table(ceiling));

@@ -8,7 +8,7 @@
 namespace cubeprobe::views {
 
 // A chart for each device that has results which name a roof.
-void add_rooflines(Document& document, const Report& report);
+std::vector<Chart> rooflines_of(const Report& report);
 
 // What `ceiling` says: the bound in words, the limits, and the kernel on its roofline.
 Document ceiling_document(const Ceiling& ceiling, const std::string& machine,

@@ -27,7 +27,7 @@ std::size_t widest_line(const std::string& text) {
 }
 
 std::string report_text(const Report& report, const Style& style = {}) {
-  return terminal_text(report_document(report, Room::text), style);
+  return terminal_text(report_document(report), style);
 }
 
 std::string block_text(Block block) {
@@ -149,7 +149,7 @@ TEST_CASE("a grid has every result, in whatever order they come") {
         {.unit = "s", .description = {.row = row, .column = column}, .outcome = figures});
   }
   std::vector<std::vector<std::string>> texts;
-  const Table grid = group_table(results);
+  const Table grid = group_table(results, Depth::details);
   for (const Row& row : grid.rows) {
     texts.emplace_back();
     for (const Cell& cell : row) texts.back().push_back(cell.text);
