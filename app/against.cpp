@@ -32,7 +32,8 @@ ExitCode check_against(const Settings& settings, const Outputs& outputs) {
   Report run = unmeasured_report(settings);
   run.config.clear();  // It ran no workload, so it must match no baseline that has one.
   run.measure_time = steady_time() - start;
-  run.results = {command::own_result(id, {gate::new_value(described, measured), described.unit})};
+  run.results = {
+      command::command_result(settings.command, id.name, gate::new_value(described, measured))};
   const gate::Judgement judgement = gate::judge_against(run, measured, rules);
   return deliver_verdict(outputs, {{run}, judgement}, {}, rules);
 }

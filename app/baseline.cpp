@@ -79,7 +79,8 @@ ExitCode baseline_command(const Settings& asked) {
   const std::filesystem::path file = baseline_file(asked);
   const std::vector<Report> stored = gate.replace ? std::vector<Report>{} : stored_reports(file);
   const Settings settings = settings_to_extend(stored, asked);
-  std::ignore = plans_for(settings);  // It throws for a workload that can't run here.
+  warn_if_no_gpu(plans_for(settings),
+                 settings);  // Planning throws for a workload that can't run here.
 
   const std::vector<Report> runs =
       gate::record_runs(bench_for(settings, stored, gate.runs, gate.interval), gate.runs,

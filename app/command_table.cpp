@@ -10,6 +10,22 @@
 namespace cubeprobe::app {
 namespace {
 
+// The help of a shared option, for a command in which it means something of its own.
+std::string help_in(const std::string& command, const Option& option) {
+  static const std::map<std::pair<std::string_view, std::string_view>, std::string> helps{
+      {{"fleet run", "timeout"}, "Time limit for each node (10min)"},
+      {{"check", "threshold"},
+       "Smaller changes pass (5%, or 2% with --against). ID, which may contain *, limits it to "
+       "some results"},
+      {{"tune", "budget"}, "The most time to take (2min, or more if its runs are slow)"},
+      {{"soak", "duration"}, "How long to soak; it is required: 30min, 8h"},
+      {{"soak", "size"}, "The memory to check (85% of what is free)"},
+      {{"get", "name"}, "Answer for the program that was tuned under this name"},
+      {{"run", "name"}, "Apply what was tuned under this name"}};
+  const auto found = helps.find({command, option.name});
+  return found == helps.end() ? option.help : found->second;
+}
+
 std::vector<Command> make_commands() {
   using enum OptionGroup;
   std::vector<std::string> questions{"threads", "cpus"};
@@ -100,8 +116,9 @@ std::vector<Parameter> Command::parameters() const {
     const bool is_of_sweeps = option.name == "probe" || option.name == "access";
     if (!takes(option.group) || (name == "soak" && is_of_sweeps)) continue;
     const bool has_letter = option.name == "verbose" || option.name == "quiet";
-    all.push_back({"--" + option.name, option.placeholder, option.help, heading(option.group),
-                   option.choices, has_letter ? "-" + option.name.substr(0, 1) : ""});
+    all.push_back({"--" + option.name, option.placeholder, help_in(name, option),
+                   heading(option.group), option.choices,
+                   has_letter ? "-" + option.name.substr(0, 1) : ""});
     if (option.name == "format") all.back().choices = views::format_names(topic);
   }
   return all;

@@ -11,7 +11,7 @@ const Examples& examples_of(const std::string& command) {
   cubeprobe sweep                            measure this machine
   cubeprobe tune -- ./app                    find its best threads
   cubeprobe check --against ./old -- ./new   fail if the new one is slower
-  cubeprobe COMMAND --help                   see its examples and options
+  cubeprobe COMMAND --help                   its examples; --help-all has more
 
 Exit status: 0 done or passed, 1 a regression or fault, 2 bad usage or input,
 3 inconclusive, 4 not comparable, 5 it can't be done here.)x"}},

@@ -47,6 +47,9 @@ Answer answer_for_result(const Lookup& lookup, const Query& query) {
   const std::vector<ResultId> ids = ids_named(lookup.calibration(), name);
   if (ids.size() > 1) throw UsageError("{:?} could be any of {}", query.access, some_names(ids));
   const auto probe = probe_for(name);
+  if (const auto meant = near_miss(name, std::vector<std::string>{"threads", "cpus"});
+      meant && ids.empty())
+    throw UsageError("unknown name {:?}; did you mean {:?}?", name, *meant);
   if (ids.empty() && !probe) parse_workload(name);  // It throws, and says what is known.
   std::vector<std::string> of_probe;
   for (const auto& [id, entry] : lookup.calibration()) {
@@ -83,15 +86,22 @@ void print_tuned(const Lookup& lookup, const std::string& name, Field field, boo
 
 ExitCode get_command(const Settings& settings) {
   Query query = settings.query;
-  const Lookup lookup(settings);
-  if (!query.access_is_given || query.access == "threads" || query.access == "workers" ||
-      query.access == "cpus") {
-    if (query.access == "cpus") query.field = Field::cpus;
+  const bool is_for_program = !query.access_is_given || query.access == "threads" ||
+                              query.access == "workers" || query.access == "cpus";
+  if (is_for_program && query.access_is_given) {
+    const Field field = query.access == "cpus" ? Field::cpus : Field::workers;
+    if (query.field.value_or(field) != field)
+      throw UsageError("`get {}` takes no other --field; name an access, as in `get read`",
+                       query.access);
+    query.field = field;
     query.access = settings.request.accesses.front();
-    if (const auto& name = settings.command.name; name && query.field != Field::value) {
-      print_tuned(lookup, *name, query.field.value_or(Field::workers), settings.json);
-      return ExitCode::ok;
-    }
+  }
+  const Lookup lookup(settings);
+  if (const auto& name = settings.command.name) {
+    if (!is_for_program || query.field == Field::value)
+      throw UsageError("--name goes only with `get threads` and `get cpus`");
+    print_tuned(lookup, *name, query.field.value_or(Field::workers), settings.json);
+    return ExitCode::ok;
   }
   if (lookup.device().gpu && query.field == Field::cpus)
     throw UsageError("a GPU has no --field cpus");

@@ -100,8 +100,9 @@ std::string value_lists(const Command& command, std::span<const Parameter> shown
 std::string help_text(const std::string& command, bool whole) {
   if (!command.empty())
     return command_help(*std::ranges::find(all_commands(), command, &Command::name), whole);
-  return fmt::format("{}\n\nUsage: cubeprobe COMMAND [OPTION]...\n\n{}\n{}\n", program_summary,
-                     command_overview(), examples_of("").text);
+  return fmt::format(
+      "{}\n\nUsage: cubeprobe COMMAND [OPTION]..., or cubeprobe --version\n\n{}\n{}\n",
+      program_summary, command_overview(), examples_of("").text);
 }
 
 }  // namespace cubeprobe::app

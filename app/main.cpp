@@ -144,6 +144,7 @@ Settings settings_of(const Command& command, std::span<const Level> levels) {
   if (!command.takes(OptionGroup::repeat)) settings.repeat.reset();
   if (!command.takes(OptionGroup::duration)) settings.request.duration.reset();
   if (!command.takes(OptionGroup::learning)) settings.gate.rules.learns = false;
+  if (command.name == "get" && !flags.contains("name")) settings.command.name.reset();
   if (const auto old = given_for(levels.back(), "--against"); !old.empty())
     settings.gate.against = old_command(old.back(), flags);
   for (const char* const name : {"probe", "access"}) {
@@ -174,7 +175,11 @@ Settings settings_or_record_why(const Command& command, std::span<const Level> l
     Settings settings = resolve_settings(flags, std::nullopt, command.preset);
     for (const std::string& config : given_for(levels.back(), "--config"))
       settings.config_file = config;
-    record_failure(settings, command.topic, error.what());
+    // A stray word may be an argument of the user's command, and so a secret.
+    const bool has_stray_word =
+        !command.trailing.empty() && !levels.back().parser->remaining().empty();
+    record_failure(settings, command.topic,
+                   has_stray_word ? "the command line has an unexpected word" : error.what());
     throw;
   }
 }

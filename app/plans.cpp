@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/console.hpp"
 #include "lib/base/text.hpp"
 
 namespace cubeprobe::app {
@@ -51,6 +52,11 @@ std::vector<DevicePlan> plans_for(const Settings& settings) {
                      joined(request.probes, ","), joined(settings.devices, ","));
   }
   return probes::plan_devices(machine, request, measures_cpu(settings), gpus);
+}
+
+void warn_if_no_gpu(std::span<const DevicePlan> plans, const Settings& settings) {
+  if (plans.size() == 1 && !plans.front().gpu && std::ranges::count(settings.devices, "all") > 0)
+    log_warning("no GPU is measured; `cubeprobe devices` lists what was found");
 }
 
 }  // namespace cubeprobe::app

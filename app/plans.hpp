@@ -17,5 +17,7 @@ std::vector<FailedBackend> failed_backends(const Settings& settings);
 
 // Throws UsageError if no device has work.
 std::vector<DevicePlan> plans_for(const Settings& settings);
+// Warns if `--device all` found only the CPU.
+void warn_if_no_gpu(std::span<const DevicePlan> plans, const Settings& settings);
 
 }  // namespace cubeprobe::app

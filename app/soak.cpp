@@ -88,6 +88,7 @@ ExitCode soak_command(const Settings& settings) {
   const std::optional<Seconds> duration = settings.request.duration;
   if (!duration) throw UsageError("--duration is missing; give a time such as 30min or 8h");
   const std::vector<DevicePlan> plans = plans_for(settings);
+  warn_if_no_gpu(plans, settings);
   if (!plans.front().gpu) probes::require_free_memory(plans.front().plan);
   if (settings.dry_run) {
     print_soak_plan(plans, settings);
@@ -109,7 +110,8 @@ ExitCode soak_command(const Settings& settings) {
         outputs.save_interim(views::ExportInput{{finished(std::move(so_far))}});
       }));
   const ExitCode code = deliver_report(outputs, report, {}, exit_code_of_soak(report));
-  if (const Doubts doubts = doubts_in(report); code == ExitCode::inconclusive)
+  if (const Doubts doubts = doubts_in(report);
+      code == ExitCode::inconclusive && (outputs.prints_format() || doubts.empty()))
     log_warning("the soak is inconclusive, since " +
                 (doubts.empty() ? "a part of it could not be measured" : doubts_phrase(doubts)));
   return code;

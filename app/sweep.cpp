@@ -109,9 +109,7 @@ ExitCode sweep_command(const Settings& asked) {
         "--topology describes another machine, which can't be measured; add --dry-run");
   }
   std::vector<DevicePlan> plans = plans_for(settings);
-  if (plans.size() == 1 && std::ranges::count(settings.devices, "all") > 0 && !plans.front().gpu) {
-    spdlog::warn("no GPU is measured; `cubeprobe devices` lists what was found");
-  }
+  warn_if_no_gpu(plans, settings);
   const PoolOptions pool = pool_options(settings);
   const Outputs outputs(settings, views::Topic::reports, {formats::Replacement::Kind::report});
 

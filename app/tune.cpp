@@ -39,7 +39,7 @@ Tuning tune_with_progress(const Settings& settings, const Lookup& lookup) {
   const std::string name = settings.command.name_for(words);
   ProgressBar bar(settings.verbosity);
   if (settings.verbosity != Verbosity::quiet) {
-    bar.interject(fmt::format("This will run {} many times, for up to {}{}.", printable(name),
+    bar.interject(fmt::format("This will run the command many times, for up to {}{}.",
                               format_age(budget.value_or(command::usual_tuning_budget)),
                               budget ? "" : " unless its runs are slow"));
   }

@@ -41,7 +41,8 @@ void append(Report& report, Report part) {
 }
 
 // Has `complete` add to each interim report what it adds to the last.
-SoakControl completing(const SoakControl& control, std::function<void(Report&)> complete) {
+SoakControl with_completed_interims(const SoakControl& control,
+                                    std::function<void(Report&)> complete) {
   return {control.stop_requested, [&control, complete = std::move(complete)](Report so_far) {
             complete(so_far);
             control.on_interim(std::move(so_far));
@@ -68,7 +69,7 @@ Report measure_cpu(const DevicePlan& planned, PoolOptions pool_options, const Pr
       platform->counts_after = read_event_counts();
   };
   Report report = run_plan(plan, context, std::move(cpu), planned.known, progress,
-                           completing(control, add_counts));
+                           with_completed_interims(control, add_counts));
   add_counts(report);
   return report;
 }
@@ -81,7 +82,7 @@ Report measure_device(const DevicePlan& planned, const PoolOptions& pool_options
     report.devices.front().gpu_status = context.status();
   };
   Report report = run_plan(planned.plan, context, describe_device(planned), planned.known, progress,
-                           completing(control, add_status));
+                           with_completed_interims(control, add_status));
   add_status(report);
   if (planned.gpu->missing) report.devices.clear();
   return report;

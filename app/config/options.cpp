@@ -98,7 +98,7 @@ std::vector<Option> make_options() {
       {"candidate", Group::candidate, Type::files, "FILE|DIR...", "The reports to judge",
        [](Settings& s, Text t) { s.gate.candidates.push_back(parse_path(t)); }},
       {"threshold", Group::noise, Type::rules, "[ID=]N%",
-       "Changes smaller than this pass (5%, or 2% with --against); ID limits it to matching results and may contain *",
+       "Smaller changes pass (5%). ID, which may contain *, limits it to some results",
        [](Settings& s, Text t) { add_threshold(s.gate, t); }},
       {"assume-noise", Group::noise, Type::text, "N%",
        "Run-to-run noise to assume when the baseline is too small to measure it (5%)",
@@ -131,7 +131,7 @@ std::vector<Option> make_options() {
        "Take a time from the command's output: 'took ([0-9.]+ ?ms)'",
        [](Settings& s, Text t) { s.command.figure.emplace(parse_text(t), Figure::time); }},
       {"timeout", Group::timeout, Type::text, "TIME",
-       "End a command's run (after 10 times its usual time) or a node's sweep (10min)",
+       "End a run of the command after this long (10 times its usual time)",
        [](Settings& s, Text t) { s.command.timeout = s.fleet.timeout = parse_time(t); }},
 
       {"launcher", Group::launch, Type::text, "NAME",

@@ -24,8 +24,8 @@ struct Columns {
   struct Band {
     std::size_t first;
     std::size_t depth;
-    std::size_t lead;  // How many elements ahead each row is prefetched.
-    bool leaps;        // The lead is a whole matrix, so it needs no wrapping.
+    std::size_t lead;        // How many elements ahead each row is prefetched.
+    bool leads_by_a_matrix;  // The lead is a whole matrix, so it needs no wrapping.
   };
 
   // Folds one vector of columns, or the partial one that ends a row. `Depth` 0 means any depth.
@@ -37,7 +37,7 @@ struct Columns {
     if (block.prefetch != Prefetch::off && at * sizeof(In) % 64 == 0) {
       // Near the end of a row, what comes next is the next band, or else the rows' next block.
       const bool goes_along = band.first + depth == block.rows && block.columns < block.row_stride;
-      const bool wraps = !band.leaps && !goes_along && at + band.lead >= block.columns;
+      const bool wraps = !band.leads_by_a_matrix && !goes_along && at + band.lead >= block.columns;
       const std::size_t ahead = band.lead + (wraps ? depth * block.row_stride - block.columns : 0);
       for (std::size_t row = 0; row < depth; ++row) {
         A::prefetch(block.prefetch, data + row * block.row_stride, 1, ahead * sizeof(In));
@@ -121,14 +121,14 @@ struct Columns {
     // The rows of a small matrix end before the prefetchers have caught up. The next one fits in
     // L2.
     const std::size_t matrix = block.rows * block.row_stride;
-    const bool leaps = block.prefetch == Prefetch::l2 && block.rows < depth + 4 &&
-                       matrix * sizeof(In) <= 128 * kib;
+    const bool leads_by_a_matrix = block.prefetch == Prefetch::l2 && block.rows < depth + 4 &&
+                                   matrix * sizeof(In) <= 128 * kib;
     const std::size_t lead =
-        leaps ? matrix : std::min(round_up(each_row, 64 / sizeof(In)), block.columns);
+        leads_by_a_matrix ? matrix : std::min(round_up(each_row, 64 / sizeof(In)), block.columns);
     for (std::size_t first = 0; first < block.rows;) {
       // The last few rows aren't worth another pass over the running results.
       const std::size_t left = block.rows - first;
-      const Band band{first, left < depth + 4 ? left : depth, lead, leaps};
+      const Band band{first, left < depth + 4 ? left : depth, lead, leads_by_a_matrix};
       first += band.depth;
       const std::size_t at = sweep_whole_vectors(block, band);
       if (at < block.columns) fold_vector<0, false>(block, band, at);

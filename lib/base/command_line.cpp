@@ -14,8 +14,8 @@ std::vector<std::string> split_command(const std::string& text) {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): options are read before any thread starts.
   if (wordexp(text.c_str(), &found, WRDE_NOCMD) != 0) {
     throw UsageError(
-        "it is not one simple command; close its quotes, or put its pipes, redirections and lists "
-        "in a script");
+        "it is not one simple command; close its quotes, quote any braces, and put pipes and "
+        "redirections in a script");
   }
   std::vector<std::string> words(found.we_wordv, found.we_wordv + found.we_wordc);
   wordfree(&found);

@@ -5,8 +5,9 @@
 
 namespace cubeprobe {
 
-// A file is rewound. A pipe or socket is read only as fast as a program takes it in, since it may
-// never end, and what was read is kept for the next program. A terminal gives no input.
+// A file is rewound. A pipe or socket may never end, or be meant for a later command of the
+// user's script. So nothing is taken from it until a program has read its first bytes, and then
+// only as fast as programs read. What was taken is kept for the next. A terminal gives no input.
 class RepeatedInput : Immovable {
  public:
   static constexpr Bytes most_kept = gib;
@@ -21,7 +22,8 @@ class RepeatedInput : Immovable {
   void feed();
 
  private:
-  void keep_more();
+  void offer_first_bytes();
+  void keep_more(std::size_t most);
 
   bool is_terminal_or_closed_ = false;
   off_t start_ = 0;  // Where a file stood at first.
@@ -29,6 +31,8 @@ class RepeatedInput : Immovable {
   std::optional<FileDescriptor> kept_;
   loff_t kept_bytes_ = 0;
   bool has_ended_ = false;
+  bool is_socket_ = false;
+  std::size_t offered_bytes_ = 0;  // In the program's pipe, and still in standard input too.
   std::optional<Pipe> to_program_;
   loff_t sent_bytes_ = 0;
 };

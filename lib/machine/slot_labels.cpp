@@ -146,7 +146,7 @@ std::optional<ChannelUse> grouped_by(const Scheme& channel_of, const Slots& slot
         slots, [&](const LabelledSlot& slot) { return slot.package == package && slot.bytes > 0; });
   };
   ChannelUse use;
-  std::set<const MemorySlot*> free_slots;  // So in the firmware's order.
+  std::set<const MemorySlot*> free_slots;  // Their addresses keep the firmware's order.
   for (const auto& [name, members] : groups) {
     FilledChannel channel{name.first};
     std::set<Words> locators;

@@ -34,6 +34,8 @@ class Ranking {
   // The score that the choice's best sample alone would give.
   [[nodiscard]] double best_single_score(Choice choice) const;
   [[nodiscard]] std::size_t meetings(Choice one, Choice other) const;
+  // The standard deviation of one sample.
+  [[nodiscard]] double noise() const { return noise_; }
   // The standard error of the difference of two scores.
   [[nodiscard]] double error(Choice one, Choice other) const;
   // The choice with the highest score minus its error, so two fast samples don't outrank twenty.

@@ -36,7 +36,7 @@ class SparingSearch {
     }
     if (ranking().ranked().empty()) return {std::nullopt, complete};
     const Choice fastest = simplest_of_the_fastest();
-    SparingOutcome outcome{fastest, complete};
+    SparingOutcome outcome{fastest, complete, ranking().noise()};
     for (const Choice choice : ranking().ranked())
       outcome.shares[choice] = std::exp(ranking().score(choice) - ranking().score(fastest));
     return outcome;

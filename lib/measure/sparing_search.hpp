@@ -21,6 +21,7 @@ struct SparingSpace {
 struct SparingOutcome {
   std::optional<Choice> fastest;  // Among equals, the variant that is most like the first.
   bool complete = false;          // Whether there was time to follow the descents.
+  double noise = 0;               // The standard deviation of one sample, as a logarithm.
   // Each ranked choice's rate as a share of the fastest's, free of the machine's drift.
   std::map<Choice, double> shares;
 };

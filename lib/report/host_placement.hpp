@@ -22,7 +22,7 @@ struct HostPlacement {
 bool are_alike(const HostPlacement& one, const HostPlacement& other);
 
 // Placements that differ only in their latency become equal.
-inline HostPlacement ignoring_distance(HostPlacement placement) {
+inline HostPlacement without_latency(HostPlacement placement) {
   return {Seconds(1), placement.shares_cores};
 }
 

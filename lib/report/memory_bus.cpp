@@ -83,13 +83,13 @@ void infer_channels(MemoryBus& bus, const Platform& platform, std::span<const Me
   const auto named = named_channels(slots, platform.packages, channels / platform.packages);
   const Bytes listed = std::max<Bytes>(bytes_on_a_channel(named, bus.modules), 1);
   // All the listed slots may be the first of their channels.
-  const Bytes each = listed * ((usable - 1) / listed / channels + 1);
+  const Bytes each = listed * divide_up(usable, listed * channels);
   const bool is_full = accounts_for(usable, channels * each, bus.modules);
   // A lack proves nothing if it isn't known why the list is short, or if nodes without CPUs may
   // have some of the DRAM.
   if (!is_full && (!platform.slots_cut || platform.memory_without_cpus > 0)) return;
   bus.inferred_channel_bytes = each;
-  const std::size_t count = is_full ? channels : (usable - 1) / each + 1;
+  const std::size_t count = is_full ? channels : divide_up(usable, each);
   // Where a channel has several modules, missing ones may be from different channels.
   const bool may_be_empty =
       each == smallest_of(bus.modules) || (named && !named->slots_of_empty_channels.empty());
@@ -103,9 +103,10 @@ void find_channels(MemoryBus& bus, const Platform& platform, std::span<const Mem
   const Bytes usable = platform.dram_in_use();
   const Bytes listed = bytes_in(platform.slots);
   // Slots that were cut off are empty, if the listed ones have just the kernel's memory.
-  bus.lacks_modules = platform.slots_cut ? !accounts_for(usable, bytes_in(bus.modules), bus.modules)
-                                         : usable > listed;
-  if (bus.lacks_modules) {
+  bus.has_unlisted_modules = platform.slots_cut
+                                 ? !accounts_for(usable, bytes_in(bus.modules), bus.modules)
+                                 : usable > listed;
+  if (bus.has_unlisted_modules) {
     bus.filled = filled_by_edac(platform, bus.channels.value_or(0));
     // Persistent memory may be the kernel's too, with the DRAM as its cache.
     if (!bus.filled && listed == bytes_in(bus.modules)) infer_channels(bus, platform, slots);

@@ -17,7 +17,7 @@ struct MemoryBus {
   Bytes missing = 0;
   std::vector<MemorySlot> slots_of_empty_channels;  // One of each, where the labels name them.
   // There are more modules than these: udev has cut its list, or the firmware lists only some.
-  bool lacks_modules = false;
+  bool has_unlisted_modules = false;
   // Set if the channels were then counted by the kernel's memory, with this much on each. `filled`
   // is unknown if that gave no whole number.
   Bytes inferred_channel_bytes = 0;

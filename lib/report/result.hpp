@@ -29,6 +29,9 @@ struct Point {
   bool operator==(const Point&) const = default;
 };
 
+// The variant of a user's command whose figure it printed, and was not timed.
+inline constexpr std::string_view printed_variant = "printed";
+
 // Where a configuration came from.
 enum class Source { search, cache, forced };
 inline constexpr std::array<std::string_view, 3> source_names{"search", "cache", "forced"};

@@ -27,7 +27,8 @@ FigurePattern::FigurePattern(const std::string& expression, Kind kind) : kind_(k
 std::optional<double> FigurePattern::find_in(std::string_view output) const {
   // std::regex recurses for each character, so a longer line could overflow the stack.
   constexpr std::size_t longest_line = 4 * kib;
-  const std::vector<std::string> lines = lines_of(output);
+  // A progress bar ends its lines with carriage returns.
+  const std::vector<std::string> lines = split(escaped(output, {{'\r', "\n"}}), '\n');
   for (const std::string& line : lines | std::views::reverse) {
     if (line.size() > longest_line) continue;
     std::optional<std::string> text;

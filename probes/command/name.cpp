@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include <unistd.h>
 
@@ -13,33 +12,45 @@ namespace cubeprobe::probes::command {
 namespace {
 
 namespace fs = std::filesystem;
-using Names = std::set<std::string_view>;
+
+bool is_among(std::string_view name, std::string_view names) {
+  return std::ranges::count(split(names, ' '), name) > 0;
+}
+
+// These take a subcommand, such as "run", and then act like a wrapper.
+bool has_subcommand(std::string_view name) {
+  return is_among(
+      name, "apptainer conda cubeprobe mamba micromamba nsys perf pixi poetry singularity uv");
+}
 
 // These run the first of their arguments that is a program.
 bool is_wrapper(std::string_view name) {
-  static const Names names{
-      "apptainer",  "chrt",    "conda",   "cubeprobe",   "env",     "ionice",  "mamba",
-      "micromamba", "mpiexec", "mpirun",  "nice",        "nohup",   "numactl", "perf",
-      "pixi",       "poetry",  "setarch", "singularity", "srun",    "stdbuf",  "sudo",
-      "taskset",    "time",    "timeout", "uv",          "xvfb-run"};
-  return names.contains(name);
+  return has_subcommand(name) ||
+         is_among(
+             name,
+             "chrt env flock hwloc-bind ionice likwid-pin mpiexec mpirun ncu nice nohup numactl "
+             "prlimit setarch setsid srun stdbuf strace sudo taskset time timeout unshare "
+             "valgrind xvfb-run");
 }
 
-// These run the first of their arguments that is a file.
+// These run the first of their arguments that is a file. A version may follow, as in "python3.12".
 bool is_interpreter(std::string_view name) {
-  static const Names names{"bash",   "bun",     "dash",   "deno", "dotnet",   "julia", "lua",
-                           "luajit", "node",    "octave", "perl", "php",      "pypy",  "pytest",
-                           "python", "Rscript", "ruby",   "sh",   "torchrun", "zsh"};
-  // As in "python3.12".
-  return names.contains(name.substr(0, name.find_last_not_of("0123456789.") + 1));
+  return is_among(
+      name.substr(0, name.find_last_not_of("0123456789.") + 1),
+      "awk bash bun dash deno dotnet fish gawk julia ksh lua luajit node nodejs octave perl "
+      "php pypy pytest python Rscript ruby sh tclsh torchrun zsh");
 }
 
 // Only all their arguments together say what these run.
 bool is_task_runner(std::string_view name) {
-  static const Names names{"bazel",  "busybox", "cargo", "cmake",  "ctest", "docker", "go",
-                           "gradle", "gradlew", "java",  "just",   "make",  "mvn",    "ninja",
-                           "npm",    "npx",     "pnpm",  "podman", "yarn"};
-  return names.contains(name);
+  return is_among(
+      name,
+      "bazel busybox cargo cmake cProfile ctest docker go gradle gradlew java just make mvn "
+      "ninja npm npx pnpm podman pyperf timeit unittest yarn");
+}
+
+bool is_starter(std::string_view name) {
+  return is_wrapper(name) || is_interpreter(name) || is_task_runner(name);
 }
 
 bool is_file(const fs::path& path) {
@@ -59,10 +70,17 @@ bool is_program(const std::string& word) {
 // What the starter at the front of `words` runs, with its arguments. Empty if that is not known.
 std::span<const std::string> started_by(std::string_view starter,
                                         std::span<const std::string> words) {
-  for (std::size_t at = 1; at < words.size() && !is_task_runner(starter); ++at) {
+  for (std::size_t at = has_subcommand(starter) ? 2 : 1;
+       at < words.size() && !is_task_runner(starter); ++at) {
     const std::string& word = words[at];
     if (is_wrapper(starter)) {
-      if (is_program(word)) return words.subspan(at);
+      // An option's value may be the name of a program too, as in "srun -p test".
+      const std::string& before = words[at - 1];
+      const bool may_be_value =
+          before.starts_with('-') && before != "--" && before.find('=') == std::string::npos;
+      if (is_program(word) &&
+          (!may_be_value || word.find('/') != std::string::npos || is_starter(word)))
+        return words.subspan(at);
     } else if (is_file(word) || (starter.starts_with("py") && words[at - 1] == "-m")) {
       return words.subspan(at);
     } else if (!word.starts_with('-') && word.find_first_of(" ()") != std::string::npos) {
@@ -77,8 +95,7 @@ std::span<const std::string> started_by(std::string_view starter,
 std::string name_of_command(std::span<const std::string> words) {
   while (true) {
     const std::string name = fs::path(words.front()).filename();
-    if (words.size() == 1 || !(is_wrapper(name) || is_interpreter(name) || is_task_runner(name)))
-      return name.empty() ? "command" : name;
+    if (words.size() == 1 || !is_starter(name)) return name.empty() ? "command" : name;
     const std::span<const std::string> started = started_by(name, words);
     if (started.empty())
       return fmt::format("{}-{:.6}", name, stable_hash(joined(words.subspan(1), "\n")).substr(10));

@@ -33,20 +33,23 @@ struct Tail {
   }
 };
 
-// A whole command in one word would put its arguments, which may be secret, into names and errors.
-void refuse_quoted_command(const std::string& program) {
-  const std::size_t blank = program.find_first_of(" \t\n");
+// Either mistake would put arguments, which may be secret, into names and errors.
+void refuse_mistyped_program(const std::string& program) {
+  const std::size_t end = program.find_first_of(" \t\n=");
   if (std::error_code missing;
-      blank != std::string::npos && !std::filesystem::exists(program, missing)) {
-    throw UsageError("there is no program {:?}; put no quotes around a whole command",
-                     program.substr(0, program.find_first_of(" \t\n=")) + " ...");
-  }
+      end == std::string::npos || std::filesystem::exists(program, missing))
+    return;
+  throw UsageError(
+      "there is no program {:?}; {}", program.substr(0, end + 1) + "...",
+      program[end] == '=' ? "put `env` before a variable" : "put no quotes around a whole command");
 }
 
-std::string failure_of(const TimedProcess& timed) {
-  if (!timed.status)
-    return fmt::format("was ended as hung after {}; --timeout sets that time",
-                       format_age(timed.time));
+std::string failure_of(const TimedProcess& timed, std::optional<Seconds> usual_time) {
+  if (!timed.status) {
+    return fmt::format(
+        "was ended as hung after {}{}; --timeout sets that time", format_age(timed.time),
+        usual_time ? fmt::format(", where {} is usual", format_time(*usual_time)) : "");
+  }
   if (*timed.status == static_cast<int>(ExitCode::not_found))
     return "was not found, or exited with status 127";
   if (*timed.status == static_cast<int>(ExitCode::not_executable))
@@ -83,7 +86,7 @@ void take_figure(ProgramRun& run, const FigurePattern& pattern, std::string_view
 }  // namespace
 
 std::string CommandOptions::name_for(std::span<const std::string> words) const {
-  refuse_quoted_command(words.front());
+  refuse_mistyped_program(words.front());
   return name ? *name : name_of_command(words);
 }
 
@@ -107,7 +110,7 @@ Runner::Runner(CommandOptions options, Output output, std::optional<Seconds> bud
     : options_(std::move(options)), output_(output), budget_(budget) {}
 
 ProgramRun Runner::run(std::span<const std::string> words, const Advice* advice, Seconds most) {
-  refuse_quoted_command(words.front());
+  refuse_mistyped_program(words.front());
   const Seconds patience =
       usual_time_ ? *usual_time_ * hung_factor : budget_.value_or(std::chrono::hours(1));
   const bool is_shown = output_ == Output::to_standard_error;
@@ -122,7 +125,7 @@ ProgramRun Runner::run(std::span<const std::string> words, const Advice* advice,
   if (advice != nullptr) process.prepare = [&] { return try_to_follow(*advice); };
 
   const TimedProcess timed = time_process(words, input_, process);
-  ProgramRun run{{}, timed.time, timed.page_faults, timed.status, failure_of(timed)};
+  ProgramRun run{{}, timed.time, timed.page_faults, timed.status, failure_of(timed, usual_time_)};
   if (run.failure.empty() && options_.figure) {
     take_figure(run, *options_.figure, output.text, errors.text);
   } else if (run.failure.empty()) {

@@ -19,6 +19,14 @@ constexpr std::array placing_variables{
     "OMP_PLACES",   "OMP_PLACES_ALL", "OMP_PROC_BIND",     "OMP_PROC_BIND_ALL", "GOMP_CPU_AFFINITY",
     "KMP_AFFINITY", "KMP_HW_SUBSET",  "KMP_PLACE_THREADS", "MP_BIND",           "MP_BLIST"};
 
+// "${threads}" is a shell's variable.
+std::size_t find_threads_mark(std::string_view word) {
+  std::size_t at = word.find(threads_mark);
+  while (at != std::string_view::npos && at > 0 && word[at - 1] == '$')
+    at = word.find(threads_mark, at + 1);
+  return at;
+}
+
 bool turns_binding_off(const std::string& value) {
   const std::string word = lower_case(value);
   return word == "false" || word == "disabled" || word == "none";
@@ -32,13 +40,13 @@ bool changes_mask(const Advice& advice) {
 
 bool takes_threads(std::span<const std::string> words) {
   return std::ranges::any_of(
-      words, [](const std::string& word) { return word.find(threads_mark) != std::string::npos; });
+      words, [](const std::string& word) { return find_threads_mark(word) != std::string::npos; });
 }
 
 std::vector<std::string> with_threads(std::span<const std::string> words, std::size_t threads) {
   std::vector<std::string> filled(words.begin(), words.end());
   for (std::string& word : filled) {
-    for (auto at = word.find(threads_mark); at != std::string::npos; at = word.find(threads_mark))
+    for (auto at = find_threads_mark(word); at != std::string::npos; at = find_threads_mark(word))
       word.replace(at, threads_mark.size(), std::to_string(threads));
   }
   return filled;

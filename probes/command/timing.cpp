@@ -15,6 +15,12 @@ Result own_result(const ResultId& id, const Rate& rate) {
           .outcome = Figures{{.variant = id.probe, .value = rate.value, .workers = 1}}};
 }
 
+Result command_result(const CommandOptions& options, const std::string& name, double value) {
+  Result result = own_result(command_id(name), {value, options.unit()});
+  if (options.figure) result.figures()->fastest.variant = printed_variant;
+  return result;
+}
+
 std::optional<Seconds> wall_time_of(const Result& result) {
   const Figures* const figures = result.figures();
   if (figures == nullptr) return std::nullopt;
@@ -40,7 +46,7 @@ Result time_command(Runner& runner, std::span<const std::string> words) {
   const std::size_t count = 1 + (first < Seconds(10) ? 2U : 0U) + (first < Seconds(1) ? 2U : 0U);
   while (values.size() < count) values.push_back(value_of(rate(sampler.take({}, {})), unit));
 
-  Result result = own_result(command_id(name), {stats::quantile(values, 0.5), unit});
+  Result result = command_result(runner.options(), name, stats::quantile(values, 0.5));
   result.figures()->sampling = {
       .count = count, .span = sampler.now() - start, .spread = stats::relative_spread(values)};
   return result;

@@ -12,6 +12,7 @@ inline ResultId command_id(const std::string& name) {
 }
 // A result of the user's own, which has only its value.
 Result own_result(const ResultId& id, const Rate& rate);
+Result command_result(const CommandOptions& options, const std::string& name, double value);
 // How long one run of the command took, if its result says.
 std::optional<Seconds> wall_time_of(const Result& result);
 

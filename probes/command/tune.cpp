@@ -16,6 +16,8 @@ constexpr stats::PairedQuestion worthwhile_gain{.threshold = 0.015, .rule_out = 
 // The runs to keep time for: the proof's, and the search's for each doubling of the CPUs.
 constexpr double runs_to_prove = 16;
 constexpr double runs_per_doubling = 8;
+// Among noisier runs the search may have passed over the best setting.
+constexpr double most_noise_for_an_answer = 0.15;
 
 class Tuner {
  public:
@@ -25,37 +27,30 @@ class Tuner {
         options_(options),
         space_(machine),
         sampler_(
-            benchmark_of(space_.variants(), [this](Choice choice) { return run(choice).sample; }),
+            benchmark_of(space_.variants(), [this](Choice choice) { return sample_of(choice); }),
             program.clock) {}
 
   Tuning tune() {
-    const Choice reference = find_reference();
+    find_reference();
     const double doublings = std::log2(static_cast<double>(full_launch(machine_)));
     tuning_.useful_budget = usual_time_ * (runs_to_prove + runs_per_doubling * (1 + doublings));
     if (!options_.budget) budget_ = std::max(budget_, tuning_.useful_budget);
-    if (!huge_pages_help(reference)) space_.leave_out_huge_pages();
+    if (!huge_pages_help()) space_.leave_out_huge_pages();
 
-    const Seconds left = start_ + budget_ - sampler_.now();
-    const Seconds for_proof =
-        std::clamp(usual_time_ * runs_to_prove, left / 4, std::max(left / 4, left / 2));
-    SparingOutcome found =
-        search_sparingly(sampler_,
-                         {space_.descents(options_.likely_threads), usual_time_,
-                          [this](Choice choice) { return space_.canonical(choice); }},
-                         start_ + budget_ - for_proof, options_.seed);
-    const Choice fastest = found.fastest.value_or(reference);
-    const bool is_plain = program_.takes_threads && reference == SettingSpace::plain_start &&
-                          !shares_cpus(machine_) && fastest == Choice{full_launch(machine_)};
+    SparingOutcome found = search();
+    const Choice fastest = found.fastest.value_or(reference_);
     std::optional<stats::PairedShift> proof;
-    if (fastest != reference && !is_plain) {
+    if (fastest != reference_ && fastest != like_reference()) {
       proof = compare_in_pairs(
-          sampler_, fastest, reference, worthwhile_gain, [&] { return start_ + budget_; },
+          sampler_, fastest, reference_, worthwhile_gain, [&] { return start_ + budget_; },
           options_.seed);
     }
-    if (is_plain) found.shares[reference] = 1;
-    if (proof) found.shares[reference] = std::exp(-proof->shift);
+    if (fastest == like_reference()) found.shares[reference_] = 1;
+    if (proof) found.shares[reference_] = std::exp(-proof->shift);
     set_speeds(found.shares, fastest, proof);
-    conclude(reference, fastest, proof);
+    conclude(fastest, proof);
+    if (tuning_.outcome == Tuning::Outcome::no_gain && found.noise > most_noise_for_an_answer)
+      tuning_.outcome = Tuning::Outcome::unproved;
     if (tuning_.outcome != Tuning::Outcome::gain && !found.complete)
       tuning_.outcome = Tuning::Outcome::out_of_time;
     return tuning_;
@@ -86,28 +81,58 @@ class Tuner {
     return made;
   }
 
+  // A setting is to blame for a failure only if the reference still works.
+  Sample sample_of(Choice choice) {
+    ProgramRun made = run(choice);
+    if (made.failure.empty() || (has_repeated_reference_ && choice != reference_))
+      return made.sample;
+    has_repeated_reference_ = true;
+    if (choice != reference_) made = run(reference_);
+    made.require_success(fmt::format(
+        "the command {:?} must be safe to repeat, but it worked once and then", program_.name));
+    return {};
+  }
+
   // A program may refuse a thread for each CPU, or lack the memory for them, and work with fewer.
-  Choice find_reference() {
-    Choice reference = SettingSpace::plain_start;
-    const ProgramRun first = run(reference);
+  void find_reference() {
+    const ProgramRun first = run(reference_);
     ProgramRun last = first;
-    for (std::size_t threads = full_launch(machine_) / 2; threads > 0; threads /= 2) {
-      if (last.status.value_or(0) == 0) break;
-      last = run(reference = {threads});
+    // A hang or a missing figure is seldom due to the threads, and fewer make each try slower.
+    const std::size_t least =
+        first.status.value_or(0) != 0 ? 1 : std::max<std::size_t>(full_launch(machine_) / 4, 1);
+    for (std::size_t threads = full_launch(machine_) / 2; threads >= least && !last.failure.empty();
+         threads /= 2) {
+      reference_ = {threads};
+      last = run(reference_);
     }
     if (!last.failure.empty())
       first.require_success(fmt::format("the command {:?}", program_.name));
     usual_time_ = last.wall;
     usual_page_faults_ = last.page_faults;
-    return reference;
+  }
+
+  // With "{threads}", a plain start is no different from a thread on every CPU.
+  [[nodiscard]] Choice like_reference() const {
+    const bool is_alike =
+        program_.takes_threads && reference_ == SettingSpace::plain_start && !shares_cpus(machine_);
+    return is_alike ? Choice{full_launch(machine_)} : reference_;
+  }
+
+  SparingOutcome search() {
+    const Seconds left = std::max(start_ + budget_ - sampler_.now(), Seconds{});
+    const Seconds for_proof = std::clamp(usual_time_ * runs_to_prove, left / 4, left / 2);
+    return search_sparingly(sampler_,
+                            {space_.descents(options_.likely_threads), usual_time_,
+                             [this](Choice choice) { return space_.canonical(choice); }},
+                            start_ + budget_ - for_proof, options_.seed);
   }
 
   // A program may have an allocator of its own, or ask for huge pages already. Those that it gets
   // show as fewer page faults.
-  bool huge_pages_help(Choice reference) {
+  bool huge_pages_help() {
     if (!options_.may_get_huge_pages || sampler_.now() + usual_time_ > start_ + budget_)
       return false;
-    const std::size_t threads = reference.workers > 0 ? reference.workers : full_launch(machine_);
+    const std::size_t threads = reference_.workers > 0 ? reference_.workers : full_launch(machine_);
     const Choice choice = space_.choice_of({.threads = threads, .huge_pages = true});
     const ProgramRun made = run(choice);
     if (!made.failure.empty()) return false;
@@ -137,12 +162,18 @@ class Tuner {
     return found;
   }
 
-  void conclude(Choice reference, Choice fastest, const std::optional<stats::PairedShift>& proof) {
+  void conclude(Choice fastest, const std::optional<stats::PairedShift>& proof) {
     using enum stats::PairedShift::Answer;
+    const bool has_failed = !tried(fastest).value;
+    const auto alike = records_.find(like_reference());
+    if (like_reference() != reference_ && alike != records_.end() &&
+        alike->second.failure.empty()) {
+      records_.at(reference_).runs += alike->second.runs;
+      records_.erase(alike);
+    }
     for (const auto& [choice, record] : records_) tuning_.tried.push_back(tried(choice));
     tuning_.time = sampler_.now() - start_;
-    tuning_.best = tuning_.reference = tried(reference);
-    const bool has_failed = !tuning_.reference.value || !tried(fastest).value;
+    tuning_.best = tuning_.reference = tried(reference_);
     if (has_failed || (proof && proof->answer == open)) tuning_.outcome = Tuning::Outcome::unproved;
     if (!proof) return;
     tuning_.pairs = proof->pairs;
@@ -161,6 +192,8 @@ class Tuner {
   Sampler sampler_;
   Seconds start_ = sampler_.now();
   Seconds budget_ = options_.budget.value_or(usual_tuning_budget);
+  Choice reference_ = SettingSpace::plain_start;
+  bool has_repeated_reference_ = false;
   Seconds usual_time_{};
   std::uint64_t usual_page_faults_ = 0;
   std::map<Choice, Record> records_;

@@ -165,7 +165,8 @@ class TimelineRunner {
       const Sample sample =
           sampler_.take({step_.most_workers(), running_},
                         std::clamp(end - elapsed(), length / 100, longest_sample));
-      // A device whose every pass is long loses only its first.
+      // A sample far longer than the last was suspended, and doesn't count. If all of a device's
+      // passes are long, that leaves out only the first.
       const Seconds before = std::exchange(track.last_sample_time, sample.elapsed);
       if (sample.elapsed < std::max(longest_step, 4 * before)) {
         total.work += sample.work;

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -41,7 +42,7 @@ def has_ended(process: int) -> bool:
 
 def test_old_against_new_gives_an_ordinary_verdict(cubeprobe: Cubeprobe) -> None:
     slower = verdict_on(cubeprobe, "103ms", 1)
-    assert (slower["verdict"], slower["cause"], slower["pairs"]) == ("regression", "code", 8)
+    assert (slower["verdict"], slower["cause"], slower["pairs"]) == ("regression", "code", 10)
     assert slower["results"][0]["id"] == "app/command/echo"
     assert slower["results"][0]["change"] == pytest.approx(0.03)
     assert verdict_on(cubeprobe, "101ms", 0)["results"][0]["threshold"] == 0.02
@@ -75,9 +76,11 @@ def test_a_quoted_command_keeps_its_arguments_out_of_the_verdict(
 ) -> None:
     baseline = save_baseline(cubeprobe.home / "b.json", tiny_report)
     for flags in (("--baseline", baseline), ("--against", "true")):
-        errors = cubeprobe.refusal("check", *flags, "--output", "v.json", "--", "./a --key S3CR3T")
-        assert "no quotes" in errors
-        assert "S3CR3T" not in errors + (cubeprobe.home / "v.json").read_text()
+        for words, hint in ((("--", "./a --key S3CR3T"), "no quotes"),
+                            (("--", "KEY=S3CR3T", "./a"), "env"),
+                            (("--json", "S3CR3T", "--", "./a"), "unexpected")):
+            assert hint in cubeprobe.refusal("check", *flags, "--output", "v.json", *words)
+            assert "S3CR3T" not in (cubeprobe.home / "v.json").read_text()
 
 
 @pytest.mark.parametrize("is_piped", [False, True])
@@ -91,7 +94,7 @@ def test_every_run_gets_all_the_input(cubeprobe: Cubeprobe, is_piped: bool) -> N
     else:
         with data.open() as file:
             cubeprobe.run(*check, stdin=file)
-    assert (cubeprobe.home / "seen").read_text().split() == ["1000000"] * 18
+    assert (cubeprobe.home / "seen").read_text().split() == ["1000000"] * 26
 
 
 def test_input_that_never_ends_holds_nothing_up(cubeprobe: Cubeprobe) -> None:
@@ -101,6 +104,15 @@ def test_input_that_never_ends_holds_nothing_up(cubeprobe: Cubeprobe) -> None:
                 cubeprobe.run(*against("echo took 1", "echo", "took", "1"), stdin=source.stdout)
             finally:
                 source.kill()
+
+
+def test_piped_input_that_no_run_reads_is_left_for_the_next_reader(cubeprobe: Cubeprobe) -> None:
+    for outlet, inlet in (os.pipe(), [end.detach() for end in socket.socketpair()]):
+        os.write(inlet, b"the next line\n")
+        os.close(inlet)
+        cubeprobe.run(*against("echo took 1", "echo", "took", "1"), stdin=outlet)
+        with open(outlet, "rb") as rest:
+            assert rest.read() == b"the next line\n"
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL])

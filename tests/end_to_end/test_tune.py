@@ -27,7 +27,7 @@ def script(cubeprobe: Cubeprobe, text: str, name: str = "model.sh") -> tuple[str
 def test_run_applies_what_tune_proved(cubeprobe: Cubeprobe, arguments: tuple[str, ...]) -> None:
     command = (*script(cubeprobe, CONTENDED), *arguments)
     output, errors = cubeprobe.run("tune", *RATE, "--json", *command)
-    assert "will run model.sh many times" in errors
+    assert "will run the command many times" in errors
     tuning = json.loads(output)
     assert (tuning["name"], tuning["gain"]) == ("model.sh", pytest.approx(1))
     best = tuning["best"]
@@ -37,6 +37,8 @@ def test_run_applies_what_tune_proved(cubeprobe: Cubeprobe, arguments: tuple[str
 
     assert cubeprobe.run("run", *command) == ("40 tokens/s\n1 threads on 1\n", "")
     assert cubeprobe.run("get", "threads", "--name", "model.sh")[0] == "1\n"
+    for words in (("triad", "--name=model.sh"), ("cpus", "--field=workers"), ("thread",)):
+        cubeprobe.refusal("get", *words)
     assert "model.sh  1 thread" in cubeprobe.run("cache", "show")[0]
     assert "unchanged" in cubeprobe.run("run", "--name", "other", *command)[1]
 
@@ -66,7 +68,21 @@ def test_a_flat_program_is_started_plainly(cubeprobe: Cubeprobe) -> None:
 def test_a_setting_that_fails_is_dropped(cubeprobe: Cubeprobe, mishap: str, words: str) -> None:
     command = (*script(cubeprobe, f'[ "$1" != 1 ] || {mishap}; echo 5 tokens/s'), "{threads}")
     output, _ = cubeprobe.run("tune", *RATE, "--timeout", "2s", *command)
-    assert "Dropped: (1 thread)" in output and words in output
+    assert "Dropped: With 1 thread" in output and words in output
+
+
+@pytest.mark.parametrize("mishap", ["exit 3", "exit 0", "exec sleep 60"])
+def test_fewer_threads_are_found_if_the_plain_start_fails(cubeprobe: Cubeprobe, mishap: str) -> None:
+    text = f'[ "$1" != {len(CPUS)} ] || {mishap}; echo 5 tokens/s'
+    command = (*script(cubeprobe, text), "{threads}")
+    assert "fails when started plainly" in cubeprobe.run("tune", *RATE, "--timeout=2s", *command)[0]
+    assert cubeprobe.run("run", *command)[0] == "5 tokens/s\n"
+
+
+def test_a_command_that_cannot_be_repeated_is_an_error(cubeprobe: Cubeprobe) -> None:
+    errors = cubeprobe.refusal("tune", "--", "mkdir", "output", status=5)
+    assert "File exists" in errors and "safe to repeat" in errors
+    assert cubeprobe.cache_files() == []
 
 
 def test_a_program_that_never_works_is_an_error(cubeprobe: Cubeprobe) -> None:
@@ -79,7 +95,7 @@ def test_a_program_that_never_works_is_an_error(cubeprobe: Cubeprobe) -> None:
 
 
 def test_run_starts_a_program_with_nothing_cached(cubeprobe: Cubeprobe) -> None:
-    command = ("run", "--", "sh", "-c", 'echo "-t{threads} [$OMP_NUM_THREADS]"')
+    command = ("run", "--", "sh", "-c", 'echo "-t{threads}${threads} [$OMP_NUM_THREADS]"')
     for _ in ("with a cache folder", "with none"):
         output, errors = cubeprobe.run(*command)
         assert output == f"-t{len(CPUS)} []\n" and "unchanged" in errors

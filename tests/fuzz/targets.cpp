@@ -181,6 +181,11 @@ bool reports(std::string_view text) {
     ensure(entry.fastest.workers <= 2, "a cache has more workers than CPUs");
     dump_json(formats::entry_to_json(entry));
   }
+  const auto programs = cache ? accepted(formats::programs_from_json, *document, 2U) : std::nullopt;
+  for (const auto& [name, program] : programs.value_or(TunedPrograms{})) {
+    ensure(program.setting.threads <= 2, "a cache has more threads than CPUs");
+    dump_json(formats::program_to_json(program));
+  }
   return saved || roll || cache;
 }
 
@@ -260,6 +265,7 @@ std::vector<std::string> report_seeds() {
   }
   Json cache = parse_json(saved_text("cache.json"));
   const Json entries = cache["entries"];
+  cache["programs"]["xz"] = formats::program_to_json({{2}, 0.2, "2027-01-01T00:00:00Z"});
   for (const char* const id : {"cpu/bandwidth/read", "cpu/curve/read-hot"}) {
     cache["entries"] = {{id, entries.at(id)}};
     seeds.push_back(cache.dump());

@@ -15,7 +15,8 @@ TEST_CASE("a command is named after its program or script, whatever starts that"
   for (const char* const line :
        {"python3 $D/solve.py", "python3.12 -u -W ignore $D/solve.py $D/data.csv",
         "sh -e $D/solve.py", "env -u A B=1 timeout 10 nice -n 5 /bin/sh $D/solve.py --key SECRET",
-        "python -m pytest -q $D/solve.py"}) {
+        "python -m pytest -q $D/solve.py", "perf stat sh $D/solve.py",
+        "conda run -n test sh $D/solve.py"}) {
     CHECK(name(line) == "solve.py");
   }
   CHECK(name("./build/jacobi --size 4096") == "jacobi");
@@ -25,6 +26,8 @@ TEST_CASE("a command is named after its program or script, whatever starts that"
        {std::pair("make -f $D/data.csv a", "make -f $D/data.csv b"),
         std::pair("sh -c './a | b'", "sh -c './a | c'"),
         std::pair("python3 -c 'a()' $D/data.csv", "python3 -c 'b()' $D/data.csv"),
+        std::pair("python3 -m timeit a", "python3 -m timeit b"),
+        std::pair("srun -p test env", "srun -p test sh"),
         std::pair("cargo run --bin a", "cargo run --bin b")}) {
     CHECK(name(one) != name(other));
   }
@@ -34,6 +37,7 @@ TEST_CASE("a command is named after its program or script, whatever starts that"
 TEST_CASE("a figure is the last match's first group") {
   const FigurePattern rate("([0-9.,e+]+) tokens/s", FigurePattern::Kind::rate);
   CHECK(rate.find_in("pp 900 tokens/s\r\ntg 1 tokens/s, 41.5 tokens/s\r\ndone\r\n") == 41.5);
+  CHECK(rate.find_in("warm 5 tokens/s\n" + std::string(8 * kib, '=') + "\r9 tokens/s\n") == 9);
   CHECK(rate.find_in("1e+3 tokens/s") == 1000);
   CHECK_FALSE(rate.find_in("nothing"));
   CHECK(rate.find_in("2 tokens/s\n" + std::string(mib, '1')) == 2);

@@ -3,26 +3,43 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/analysis/gate/host_drift.hpp"
+#include "lib/base/stats/steps.hpp"
 #include "lib/base/stats/summary.hpp"
 
 namespace cubeprobe::gate {
 namespace {
 
-// A gain lasts once this many runs in a row have had it.
-constexpr std::size_t runs_in_a_row = 3;
-// They must beat nearly all the level's earlier runs by this much, as a logarithm: about 10%.
+// A new level must beat most of the last one's runs by this much, as a logarithm: about 10%.
 constexpr double least_gain = 0.1;
 
-// The first run of the latest level. Lower costs are better.
-std::size_t start_of_level(std::span<const double> costs) {
+// The mean logarithm of the run's rates of memory, or 0 if it has none.
+double memory_level(const Run& run) {
+  std::vector<double> rates;
+  for (const Observation& seen : run.results) {
+    if (is_rate_of_memory(seen) && !seen.no_figure) rates.push_back(seen.value);
+  }
+  return rates.empty() ? 0 : stats::summarize_runs(rates).mean;
+}
+
+// The first run of the latest level. Both lists are of logarithms, and a higher one is faster.
+std::size_t start_of_level(std::span<const double> speeds, std::span<const double> memory) {
+  const auto quantile = [](std::span<const double> values, std::size_t first, std::size_t end,
+                           double fraction) {
+    const std::span part = values.subspan(first, end - first);
+    return stats::quantile({part.begin(), part.end()}, fraction);
+  };
+  const std::size_t end = speeds.size();
   std::size_t start = 0;
-  for (std::size_t first = 1; first + runs_in_a_row <= costs.size(); ++first) {
-    const std::span before = costs.subspan(start, first - start);
-    const double bar = stats::quantile({before.begin(), before.end()}, 0.25) - least_gain;
-    const std::span after = costs.subspan(first);
-    if (std::ranges::max(after.first(runs_in_a_row)) < bar &&
-        stats::quantile({after.begin(), after.end()}, 0.75) < bar)
-      start = first;
+  for (std::size_t first = 1; first + stats::shortest_level <= end; ++first) {
+    const double bar = quantile(speeds, start, first, 0.75) + least_gain;
+    const bool has_lasted = quantile(speeds, first, first + stats::shortest_level, 0) > bar &&
+                            quantile(speeds, first, end, 0.25) > bar;
+    const auto gain_in = [&](std::span<const double> values) {
+      return quantile(values, first, end, 0.5) - quantile(values, start, first, 0.5);
+    };
+    // As in a verdict's cause, hardware that gained half as much explains it.
+    if (has_lasted && gain_in(memory) < gain_in(speeds) / 2) start = first;
   }
   return start;
 }
@@ -31,15 +48,17 @@ std::size_t start_of_level(std::span<const double> costs) {
 
 void keep_latest_level(Column& column, const Quantity& result) {
   if (!result.id.is_users()) return;
-  std::vector<double> costs;
-  for (const double value : column.trusted_values())
-    costs.push_back(std::log(value) * (result.higher_is_better ? -1 : 1));
-  std::size_t earlier = start_of_level(costs);
+  std::vector<Entry*> trusted;
+  std::vector<double> speeds;
+  std::vector<double> memory;
   for (Entry& entry : column.entries) {
-    if (earlier == 0 || entry.standing != Standing::trusted) continue;
-    entry.standing = Standing::set_aside;
-    --earlier;
+    if (entry.standing != Standing::trusted) continue;
+    trusted.push_back(&entry);
+    speeds.push_back(std::log(entry.value) * (result.higher_is_better ? 1 : -1));
+    memory.push_back(memory_level(*entry.run));
   }
+  for (Entry* const entry : std::span(trusted).first(start_of_level(speeds, memory)))
+    entry->standing = Standing::set_aside;
 }
 
 }  // namespace cubeprobe::gate

@@ -30,7 +30,8 @@ bool shows_a_failing_module(const Events& corrected, const Platform& platform) {
   constexpr std::uint64_t most_in_a_run = 9;
   constexpr double most_in_a_day = 100;
   constexpr Seconds day = std::chrono::hours(24);
-  // A short uptime would make a storm of one burst, and an unknown one may be long.
+  // The count is spread over at least ten days, so that one burst after a boot is no high rate.
+  // An unknown uptime is taken to be a year.
   const double days = std::max(platform.uptime.value_or(365 * day) / day, 10.0);
   return corrected.during > most_in_a_run ||
          static_cast<double>(corrected.total) > most_in_a_day * days;
@@ -91,13 +92,13 @@ void check_thermal_throttling(Findings& findings, const Platform& platform) {
 }
 
 // An idle GPU lowers the speed of its link, and some have a bridge of their own that follows.
-bool leads_to_a_gpu(const PcieLink& link) {
+bool may_slow_when_idle(const PcieLink& link) {
   return link.kind == "GPU" || link.kind == "bridge";
 }
 
 // Many machines give all their GPUs fewer lanes by design, so only a difference shows a fault.
 bool is_as_wide_as_its_twins(const PcieLink& link, std::span<const PcieLink> all) {
-  return leads_to_a_gpu(link) && std::ranges::count(all, "GPU", &PcieLink::kind) > 0 &&
+  return may_slow_when_idle(link) && std::ranges::count(all, "GPU", &PcieLink::kind) > 0 &&
          std::ranges::none_of(all, [&](const PcieLink& other) {
            return other.kind == link.kind && other.possible.lanes == link.possible.lanes &&
                   other.current.lanes > link.current.lanes;
@@ -107,7 +108,7 @@ bool is_as_wide_as_its_twins(const PcieLink& link, std::span<const PcieLink> all
 double share_of_possible(const PcieLink& link) {
   const double of_speed = std::min(1.0, link.current.gigatransfers / link.possible.gigatransfers);
   return static_cast<double>(link.current.lanes) / link.possible.lanes *
-         (leads_to_a_gpu(link) ? 1 : of_speed);
+         (may_slow_when_idle(link) ? 1 : of_speed);
 }
 
 void check_links(Findings& findings, std::span<const PcieLink> links) {
@@ -137,7 +138,7 @@ void check_links(Findings& findings, std::span<const PcieLink> links) {
        fmt::format("Up to {} of the device's bandwidth.", format_percent(1 - worst)),
        by_design ? advice_for_a_link_by_design
                  : "Reseat the card and its riser, and check how many lanes the slot is wired for.",
-       std::ranges::any_of(degraded, leads_to_a_gpu) ? Reach::gpus : Reach::nothing});
+       std::ranges::any_of(degraded, may_slow_when_idle) ? Reach::gpus : Reach::nothing});
 }
 
 }  // namespace

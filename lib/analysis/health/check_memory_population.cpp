@@ -36,7 +36,7 @@ std::string inference_text(const MemoryBus& bus, const Platform& platform) {
 
 std::string population_text(const MemoryBus& bus, const Platform& platform, std::size_t empty) {
   if (bus.inferred_channel_bytes > 0) return ". " + inference_text(bus, platform);
-  if (bus.modules.empty() || bus.lacks_modules)
+  if (bus.modules.empty() || bus.has_unlisted_modules)
     return " and the modules that the kernel's EDAC driver lists.";
   if (bus.slots_of_empty_channels.size() == empty) {
     return fmt::format(". Nothing is on the channel of {}.",
@@ -49,7 +49,7 @@ std::string population_text(const MemoryBus& bus, const Platform& platform, std:
 std::string filling_advice(const MemoryBus& bus, const Platform& platform, std::size_t filled) {
   constexpr std::string_view fill =
       "Put an equal module on every channel. If one was fitted, reseat or replace it.";
-  if (bus.lacks_modules) return fmt::format("{} {}", to_see_all_slots, fill);
+  if (bus.has_unlisted_modules) return fmt::format("{} {}", to_see_all_slots, fill);
   if (bus.modules.size() > filled)
     return "Move a module from a channel that has two to an empty one, as the board's manual "
            "shows.";
@@ -67,7 +67,7 @@ void check_empty_channels(Findings& findings, const MemoryBus& bus, const Platfo
                           const CpuFamily& family) {
   // Even where the labels are unclear, each module fills at most one channel.
   const std::size_t filled =
-      bus.channels_filled().value_or(bus.lacks_modules ? 0 : bus.modules.size());
+      bus.channels_filled().value_or(bus.has_unlisted_modules ? 0 : bus.modules.size());
   const std::size_t enough = family.enough_channels * platform.packages;
   if (!bus.channels || filled == 0 || filled >= enough) return;
   const std::size_t empty = *bus.channels - filled;

@@ -42,8 +42,8 @@ std::optional<Finding> without_profile(const MemorySpeeds& speeds, const MemoryB
                                        const CpuFamily& family) {
   const double loss = speeds.loss_against(speeds.sold_for);
   if (speeds.sold_for <= speeds.rated || loss < least_loss) return std::nullopt;
-  // From the family's least speed on, it may be at the limit of this CPU or board. Any allows more
-  // than DDR4's lowest default.
+  // From the family's least speed on, it may be at the limit of this CPU or board. Below 2400 MT/s
+  // it is not, since every desktop CPU with DDR4 allows that.
   const bool may_be_at_limit = speeds.running + 2 >= std::max(family.least_mts, 2400U);
   return Finding{
       "memory-under-its-speed",
@@ -89,9 +89,9 @@ std::optional<Finding> slowed_by_population(const MemorySpeeds& speeds, const Me
     return std::nullopt;
   const double loss = 1 - static_cast<double>(shared) / alone;
   const std::string sharing =
-      bus.lacks_modules ? "Modules share channels"
-                        : fmt::format("{} share {}", counted(bus.modules.size(), "module"),
-                                      counted(speeds.filled_channels, "channel"));
+      bus.has_unlisted_modules ? "Modules share channels"
+                               : fmt::format("{} share {}", counted(bus.modules.size(), "module"),
+                                             counted(speeds.filled_channels, "channel"));
   return Finding{
       "memory-slowed-by-population",
       loss < least_loss ? Severity::note : Severity::warning,
@@ -106,7 +106,7 @@ std::optional<Finding> slowed_by_population(const MemorySpeeds& speeds, const Me
 
 // Where not all the modules are listed, a channel that holds more than one module's bytes shows it.
 bool shares_channels(const MemoryBus& bus, std::size_t filled) {
-  if (!bus.lacks_modules) return bus.modules.size() > filled;
+  if (!bus.has_unlisted_modules) return bus.modules.size() > filled;
   const Bytes largest = std::ranges::max(bus.modules, {}, &MemorySlot::bytes).bytes;
   return bus.inferred_channel_bytes > largest ||
          (bus.filled && std::ranges::max(*bus.filled, {}, &FilledChannel::bytes).bytes > largest);

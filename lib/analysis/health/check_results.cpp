@@ -64,7 +64,7 @@ void check_usual_read(Findings& findings, const Report& report, const DeviceRepo
   findings.push_back(
       {"under-usual-read", Severity::note,
        "Memory reads more slowly than on most machines with such CPUs.", read->sentence(),
-       fmt::format("About {} of the bandwidth that is usual.",
+       fmt::format("About {} less bandwidth than is usual.",
                    format_percent(1 - read->rate / read->usual.median)),
        is_guest(cpu)
            ? "The host may be crowded, or two vCPUs may be threads of one core. Sweep again later, "

@@ -36,12 +36,13 @@ Observation observation_of(const Report& report, const Trust& trust, const Resul
     return seen;
   }
   seen.value = figures->value();
+  seen.is_printed = figures->fastest.variant == printed_variant;
   seen.doubts = trust.doubts_of(result);
   seen.spread = figures->sampling.spread;
   seen.load = figures->load;
   seen.placement = figures->host_placement;
   // What keeps to its own cores depends on whether they are shared, and not on their distance.
-  if (seen.placement && result.core_bound) seen.placement = ignoring_distance(*seen.placement);
+  if (seen.placement && result.core_bound) seen.placement = without_latency(*seen.placement);
   if (!result.id.is_users()) seen.on_one_worker = one_workers_value(*figures);
   seen.pages = figures->pages;
   const DeviceReport* const device = find_device(report, result.id.device);

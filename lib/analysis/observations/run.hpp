@@ -37,6 +37,7 @@ struct Observation : Quantity {
   bool exceeds_cache = false;
   std::optional<NoFigure> no_figure;  // If this is set, the rest is not.
   double value = 0;
+  bool is_printed = false;       // By the user's command.
   Doubts doubts;                 // As Trust gives them.
   std::optional<double> spread;  // Of its samples.
   std::optional<Load> load;

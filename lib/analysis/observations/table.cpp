@@ -14,6 +14,7 @@ namespace {
 // Arrays far larger than the caches give one rate, whatever their size.
 bool is_same_work(const Observation& one, const Observation& other) {
   return one.unit == other.unit && one.higher_is_better == other.higher_is_better &&
+         one.is_printed == other.is_printed &&
          (one.footprint_bytes == other.footprint_bytes ||
           (one.exceeds_cache && other.exceeds_cache));
 }

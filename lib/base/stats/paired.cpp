@@ -13,11 +13,15 @@ namespace {
 
 // The chances of a wrong answer at one look. The early looks are many, so each gets little, and
 // they start only once the noise can be told.
-constexpr std::size_t first_early_look = 8;
+constexpr std::size_t pairs_to_accuse = 10;
+constexpr std::size_t pairs_to_clear =
+    12;  // A slow run in every four is then likely to have shown.
 constexpr double early_false_alarm = 0.0002;
 constexpr double last_false_alarm = 0.004;
 constexpr double early_miss = 0.002;
 constexpr double last_miss = 0.05;
+constexpr double one_sided_by_chance = 0.05;
+constexpr double least_one_sided_gap = 0.02;
 
 // A weighted mean of the pairs' differences, for Student's test.
 struct WeightedShift {
@@ -54,7 +58,8 @@ WeightedShift weighted_shift(std::span<const Pair> pairs, std::vector<double> we
 }
 
 // Other work only ever adds time, so a pair whose two runs took long together was disturbed, and
-// gets little weight. The sum treats both runs alike, so the weights favour neither program.
+// gets little weight. The sum treats both runs alike, so the weights favour neither of two
+// programs that vary equally.
 std::vector<double> weights_by_quietness(std::span<const Pair> pairs) {
   constexpr double timing_error = 0.002;
   std::vector<double> sums;
@@ -72,23 +77,29 @@ std::vector<double> weights_by_quietness(std::span<const Pair> pairs) {
 PairedShift judge_pairs(std::span<const Pair> pairs, PairedQuestion question, bool is_last) {
   using enum PairedShift::Answer;
   const WeightedShift quiet = weighted_shift(pairs, weights_by_quietness(pairs));
-  // A candidate that is slow in only some of its runs shows only in the plain mean.
   const WeightedShift plain = weighted_shift(pairs, std::vector<double>(pairs.size(), 1));
-  if (pairs.size() < (is_last ? fewest_pairs : first_early_look))
-    return quiet.as(open, pairs.size());
-
-  const auto is_slower = [&](const WeightedShift& mean, double chance) {
-    return mean.shift > std::max(question.threshold, mean.margin(chance));
-  };
-  if (is_slower(quiet, is_last ? last_false_alarm : early_false_alarm))
-    return quiet.as(slower, pairs.size());
-  if (is_slower(plain, early_false_alarm)) return plain.as(slower, pairs.size());
-  const bool may_end = is_last
-                           ? plain.shift - plain.margin(last_false_alarm) < question.threshold
-                           : quiet.shift < question.threshold && plain.shift < question.rule_out;
+  // If the slow runs are mostly of one program, they are its own doing, and only the plain mean
+  // counts them.
+  const bool is_one_sided = std::abs(plain.shift - quiet.shift) >
+                            std::max(least_one_sided_gap, plain.margin(one_sided_by_chance));
+  const WeightedShift& mean = is_one_sided ? plain : quiet;
+  const std::size_t count = pairs.size();
+  const double false_alarm = is_last ? last_false_alarm : early_false_alarm;
+  const bool is_slower =
+      mean.shift >
+      std::max(question.threshold, mean.margin(is_one_sided ? false_alarm / 2 : false_alarm));
   const bool is_ruled_out =
-      quiet.shift + quiet.margin(is_last ? last_miss : early_miss) < question.rule_out;
-  return quiet.as(may_end && is_ruled_out ? not_slower : open, pairs.size());
+      mean.shift + mean.margin(is_last ? last_miss : early_miss) < question.rule_out;
+  if (is_last && count >= fewest_pairs) {
+    if (is_slower) return mean.as(slower, count);
+    return mean.as(is_ruled_out ? not_slower : open, count);
+  }
+  // While the plain mean says otherwise, more pairs may yet show that the slow runs are one-sided.
+  if (count >= pairs_to_accuse && is_slower && plain.shift > question.threshold)
+    return mean.as(slower, count);
+  const bool is_cleared =
+      is_ruled_out && mean.shift < question.threshold && plain.shift < question.rule_out;
+  return mean.as(count >= pairs_to_clear && is_cleared ? not_slower : open, count);
 }
 
 }  // namespace cubeprobe::stats

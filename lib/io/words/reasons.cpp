@@ -111,6 +111,8 @@ struct ReasonInWords {
   }
 
   std::string operator()(const gate::OtherWork& why) const {
+    if (why.now.is_printed != why.other.is_printed)
+      return "Only some of its runs had --time-from or --rate-from; give it to all or to none.";
     const auto work_of = [](const Observation& seen, const std::string& size) {
       return fmt::format("in {}{}, {} being better", seen.unit,
                          seen.footprint_bytes == 0 ? "" : " on " + size,

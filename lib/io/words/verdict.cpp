@@ -90,12 +90,14 @@ std::string summary_of_pairs(const JudgedResult& judged, const std::string& reas
   if (judged.verdict() == Verdict::inconclusive)
     return fmt::format("{} could not be told from the old command within the budget.", judged.name);
   if (judged.verdict() == Verdict::pass && !judged.gain)
-    return fmt::format("{} is as fast as the old command.", judged.name);
+    return fmt::format("{} shows no regression against the old command.", judged.name);
   if (!judged.change || (judged.floor && judged.is_worse(judged.change->candidate, *judged.floor)))
     return fmt::format("{}: {}", judged.name, reason);
   if (!judged.gain) return how_much_slower(judged) + " than the old command.";
-  return fmt::format("{} is {} faster than the old command.", judged.name,
-                     format_percent(std::expm1(-gate::slowdown_of(judged))));
+  const std::string change = format_percent(std::abs(judged.change->fraction()));
+  return fmt::format(
+      "{} {} than the old command.", judged.name,
+      judged.higher_is_better ? "is " + change + " faster" : "takes " + change + " less time");
 }
 
 std::string summary_of(const Judgement& judgement, const Comparison& worded) {
@@ -198,11 +200,12 @@ void note_what_the_baseline_needs(Notes& notes, const Judgement& judgement) {
   notes.add_if(few_sittings,
                "The baseline's runs were made in quick succession, so it doesn't show how this "
                "machine drifts. Extend it at other hours, or on other machines of this model.");
-  notes.add_if(few_runs,
-               "The noise between runs is unknown, with so few reports. It was assumed to be at "
-               "least {} (--assume-noise); a shared virtual machine can have 15%. Record more runs "
-               "with `cubeprobe baseline`.",
-               format_percent(judgement.assumed_noise));
+  notes.add_if(
+      few_runs,
+      "The noise between runs is unknown, with so few usable runs. It was assumed to be at "
+      "least {} (--assume-noise); a shared virtual machine can have 15%. Record more runs "
+      "with `cubeprobe baseline`.",
+      format_percent(judgement.assumed_noise));
   notes.add_list(
       "Clearly better than the baseline: {}. Record a new baseline, or a fall back to the old "
       "level "

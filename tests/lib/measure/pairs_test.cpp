@@ -11,7 +11,7 @@ namespace {
 
 using Answer = stats::PairedShift::Answer;
 
-enum class RunNoise { normal, long_tail, load_that_comes_and_goes };
+enum class RunNoise { little, normal, long_tail, load_that_comes_and_goes };
 
 struct Comparisons {
   std::map<Answer, int> answers;
@@ -19,9 +19,11 @@ struct Comparisons {
   std::size_t pairs = 0;
 };
 
-// Of a 200 ms program, with 19 s for each. `slowdown` gives the new version's factor in each run.
+// Of a 200 ms program, with 19 s for each. `slowdown` gives the factor in each run of the new
+// version, or of the old one if `varying` is 0.
 Comparisons compare_often(int count, RunNoise noise, stats::PairedQuestion question,
-                          const std::function<double(std::mt19937&)>& slowdown) {
+                          const std::function<double(std::mt19937&)>& slowdown,
+                          std::size_t varying = 1) {
   Comparisons all;
   for (int seed = 0; seed < count; ++seed) {
     std::mt19937 random(static_cast<std::uint32_t>(seed));
@@ -32,7 +34,8 @@ Comparisons compare_often(int count, RunNoise noise, stats::PairedQuestion quest
       if (noise == RunNoise::long_tail) delay += std::exponential_distribution<>(14)(random);
       if (noise == RunNoise::load_that_comes_and_goes && std::fmod(now.count() + seed, 3.3) < 1.6)
         delay += std::uniform_real_distribution<>(0, 0.7)(random);
-      const Seconds time(0.2 * std::exp(delay) * (choice.variant == 1 ? slowdown(random) : 1));
+      const Seconds time(0.2 * std::exp(delay) *
+                         (choice.variant == varying ? slowdown(random) : 1));
       now += time;
       return Sample{1, time};
     };
@@ -67,7 +70,7 @@ TEST_CASE("pairs of runs pass an unchanged program, and catch a slowdown of 5%")
   CHECK(compare_often(200, noise, usual_question, by_factor(1.05)).answers[Answer::slower] >= 180);
   Comparisons far_slower = compare_often(100, noise, usual_question, by_factor(1.3));
   CHECK(far_slower.answers[Answer::slower] == 100);
-  CHECK(far_slower.pairs < 1200);
+  CHECK(far_slower.pairs < 1400);
 }
 
 TEST_CASE("looking after every pair raises no false alarms, even with no threshold and no pass") {
@@ -82,6 +85,21 @@ TEST_CASE("a program that is slow in only half of its runs doesn't pass") {
   CHECK(
       compare_often(100, RunNoise::long_tail, usual_question, sometimes).answers[Answer::slower] >=
       95);
+}
+
+TEST_CASE("a program that is far slower in every fourth run seldom passes") {
+  const auto at_times = [](std::mt19937& random) { return random() % 4 == 0 ? 2.2 : 1.0; };
+  CHECK(
+      compare_often(200, RunNoise::little, usual_question, at_times).answers[Answer::not_slower] <=
+      12);
+}
+
+TEST_CASE("a steadier program is not accused for missing the old one's lucky runs") {
+  const auto steadier = [](std::mt19937& random) {
+    return random() % 2 == 0 ? 45.0 / 50 : 75.0 / 50;
+  };
+  CHECK(compare_often(200, RunNoise::little, usual_question, steadier, 0).answers[Answer::slower] <=
+        6);
 }
 
 TEST_CASE("a slowdown within the threshold is not accused, and too few pairs decide nothing") {

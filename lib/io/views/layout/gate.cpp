@@ -51,15 +51,27 @@ Table verdict_table(const words::Comparison& comparison) {
   return table;
 }
 
-// Each reason once, after the names of the results that have it.
+// Each reason once, after the names of the results that have it. Reasons that start with the same
+// sentence, as when one disturbance reached every result, are cut to that sentence.
 List reasons_list(std::span<const words::ResultVerdict> verdicts) {
-  std::map<std::pair<gate::Verdict, std::string>, std::vector<std::string>, std::greater<>> holders;
+  struct Holders {
+    std::vector<std::string> names;
+    std::string reason;
+  };
+  std::map<std::pair<gate::Verdict, std::string>, Holders, std::greater<>> by_start;
   for (const words::ResultVerdict& judged : verdicts) {
-    if (!judged.reason.empty()) holders[{judged.verdict, judged.reason}].push_back(judged.name);
+    if (judged.reason.empty()) continue;
+    const std::string start =
+        judged.reason.substr(0, std::min(judged.reason.find(". "), judged.reason.size()) + 1);
+    Holders& holders = by_start[{judged.verdict, start}];
+    holders.reason =
+        holders.names.empty() || holders.reason == judged.reason ? judged.reason : start;
+    holders.names.push_back(judged.name);
   }
   List list;
-  for (const auto& [why, names] : holders)
-    list.items.push_back({fmt::format("{}: {}", joined(names), why.second), tone_of(why.first)});
+  for (const auto& [why, holders] : by_start)
+    list.items.push_back(
+        {fmt::format("{}: {}", joined(holders.names), holders.reason), tone_of(why.first)});
   return list;
 }
 
@@ -92,8 +104,11 @@ std::string baseline_legend(const gate::BaselineSummary& summary) {
       "\"detects\": the least change for the worse that a check of {} calls a regression.{}{} "
       "Speed drifts over hours. Run this again later to make the baseline more reliable.",
       counted(summary.check_runs, "run"),
-      std::ranges::any_of(summary.results, &gate::Sensitivity::outliers)
-          ? " \"runs\" leaves out the outliers."
+      std::ranges::any_of(summary.results,
+                          [&](const gate::Sensitivity& each) {
+                            return each.runs - each.outliers < summary.matching;
+                          })
+          ? " \"runs\" leaves out outliers, disturbed runs and those in a guest's rarer placements."
           : "",
       std::ranges::any_of(summary.results, &gate::Sensitivity::noise_assumed)
           ? " *: assumed, with so few runs or with all of them in one sitting."
@@ -166,7 +181,7 @@ Document baseline_document(const gate::BaselineSummary& summary, const std::stri
   std::vector<std::string> doubted;
   for (const Quantity& result : summary.doubted) doubted.push_back(result.name);
   warn(doubted, fmt::format("No run is usable, since {}, so checks will be inconclusive. Remove "
-                            "the cause, and run this with --replace.",
+                            "the cause, and run this again.",
                             doubts_phrase(summary.doubts)));
   if (!table.rows.empty()) document.add(Text{baseline_legend(summary), Tone::faint});
   return document;

@@ -31,8 +31,8 @@ std::string modules_text(const MemoryBus& bus, std::size_t slots) {
   for (const auto& [bytes, count] : counts)
     parts.push_back(fmt::format("{} x {}", count, format_size(bytes)));
   if (parts.empty()) return "";
-  return joined(parts, " and ") +
-         (bus.lacks_modules ? ", and more that are not listed" : " in " + counted(slots, "slot"));
+  return joined(parts, " and ") + (bus.has_unlisted_modules ? ", and more that are not listed"
+                                                            : " in " + counted(slots, "slot"));
 }
 
 std::string channels_text(const MemoryBus& bus) {

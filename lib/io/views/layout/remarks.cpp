@@ -154,8 +154,8 @@ std::string usual_sentence(const Report& report, std::span<const Finding> findin
 std::string threads_sentence(const Report& report) {
   const DeviceReport* const cpu = find_device(report, "cpu");
   const auto swept = std::ranges::find_if(report.results, [](const Result& each) {
-    return each.id.is_of_cpu() && each.description.kind == ResultKind::memory_sweep &&
-           each.unit == "B/s" && each.exceeds_cache && each.figures() != nullptr;
+    return each.id.is_of_cpu() && each.description.subject == Subject::memory_read &&
+           each.exceeds_cache && each.figures() != nullptr;
   });
   if (cpu == nullptr || swept == report.results.end() || report.config.contains("workers") ||
       cpu->machine.topology.cpus.empty())
@@ -170,7 +170,7 @@ std::string threads_sentence(const Report& report) {
           : "");
 }
 
-std::string placement_sentence(const Report& report) {
+std::string placement_sentence(const Report& report, bool brief) {
   const std::vector<HostPlacement> placements = placements_in(report);
   if (placements.empty()) return {};
   bool moved = false;
@@ -181,6 +181,12 @@ std::string placement_sentence(const Report& report) {
     moved = moved || !figures->in_other_placements.empty();
     if (!are_alike(*figures->host_placement, placements.front()))
       elsewhere.push_back(result.name());
+  }
+  if (brief) {
+    return elsewhere.empty()
+               ? ""
+               : fmt::format("Its host moved the vCPUs for {}, which can change a rate.",
+                             some_of(elsewhere, 3));
   }
   const std::string usual = placement_text(placements.front());
   if (placements.size() > 1) {

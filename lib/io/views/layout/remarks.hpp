@@ -26,7 +26,8 @@ std::string usual_sentence(const Report& report, std::span<const Finding> findin
 // The threads that `get threads` would advise from this report. Empty if it can't say.
 std::string threads_sentence(const Report& report);
 
-// Where a guest's host had put the vCPUs. Empty if the report doesn't say.
-std::string placement_sentence(const Report& report);
+// Where a guest's host had put the vCPUs. Empty if the report doesn't say. If `brief`, it only
+// names the figures that are from another placement than the rest.
+std::string placement_sentence(const Report& report, bool brief);
 
 }  // namespace cubeprobe::views

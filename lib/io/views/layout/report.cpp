@@ -16,10 +16,7 @@ namespace {
 
 void add_device(Document& document, const DeviceReport& device, const Report& report, Room room) {
   document.add(device_headline(device));
-  // A screen names a guest's placements only where they explain a difference between figures.
-  const bool tells_placement =
-      !device.gpu && (room != Room::screen || placements_in(report).size() > 1);
-  const std::string placement = tells_placement ? placement_sentence(report) : "";
+  const std::string placement = device.gpu ? "" : placement_sentence(report, room == Room::screen);
   document.add(Text{(device.gpu ? gpu_sentence(device) : platform_sentence(device)) +
                     (placement.empty() ? "" : " " + placement)});
 }
@@ -156,8 +153,11 @@ void add_overview(Document& document, const Report& report, Room room) {
 
 void add_details(Document& document, const Report& report, Room room,
                  std::span<const Section> more_charts) {
-  document.start({"Warnings"});
-  document.add(warnings_of(report));
+  const List warnings = warnings_of(report);
+  // The faint ones only say what the machine has no parts for.
+  const bool is_minor = std::ranges::count(warnings.items, Tone::warning, &Text::tone) == 0;
+  document.start({.heading = is_minor ? "Not measured" : "Warnings", .folded = is_minor});
+  document.add(warnings);
   for (const Section& section : more_charts) document.start(section);
   if (room == Room::page) add_machine_panels(document, report);
   add_every_result(document, report, room);

@@ -98,7 +98,8 @@ void describe_series(Chart& chart) {
                                          : "The rate falls as data that is reused (hot) outgrows "
                                            "each cache; cold data is used once.";
   } else {
-    chart.sentence = fmt::format("How the {} changed with the {}.", chart.y.label, chart.x.label);
+    chart.sentence = fmt::format("It shows whether the {} holds, across the measured range of {}.",
+                                 chart.y.label, chart.x.label);
   }
 }
 

@@ -265,7 +265,7 @@ void add_result_tables(Document& document, std::span<const Result> results, Dept
 
 std::vector<const Result*> main_results(const Report& report, std::size_t already_shown) {
   constexpr std::size_t most = 20;
-  constexpr std::size_t fewest = 8;
+  constexpr std::size_t fewest = 5;
   std::vector<const Result*> chosen;
   for (const bool headline : {true, false}) {
     for (const Result& result : std::span(report.results).subspan(already_shown)) {

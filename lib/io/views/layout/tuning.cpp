@@ -22,8 +22,8 @@ Banner tuning_banner(const Tuning& tuning) {
                                      tuning.name, reference),
               "", Tone::good};
     case Tuning::Outcome::unproved:
-      return {fmt::format("No setting was proved faster for {}. Its runs vary too much to rule out "
-                          "a gain; a larger --budget may find one.",
+      return {fmt::format("No setting was proved faster for {}. Its runs were too erratic to rule "
+                          "out a gain; try a larger --budget, or a quieter machine.",
                           tuning.name),
               "", Tone::warning};
     case Tuning::Outcome::out_of_time:
@@ -40,16 +40,19 @@ Table curve_table(const Tuning& tuning) {
   const auto speed = [&](const TriedSetting& tried) {
     return tuning.unit == "s" ? 1 / tried.value.value_or(HUGE_VAL) : tried.value.value_or(0);
   };
-  std::map<std::size_t, TriedSetting> by_threads;
+  const auto place = [](const TriedSetting& tried) {
+    return std::pair(tried.advice.workers, tried.advice.plain);
+  };
+  std::map<std::pair<std::size_t, bool>, TriedSetting> by_threads;
   for (const TriedSetting& tried : tuning.tried) {
     if (!tried.value) continue;
-    TriedSetting& fastest = by_threads.try_emplace(tried.setting.threads, tried).first->second;
+    TriedSetting& fastest = by_threads.try_emplace(place(tried), tried).first->second;
     if (speed(tried) > speed(fastest)) fastest = tried;
   }
-  if (tuning.best.value) by_threads[tuning.best.setting.threads] = tuning.best;
+  if (tuning.best.value) by_threads[place(tuning.best)] = tuning.best;
   double top = 0;
   for (const auto& [threads, tried] : by_threads) top = std::max(top, speed(tried));
-  Table table{{{"setting"},
+  Table table{{{"best for each count"},
                {tuning.unit == "s" ? "time" : "rate", Role::value},
                {"runs", Role::number, true},
                {"speed"},
@@ -67,12 +70,18 @@ List dropped_settings(const Tuning& tuning) {
   constexpr std::size_t most_names = 6;
   std::map<std::string, std::vector<std::string>> by_failure;
   for (const TriedSetting& tried : tuning.tried) {
-    if (!tried.value) by_failure[tried.failure].push_back("(" + setting_text(tried.setting) + ")");
+    if (!tried.value)
+      by_failure[tried.failure].push_back(tried.advice.plain ? "a plain start"
+                                                             : setting_text(tried.setting));
   }
   List list;
   for (const auto& [failure, settings] : by_failure) {
-    list.items.push_back({fmt::format("{} It {}.", some_of(settings, most_names), failure),
-                          Tone::warning, "Dropped: "});
+    list.items.push_back(
+        {fmt::format(
+             "With {}{}, it {}.",
+             joined(std::span(settings).first(std::min(settings.size(), most_names)), "; with "),
+             settings.size() > most_names ? "; and with others" : "", failure),
+         Tone::warning, "Dropped: "});
   }
   return list;
 }

@@ -11,6 +11,7 @@ namespace {
 
 Report job_with(double hardware, double seconds) {
   Report report = report_of(std::array{hardware, seconds});
+  report.results.front().description.kind = ResultKind::memory_sweep;
   report.results.back() = {
       .id = id_of("app/command/jacobi"), .unit = "s", .outcome = figures_of(report, 1)};
   return report;
@@ -68,6 +69,23 @@ TEST_CASE("a lasting gain becomes the level, and stays it") {
   CHECK(seconds < 0.125);
 }
 
+TEST_CASE("a short fast spell, or one that the hardware shares, doesn't become the level") {
+  LearningJobs jobs;
+  for (int job = 0; job < 19; ++job) jobs.run(100, 0.2 + 0.0001 * job);
+  for (int job = 0; job < 3; ++job) jobs.run(100, 0.15);
+  CHECK(jobs.run(100, 0.2) == Verdict::pass);
+  for (int job = 0; job < 6; ++job) jobs.run(140, 0.15);
+  CHECK(jobs.run(100, 0.2) == Verdict::pass);
+}
+
+TEST_CASE("a printed time is not compared with the time of the whole process") {
+  std::array printed{job_with(100, 0.25)};
+  figures_of(printed.front(), 1).fastest.variant = printed_variant;
+  const words::Comparison verdict = worded(printed, std::array{job_with(100, 0.01)}, {});
+  CHECK(verdict.verdict() == Verdict::not_comparable);
+  CHECK_THAT(verdict.results.back().reason, mentions("--time-from"));
+}
+
 TEST_CASE("a history that starts from one value fails a steep decline") {
   LearningJobs jobs;
   for (const double seconds : {1.0, 1.2, 1.6}) jobs.run(100, seconds);
@@ -119,7 +137,7 @@ TEST_CASE("old against new gives a verdict in the command's own unit") {
   CHECK(verdict_on(loss).culprit == Culprit::code);
   CHECK(present(verdict_on(loss).results.at(0).change).candidate == Approx(0.25));
   CHECK(verdict_on({not_slower, 10, 0, -std::log(1.5), 0.01}).summary ==
-        "jacobi is 50% faster than the old command.");
+        "jacobi takes 33% less time than the old command.");
   CHECK(verdict_on({open, 40, 0, 0.03, 0.05}).exit_code() == ExitCode::inconclusive);
   CHECK(verdict_on({open, 2, 0, 1, 0}).exit_code() == ExitCode::inconclusive);
   CHECK(verdict_on({not_slower, 10, 0, 0, 0.01}, {.floors = {{"*", {0.5, "s"}}}}).verdict() ==

@@ -32,9 +32,11 @@ std::vector<std::string> losses(const Json& stored, const Json& now) {
 }
 
 TEST_CASE("each release's reports, baselines and verdicts open whole") {
-  const std::filesystem::path file = released(GENERATE(
-      "1/report.json", "1/baseline.json", "1/verdict.json", "2/report.json", "2/baseline.json",
-      "2/verdict.json", "2/soak.json", "2/gpu-report.json", "2/old-driver-report.json"));
+  const std::filesystem::path file =
+      released(GENERATE("1/report.json", "1/baseline.json", "1/verdict.json", "2/report.json",
+                        "2/baseline.json", "2/verdict.json", "2/soak.json", "2/gpu-report.json",
+                        "2/old-driver-report.json", "3/report.json", "3/baseline.json",
+                        "3/verdict.json", "3/against.json", "3/soak.json", "3/gpu-report.json"));
   const Saved saved = load_saved(file).front();
   const Json written = parse_json(saved_text(saved.reports, saved.comparison));
   const std::vector<std::string> lost = losses(parse_json(read_file(file, mib)), written);
@@ -141,7 +143,7 @@ TEST_CASE("a baseline of every probe still judges a sweep that has newer ones to
 }
 
 TEST_CASE("each release's baseline still judges") {
-  const std::string folder = GENERATE("1/", "2/");
+  const std::string folder = GENERATE("1/", "2/", "3/");
   const std::vector<Report> baseline =
       load_saved(released(folder + "baseline.json")).front().reports;
   std::vector<Report> candidates = load_saved(released(folder + "verdict.json")).front().reports;
@@ -160,7 +162,7 @@ TEST_CASE("a released baseline of the user's own figures still tells code from h
 }
 
 TEST_CASE("each release's caches are found under their device's fingerprint, and open whole") {
-  const std::string prefix = GENERATE("1/", "2/", "2/gpu-");
+  const std::string prefix = GENERATE("1/", "2/", "2/gpu-", "3/", "3/gpu-");
   DeviceReport device =
       load_saved(released(prefix + "report.json")).front().reports.front().devices.front();
   const Json stored = parse_json(read_file(released(prefix + "cache.json"), mib));
@@ -171,11 +173,22 @@ TEST_CASE("each release's caches are found under their device's fingerprint, and
                                   : cpu_fingerprint(device.machine, device.conditions);
   Json entries;
   const CacheFolder cache(folder.path(), [](const std::string&) {});
-  for (const auto& [id, entry] : cache.load(device).calibration)
+  const Cached cached = cache.load(device);
+  for (const auto& [id, entry] : cached.calibration)
     entries[id.text().substr(device.gpu ? device.id.size() + 1 : 0)] = entry_to_json(entry);
   const std::vector<std::string> lost = losses(stored["entries"], entries);
   CAPTURE(prefix, lost);
   CHECK(lost.empty());
+  Json programs;
+  for (const auto& [name, program] : cached.programs) programs[name] = program_to_json(program);
+  CHECK(losses(stored.value("programs", Json()), programs).empty());
+}
+
+TEST_CASE("a config of the third release means what it did") {
+  const app::Settings settings = app::resolve_settings({}, released("3/config.json"));
+  CHECK(settings.command.name == "llm");
+  CHECK(settings.command.timeout == Seconds(90));
+  CHECK(present(settings.command.figure).find_in("tg32 | 20.5 ± 0.1") == 20.5);
 }
 
 TEST_CASE("a config of format 1 means what it did") {
@@ -206,7 +219,7 @@ TEST_CASE("a config of the second release means what it did") {
 }
 
 TEST_CASE("each release's roll still names the node that was missing") {
-  const std::array roll{released(GENERATE("1/run.roll", "2/run.roll"))};
+  const std::array roll{released(GENERATE("1/run.roll", "2/run.roll", "3/run.roll"))};
   const fleet::Fleet fleet = load_fleet(roll).judge({});
   REQUIRE(fleet.count(fleet::Health::missing) == 2);
   CHECK(words::reasons_of(fleet.nodes.back()).front() ==
