@@ -59,7 +59,8 @@ std::vector<std::string> workload_names() {
 }
 
 std::string parse_workload(std::string_view text) {
-  if (text == "value") throw UsageError("value is not an access; did you mean `get read --field value`?");
+  if (text == "value")
+    throw UsageError("value is not an access; did you mean `get read --field value`?");
   return pick_name(text, workload_names(), "access");
 }
 

@@ -70,7 +70,8 @@ def hyperfine_accuses(old: list[str], new: list[str]) -> bool:
     """By its default runs, if the means differ by over 2% and by 2.5 of their standard errors."""
     with tempfile.NamedTemporaryFile("r") as file:
         command = ["hyperfine", "-N", "--warmup=1", "--style=none", f"--export-json={file.name}"]
-        subprocess.run([*command, shlex.join(old), shlex.join(new)], check=True, capture_output=True)
+        command += [shlex.join(old), shlex.join(new)]
+        subprocess.run(command, check=True, capture_output=True)
         before, after = json.load(file)["results"]
     error = sum(each["stddev"] ** 2 / len(each["times"]) for each in (before, after)) ** 0.5
     return bool(after["mean"] - before["mean"] > max(0.02 * before["mean"], 2.5 * error))

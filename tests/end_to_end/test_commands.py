@@ -118,7 +118,8 @@ def test_piped_input_that_no_run_reads_is_left_for_the_next_reader(cubeprobe: Cu
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
 def test_the_commands_children_end_with_cubeprobe(cubeprobe: Cubeprobe, stop: int) -> None:
     os.mkfifo(cubeprobe.home / "child")
-    process = cubeprobe.start("tune", "--", "sh", "-c", "trap '' TERM; sleep 600 & echo $! >child; wait")
+    stubborn = "trap '' TERM; sleep 600 & echo $! >child; wait"
+    process = cubeprobe.start("tune", "--", "sh", "-c", stubborn)
     child = int((cubeprobe.home / "child").read_text())
     process.send_signal(stop)
     process.communicate()
@@ -133,7 +134,7 @@ def test_no_run_leaves_a_child_for_the_next(cubeprobe: Cubeprobe) -> None:
 
 def test_a_baseline_keeps_the_median_of_a_printed_figure(cubeprobe: Cubeprobe) -> None:
     (cubeprobe.home / "times").write_text("250ms\n440ms\n252ms\n330ms\n248ms\n")
-    record = ("baseline", "--access", "read", "--size", "3MiB", "--time-limit", "50ms", "--runs", "1")
+    record = ("baseline", "--access", "read", "--size=3MiB", "--time-limit=50ms", "--runs=1")
     command = ("--", "sh", "-c", "echo took $(head -1 times); sed -i 1d times")
     cubeprobe.start(*record, *TIME, "--name", "solve", "--output", "b.json", *command).communicate()
     own = json.loads((cubeprobe.home / "b.json").read_text())["reports"][0]["results"][-1]

@@ -72,7 +72,7 @@ def test_a_setting_that_fails_is_dropped(cubeprobe: Cubeprobe, mishap: str, word
 
 
 @pytest.mark.parametrize("mishap", ["exit 3", "exit 0", "exec sleep 60"])
-def test_fewer_threads_are_found_if_the_plain_start_fails(cubeprobe: Cubeprobe, mishap: str) -> None:
+def test_a_failed_plain_start_leads_to_fewer_threads(cubeprobe: Cubeprobe, mishap: str) -> None:
     text = f'[ "$1" != {len(CPUS)} ] || {mishap}; echo 5 tokens/s'
     command = (*script(cubeprobe, text), "{threads}")
     assert "fails when started plainly" in cubeprobe.run("tune", *RATE, "--timeout=2s", *command)[0]

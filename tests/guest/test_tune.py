@@ -1,10 +1,10 @@
-"""`tune` really gives a program the CPUs and the memory policy that it reports, and so does `run`."""
+"""`tune` and `run` really give a program the CPUs and the memory policy that they report."""
 
 import pytest
 
 from guest import Guest, in_group
 
-# The program reads what the kernel gave it, and prints a rate that is twice as high for what it wants.
+# The program reads what the kernel gave it, and prints twice the rate for what it wants.
 PROGRAM = """cat >program <<'END'
 cpus=$(sed -n 's/Cpus_allowed_list:.//p' /proc/self/status)
 policy=$(awk '/ stack/ {print $2}' /proc/self/numa_maps)

@@ -20,7 +20,7 @@ constexpr double early_false_alarm = 0.0002;
 constexpr double last_false_alarm = 0.004;
 constexpr double early_miss = 0.002;
 constexpr double last_miss = 0.05;
-constexpr double one_sided_by_chance = 0.05;
+constexpr double one_sided_by_chance = 0.025;
 constexpr double least_one_sided_gap = 0.02;
 
 // A weighted mean of the pairs' differences, for Student's test.
