@@ -117,9 +117,10 @@ std::map<std::string, std::string> Lookup::inheritance() const {
 
 Answer answer_with(const ResultId& id, const CacheEntry& entry, std::string_view configuration,
                    const CachedPoint& point, const Machine& machine) {
-  const CachedPoint& enough = enough_in_any_placement(point, entry, machine);
-  return {id, entry, &enough == &point ? configuration : "every-core", enough,
-          advise(machine, enough)};
+  if (!may_be_too_few(point, entry, machine))
+    return {id, entry, configuration, point, advise(machine, point)};
+  const CachedPoint& enough = on_every_core(entry, machine);
+  return {id, entry, "every-core", enough, advise(machine, enough)};
 }
 
 Answer answer(const Lookup& lookup, const Query& query) {

@@ -58,20 +58,19 @@ pollfd RepeatedInput::wait() const {
 
 void RepeatedInput::feed() {
   if (!to_program_ || !to_program_->inlet) return;
-  if (kept_bytes_ == 0 && !has_ended_) offer_first_bytes();
+  std::optional<FileDescriptor>& inlet = to_program_->inlet;
+  if (kept_bytes_ == 0 && !has_ended_) offer_first_bytes(descriptor_of(inlet));
   if (kept_bytes_ > 0 && sent_bytes_ == kept_bytes_ && !has_ended_) keep_more(input_block_bytes);
   if (const auto unsent = static_cast<std::size_t>(kept_bytes_ - sent_bytes_); unsent > 0) {
-    const ssize_t count =
-        splice(descriptor_of(kept_), &sent_bytes_, descriptor_of(to_program_->inlet), nullptr,
-               unsent, SPLICE_F_NONBLOCK);
+    const ssize_t count = splice(descriptor_of(kept_), &sent_bytes_, descriptor_of(inlet), nullptr,
+                                 unsent, SPLICE_F_NONBLOCK);
     if (count < 0 && errno != EAGAIN && errno != EINTR)
       throw Unavailable("can't pass on standard input: {}", errno_text(errno));
   }
-  if (sent_bytes_ == kept_bytes_ && has_ended_) to_program_->inlet.reset();
+  if (sent_bytes_ == kept_bytes_ && has_ended_) inlet.reset();
 }
 
-void RepeatedInput::offer_first_bytes() {
-  const int inlet = to_program_ ? descriptor_of(to_program_->inlet) : -1;
+void RepeatedInput::offer_first_bytes(int inlet) {
   if (offered_bytes_ > 0) {
     if (!is_ready(inlet, POLLOUT)) return;
     keep_more(std::exchange(offered_bytes_, 0));

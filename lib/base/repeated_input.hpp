@@ -22,7 +22,7 @@ class RepeatedInput : Immovable {
   void feed();
 
  private:
-  void offer_first_bytes();
+  void offer_first_bytes(int inlet);
   void keep_more(std::size_t most);
 
   bool is_terminal_or_closed_ = false;

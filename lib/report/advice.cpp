@@ -46,18 +46,16 @@ bool may_be_spread(const CacheEntry& entry, const Machine& machine) {
          group_by(machine.topology.cpus, &Cpu::core).size() <= most_cores_on_one_link;
 }
 
-const CachedPoint& enough_in_any_placement(const CachedPoint& point, const CacheEntry& entry,
-                                           const Machine& machine) {
+bool may_be_too_few(const CachedPoint& point, const CacheEntry& entry, const Machine& machine) {
   const std::size_t cores = group_by(machine.topology.cpus, &Cpu::core).size();
-  const CachedPoint& every_core = on_every_core(entry, machine);
-  const bool may_be_too_few =
-      may_be_spread(entry, machine) && point.workers < std::min(cores, every_core.workers);
-  return may_be_too_few ? every_core : point;
+  return may_be_spread(entry, machine) &&
+         point.workers < std::min(cores, on_every_core(entry, machine).workers);
 }
 
 const CachedPoint& for_ordinary_program(const CacheEntry& entry, const Machine& machine) {
-  return entry.plain_loop ? enough_in_any_placement(*entry.plain_loop, entry, machine)
-                          : on_every_core(entry, machine);
+  return entry.plain_loop && !may_be_too_few(*entry.plain_loop, entry, machine)
+             ? *entry.plain_loop
+             : on_every_core(entry, machine);
 }
 
 }  // namespace cubeprobe

@@ -33,10 +33,9 @@ const CachedPoint& on_every_core(const CacheEntry& entry, const Machine& machine
 
 // Whether the entry is of a guest so small that its host may yet give it more caches and links.
 bool may_be_spread(const CacheEntry& entry, const Machine& machine);
-// `point`, one of the entry's, or every core if it could be too few workers once a host moves its
-// guest's vCPUs.
-const CachedPoint& enough_in_any_placement(const CachedPoint& point, const CacheEntry& entry,
-                                           const Machine& machine);
+// Whether `point`, one of the entry's, could be too few workers once a host moves its guest's
+// vCPUs.
+bool may_be_too_few(const CachedPoint& point, const CacheEntry& entry, const Machine& machine);
 // What a program that is bound by memory should use, if it has no tuned loops.
 const CachedPoint& for_ordinary_program(const CacheEntry& entry, const Machine& machine);
 

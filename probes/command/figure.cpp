@@ -34,7 +34,7 @@ std::optional<double> FigurePattern::find_in(std::string_view output) const {
     std::optional<std::string> text;
     for (std::sregex_iterator match(line.begin(), line.end(), compiled_->expression), end;
          match != end; ++match) {
-      if (match->length() > 0) text = match->str(match->size() > 1 ? 1 : 0);
+      if (!match->str().empty()) text = match->str(match->size() > 1 ? 1 : 0);
     }
     if (text) return kind_ == Kind::time ? parse_seconds(*text).count() : parse_amount(*text, "op");
   }

@@ -111,8 +111,8 @@ TuningScore score_on_every_machine(std::uint32_t programs, std::uint32_t seed, b
       for (std::uint32_t each = 0; each < programs; ++each)
         score_tuning(total, hardware, static_cast<ProgramKind>(kind), settings, ++seed);
     }
-    if (!prints) continue;
     const std::size_t cases = total.cases - before.cases;
+    if (!prints || cases == 0) continue;
     fmt::print("{}: {} of {} within 3%, {} false claims, {} runs against {}\n", hardware.name,
                total.near_best - before.near_best, cases, total.false_claims - before.false_claims,
                (total.runs - before.runs) / cases,

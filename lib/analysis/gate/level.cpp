@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "lib/analysis/gate/host_drift.hpp"
+#include "lib/base/stats/noise.hpp"
 #include "lib/base/stats/steps.hpp"
 #include "lib/base/stats/summary.hpp"
 
@@ -24,19 +25,19 @@ double memory_level(const Run& run) {
 
 // The first run of the latest level. Both lists are of logarithms, and a higher one is faster.
 std::size_t start_of_level(std::span<const double> speeds, std::span<const double> memory) {
-  const auto quantile = [](std::span<const double> values, std::size_t first, std::size_t end,
-                           double fraction) {
-    const std::span part = values.subspan(first, end - first);
-    return stats::quantile({part.begin(), part.end()}, fraction);
+  const auto quantile = [](std::span<const double> values, double fraction) {
+    return stats::quantile({values.begin(), values.end()}, fraction);
   };
-  const std::size_t end = speeds.size();
   std::size_t start = 0;
-  for (std::size_t first = 1; first + stats::shortest_level <= end; ++first) {
-    const double bar = quantile(speeds, start, first, 0.75) + least_gain;
-    const bool has_lasted = quantile(speeds, first, first + stats::shortest_level, 0) > bar &&
-                            quantile(speeds, first, end, 0.25) > bar;
+  for (std::size_t first = 1; first + stats::shortest_level <= speeds.size(); ++first) {
+    const auto before = [&](std::span<const double> all) {
+      return all.subspan(start, first - start);
+    };
+    const double bar = quantile(before(speeds), 0.75) + least_gain;
+    const bool has_lasted = std::ranges::min(speeds.subspan(first, stats::shortest_level)) > bar &&
+                            quantile(speeds.subspan(first), 0.25) > bar;
     const auto gain_in = [&](std::span<const double> values) {
-      return quantile(values, first, end, 0.5) - quantile(values, start, first, 0.5);
+      return quantile(values.subspan(first), 0.5) - quantile(before(values), 0.5);
     };
     // As in a verdict's cause, hardware that gained half as much explains it.
     if (has_lasted && gain_in(memory) < gain_in(speeds) / 2) start = first;

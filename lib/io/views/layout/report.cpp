@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "lib/analysis/health/findings.hpp"
 #include "lib/base/text.hpp"
 #include "lib/io/views/layout/machine.hpp"
 #include "lib/io/views/layout/parts.hpp"

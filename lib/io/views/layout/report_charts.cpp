@@ -118,7 +118,7 @@ void assign_colours(std::span<Section> sections) {
   std::map<std::string, std::set<std::string>> neighbours;
   for (Section& section : sections) {
     for (Block& block : section.blocks) {
-      if (Chart* const chart = std::get_if<Chart>(&block)) charts.push_back(chart);
+      if (auto* const chart = std::get_if<Chart>(&block)) charts.push_back(chart);
     }
   }
   for (const Chart* const chart : charts) {

@@ -38,7 +38,7 @@ TEST_CASE("two slow runs don't blind a baseline") {
   std::vector<Report> baseline;
   for (const double ms : {246, 330, 252, 259, 241, 440, 250, 266, 248, 255})
     baseline.push_back(job_with(100, ms / 1000));
-  const std::array runs{job_with(100, 0.325), job_with(100, 0.318), job_with(100, 0.336)};
+  const std::array runs{job_with(100, 0.325), job_with(100, 0.315), job_with(100, 0.336)};
   CHECK(judge(baseline, runs, {}).verdict() == Verdict::regression);
 }
 
