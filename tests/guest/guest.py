@@ -13,12 +13,17 @@ import re
 import select
 import shutil
 import subprocess
+import warnings
 from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).parent
 DEBIAN = HERE.parents[1] / "build" / "debian"  # scripts/setup unpacks packages here.
 PATIENCE_SECONDS = 240
+# A boot takes ten seconds, but on rare occasions the kernel hangs under QEMU. cubeprobe has not
+# run by then, so booting again can't hide a fault of ours.
+BOOT_SECONDS = 120
+BOOT_TRIES = 3
 
 Json = dict[str, Any]
 
@@ -67,28 +72,36 @@ class Guest:
             "-smp", "4,sockets=2,cores=1,threads=2", "-m", "2G",
             "-kernel", str(newest("boot/vmlinuz-*[0-9]-amd64")),
             "-initrd", str(pack_initial_disk(folder)),
-            "-append", "console=ttyS0 loglevel=4 panic=-1 mitigations=off",
+            "-append", "console=ttyS0 loglevel=7 panic=-1 mitigations=off",
             "-serial", f"file:{self.console}", "-serial", "stdio",
         ]
         for node, cpus in enumerate(("0-1", "2-3")):
             command += ["-object", f"memory-backend-ram,id=ram{node},size=1G"]
             command += ["-numa", f"node,nodeid={node},cpus={cpus},memdev=ram{node}"]
-        self.qemu = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        assert self._answer().strip() == "ready"
+        for _ in range(BOOT_TRIES):
+            self.qemu = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            if self._answer(BOOT_SECONDS) == "ready\n":
+                return
+            self.stop()
+            warnings.warn(f"the guest did not boot\n{self._last_messages()}", stacklevel=1)
+        raise AssertionError(f"the guest did not boot in {BOOT_TRIES} tries")
 
     def stop(self) -> None:
         self.qemu.kill()
         self.qemu.communicate()
 
-    def _answer(self) -> str:
+    def _last_messages(self) -> str:
+        return self.console.read_text(errors="replace")[-4000:]
+
+    def _answer(self, seconds: float) -> str:
+        """Its next line, or nothing if it has ended or stays silent for so long."""
         assert self.qemu.stdout
         line = b""
         while not line.endswith(b"\n"):
-            ready = select.select([self.qemu.stdout], [], [], PATIENCE_SECONDS)[0]
+            ready = select.select([self.qemu.stdout], [], [], seconds)[0]
             more = os.read(self.qemu.stdout.fileno(), 65536) if ready else b""
             if not more:
-                self.stop()
-                raise AssertionError("the guest gave no answer\n" + self.console.read_text())
+                return ""
             line += more
         return line.decode()
 
@@ -97,7 +110,11 @@ class Guest:
         assert self.qemu.stdin and self.qemu.poll() is None, "the guest has stopped"
         self.qemu.stdin.write(base64.b64encode(script.encode()) + b"\n")
         self.qemu.stdin.flush()
-        code, *texts = self._answer().split(",")
+        answer = self._answer(PATIENCE_SECONDS)
+        if not answer:
+            self.stop()
+            raise AssertionError(f"the guest gave no answer\n{self._last_messages()}")
+        code, *texts = answer.split(",")
         output, errors = (base64.b64decode(text).decode() for text in texts)
         assert int(code) == status, errors + output[:2000]
         return output, errors
