@@ -14,7 +14,7 @@ ExitCode check_against(const Settings& settings, const Outputs& outputs) {
     throw UsageError("--against needs the new command too: check --against './old' -- ./new");
   gate::Rules rules = settings.gate.rules;
   if (!settings.gate.has_general_threshold) rules.thresholds["*"] = gate::usual_paired_threshold;
-  const ResultId id = command::command_id(settings.command.name_for(settings.arguments));
+  const ResultId id = settings.command.id_for(settings.arguments);
   const Result described{.id = id, .unit = settings.command.unit()};
   check_rules(rules, {}, {{id, described.unit}});
 
@@ -33,7 +33,7 @@ ExitCode check_against(const Settings& settings, const Outputs& outputs) {
   run.config.clear();  // It ran no workload, so it must match no baseline that has one.
   run.measure_time = steady_time() - start;
   run.results = {
-      command::command_result(settings.command, id.name, gate::new_value(described, measured))};
+      command::command_result(settings.command, id, gate::new_value(described, measured))};
   const gate::Judgement judgement = gate::judge_against(run, measured, rules);
   return deliver_verdict(outputs, {{run}, judgement}, {}, rules);
 }

@@ -26,17 +26,13 @@ void add_own_results(Report& run, const Settings& settings, probes::command::Run
   }
 }
 
-ResultId id_of_command(const Settings& settings) {
-  return probes::command::command_id(settings.command.name_for(settings.arguments));
-}
-
 // The baseline says how long the command may take before it counts as hung.
 std::shared_ptr<probes::command::Runner> runner_for(const Settings& settings,
                                                     std::span<const Report> baseline) {
   using probes::command::Runner;
   auto runner = std::make_shared<Runner>(settings.command, Runner::Output::to_standard_error);
   if (settings.arguments.empty()) return runner;
-  const ResultId id = id_of_command(settings);
+  const ResultId id = settings.command.id_for(settings.arguments);
   Seconds longest{};
   for (const Report& report : baseline) {
     const auto result = std::ranges::find(report.results, id, &Result::id);
@@ -73,7 +69,8 @@ gate::Bench bench_for(const Settings& settings, std::span<const Report> baseline
 
 gate::ResultUnits own_result_units(const Settings& settings) {
   gate::ResultUnits units;
-  if (!settings.arguments.empty()) units[id_of_command(settings)] = settings.command.unit();
+  if (!settings.arguments.empty())
+    units[settings.command.id_for(settings.arguments)] = settings.command.unit();
   for (const auto& [name, rate] : settings.gate.metrics) units[metric_id(name)] = rate.unit;
   return units;
 }

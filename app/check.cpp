@@ -16,8 +16,8 @@ namespace fs = std::filesystem;
 std::vector<Report> baseline_to_check(const Settings& settings) {
   const Gate& gate = settings.gate;
   if (gate.rules.learns) {
-    return gate::of_this_size(formats::reports_to_learn_into(gate.baseline),
-                              bench_for(settings, {}, 1, {}));
+    return gate::without_other_machine_sizes(formats::reports_to_learn_into(gate.baseline),
+                                             bench_for(settings, {}, 1, {}));
   }
   // --baseline takes several files, so it also takes a benchmark whose "--" was forgotten.
   const auto is_program = [](const fs::path& path) {

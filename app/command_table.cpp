@@ -10,20 +10,18 @@
 namespace cubeprobe::app {
 namespace {
 
-// The help of a shared option, for a command in which it means something of its own.
-std::string help_in(const std::string& command, const Option& option) {
-  static const std::map<std::pair<std::string_view, std::string_view>, std::string> helps{
-      {{"fleet run", "timeout"}, "Time limit for each node (10min)"},
-      {{"check", "threshold"},
-       "Smaller changes pass (5%, or 2% with --against). ID, which may contain *, limits it to "
-       "some results"},
-      {{"tune", "budget"}, "The most time to take (2min, or more if its runs are slow)"},
-      {{"soak", "duration"}, "How long to soak; it is required: 30min, 8h"},
-      {{"soak", "size"}, "The memory to check (85% of what is free)"},
-      {{"get", "name"}, "Answer for the program that was tuned under this name"},
-      {{"run", "name"}, "Apply what was tuned under this name"}};
-  const auto found = helps.find({command, option.name});
-  return found == helps.end() ? option.help : found->second;
+Parameter parameter_of(const Option& option) {
+  const bool has_letter = option.name == "verbose" || option.name == "quiet";
+  return {"--" + option.name, option.placeholder,
+          option.help,        heading(option.group),
+          option.choices,     has_letter ? "-" + option.name.substr(0, 1) : ""};
+}
+
+// A shared option, for a command in which it means something of its own.
+Parameter reworded(const std::string& name, std::string help) {
+  Parameter parameter = parameter_of(*std::ranges::find(all_options(), name, &Option::name));
+  parameter.help = std::move(help);
+  return parameter;
 }
 
 std::vector<Command> make_commands() {
@@ -33,38 +31,47 @@ std::vector<Command> make_commands() {
   // clang-format off
   return {
       {"sweep", "Measure memory, caches and compute, and the threads they need", sweep_command,
-       {workload, budget, time_limit, repeat, device, reductions, slices, workers, cache_folder, cache_use,
+       {probe, workload, budget, time_limit, repeat, device, reductions, slices, workers, cache_folder, cache_use,
         labels, host, files, details, dry_run, other_machine, output}},
       {"doctor", "Check memory channels, clocks, errors and links, without measuring", doctor_command,
        {sysroot, other_machine, output}},
       {"soak", "Burn in: check memory and load all the cores", soak_command,
        {duration, workload, device, slices, workers, cache_folder, cache_use, labels, host, files,
-        details, dry_run, output}},
+        details, dry_run, output},
+       {reworded("duration", "How long to soak; it is required: 30min, 8h"),
+        reworded("size", "The memory to check (85% of what is free)")}},
       {"diff", "Show saved reports side by side", diff_command,
        {files, format, output}, {{"files", "FILE|DIR...", "The reports; ratios are to the first"}},
        "", "default", views::Topic::diff},
       {"get", "Print the threads or CPUs to use, or a measured figure", get_command,
        {field, command_name, choice, device, slices, cache_folder, output},
-       {{"access", "WHAT", "threads (default) or cpus; the threads for an access such as triad, for sum or for compute; or a result such as latency or f64", "", questions, "--access"}}},
+       {{"access", "WHAT", "threads (default) or cpus; the threads for an access such as triad, for sum or for compute; or a result such as latency or f64", "", questions, "--access"},
+        reworded("name", "Answer for the program that was tuned under this name")}},
       {"tune", "Find the threads, CPUs and pages that make a program fastest", tune_command,
-       {command_name, command_figure, timeout, budget, slices, cache_folder, output}, {},
+       {command_name, command_figure, timeout, budget, slices, cache_folder, output},
+       {reworded("budget", "The most time to take (2min, or more if its runs are slow)")},
        "COMMAND [ARGUMENT]..."},
       {"run", "Start a program with the best threads and CPUs", run_command,
-       {command_name, choice, binding, slices, cache_folder, output}, 
-       {{"--access", "ACCESS", "Take a sweep's advice for this access (default read), or for sum or compute", "", workload_names()}},
+       {command_name, choice, binding, slices, cache_folder, output},
+       {{"--access", "ACCESS", "Take a sweep's advice for this access (default read), or for sum or compute", "", workload_names()},
+        reworded("name", "Apply what was tuned under this name")},
        "PROGRAM [ARGUMENT]..."},
       {"ceiling", "Give the least time that a kernel can take here", ceiling_command,
        {roofline, device, slices, cache_folder, output},
        {{"--access", "ACCESS", "The kernel's access pattern: read (default), triad, ... or random", "", ceiling_accesses()},
         {"--output", "FILE", "Draw the kernel on a roofline, in this HTML file"}}},
       {"baseline", "Record the healthy machine, for later checks", baseline_command,
-       {recording, noise, verdict, repeats, own_benchmark, command_name, command_figure, timeout, workload, budget, time_limit, device, reductions,
-        slices, workers, cache_folder, cache_use, labels, host, files, dry_run, other_machine,
-        output}, {}, "COMMAND [ARGUMENT]..."},
+       {recording, noise, verdict, repeats, own_benchmark, command_name, command_figure, timeout,
+        probe, workload, budget, time_limit, device, reductions, slices, workers, cache_folder,
+        cache_use, labels, host, dry_run, other_machine, output},
+       {{"--output", "FILE", "The baseline, in JSON. If it exists, it is extended", heading(recording)}},
+       "COMMAND [ARGUMENT]..."},
       {"check", "Judge a program against its old version, or the machine", check_command,
-       {baseline, noise, verdict, repeats, learning, own_benchmark, command_name, command_figure, timeout, workload, budget, time_limit, device,
-        reductions, slices, labels, host, files, format, output},
-       {{"--against", "'OLD COMMAND'", "Run this and your command in turns, with no baseline", heading(baseline)}},
+       {baseline, noise, verdict, repeats, learning, own_benchmark, command_name, command_figure,
+        timeout, probe, workload, budget, time_limit, device, reductions, slices, labels, host, files,
+        format, output},
+       {{"--against", "'OLD COMMAND'", "Run this and your command in turns, with no baseline", heading(baseline)},
+        reworded("threshold", "Smaller changes pass (5%, or 2% with --against). ID, which may contain *, limits it to some results")},
        "COMMAND [ARGUMENT]..."},
       {"compare", "Judge saved reports against a baseline", compare_command,
        {baseline, candidate, noise, verdict, files, format, output}},
@@ -73,9 +80,10 @@ std::vector<Command> make_commands() {
        {{"files", "FILE|DIR...", "Reports, baselines or one verdict to convert"}}},
       {"fleet", "Measure a cluster's nodes, and find the slow ones"},
       {"fleet run", "Sweep each node once, and gather the reports", fleet_run_command,
-       {launch, timeout, expected_hosts, workload, budget, time_limit, duration, device, reductions, labels, dry_run,
-        output},
-       {{"--output", "DIR", "Folder to save the nodes' reports in", heading(launch)}},
+       {launch, timeout, expected_hosts, probe, workload, budget, time_limit, duration, device,
+        reductions, labels, dry_run, output},
+       {{"--output", "DIR", "Folder to save the nodes' reports in", heading(launch)},
+        reworded("timeout", "Time limit for each node (10min)")},
        "LAUNCHER-ARGUMENT...", "fleet"},
       {"fleet report", "Name the slow, missing and stale nodes", fleet_report_command,
        {expected_hosts, fleet_report, baseline, noise, verdict, files, format, output},
@@ -113,12 +121,9 @@ std::vector<Parameter> Command::parameters() const {
                              "", preset_names()});
   }
   for (const Option& option : all_options()) {
-    const bool is_of_sweeps = option.name == "probe" || option.name == "access";
-    if (!takes(option.group) || (name == "soak" && is_of_sweeps)) continue;
-    const bool has_letter = option.name == "verbose" || option.name == "quiet";
-    all.push_back({"--" + option.name, option.placeholder, help_in(name, option),
-                   heading(option.group), option.choices,
-                   has_letter ? "-" + option.name.substr(0, 1) : ""});
+    if (!takes(option.group) || std::ranges::count(own, "--" + option.name, &Parameter::name) > 0)
+      continue;
+    all.push_back(parameter_of(option));
     if (option.name == "format") all.back().choices = views::format_names(topic);
   }
   return all;

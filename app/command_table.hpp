@@ -27,9 +27,9 @@ struct Command {
   std::string help;  // Empty for an internal command, which is not listed.
   ExitCode (*handler)(const Settings&) = nullptr;  // Null if the command only has subcommands.
   std::vector<OptionGroup> groups;
-  std::vector<Parameter> own;
-  std::string trailing;                        // What may follow "--".
-  std::string preset = "default";              // The preset that supplies the defaults.
+  std::vector<Parameter> own;      // One with the name of a shared option takes its place.
+  std::string trailing;            // What may follow "--".
+  std::string preset = "default";  // The preset that supplies the defaults.
   views::Topic topic = views::Topic::reports;  // What its output is of, which limits the formats.
 
   [[nodiscard]] bool takes(OptionGroup group) const;

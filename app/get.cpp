@@ -64,9 +64,10 @@ Answer answer_for_result(const Lookup& lookup, const Query& query) {
   if (ids.empty()) lookup.refuse(query.access, options);
   const ResultId& id = ids.front();
   const CacheEntry& entry = lookup.require(id, options);
-  const CachedPoint& point = query.tuned && !query.fastest ? entry.saturating : entry.fastest;
-  return answer_with(id, entry, &point == &entry.fastest ? "fastest" : "saturating", point,
-                     lookup.device().machine);
+  const Machine& machine = lookup.device().machine;
+  return query.tuned && !query.fastest
+             ? answer_with(id, entry, "saturating", entry.saturating, machine)
+             : answer_with(id, entry, "fastest", entry.fastest, machine);
 }
 
 void print_tuned(const Lookup& lookup, const std::string& name, Field field, bool as_json) {

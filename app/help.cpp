@@ -92,7 +92,7 @@ std::string value_lists(const Command& command, std::span<const Parameter> shown
   if (const auto probe = std::ranges::find(shown, "--probe", &Parameter::name);
       probe != shown.end())
     text += views::paragraph("Probes: ", joined(probe->choices));
-  if (command.takes(OptionGroup::files) && command.name != "baseline")
+  if (command.takes(OptionGroup::files))
     text += views::paragraph("Formats: ", joined(views::format_names(command.topic)));
   return text;
 }

@@ -132,7 +132,7 @@ Settings settings_of(const Command& command, std::span<const Level> levels) {
   Layer flags = flag_layer(command, levels);
   // Measuring commands take a list of accesses. Others take one, by default the config's first.
   const auto asked =
-      command.takes(OptionGroup::workload) ? Layer::node_type{} : flags.extract("access");
+      command.takes(OptionGroup::probe) ? Layer::node_type{} : flags.extract("access");
   const std::vector<std::string> config = given_for(levels.back(), "--config");
   Settings settings = resolve_settings(
       flags, config.empty() ? std::nullopt : std::optional(config.back()), command.preset);

@@ -9,6 +9,7 @@
 #include "app/config/values.hpp"
 #include "app/console.hpp"
 #include "app/lookup.hpp"
+#include "lib/base/child.hpp"
 #include "lib/base/number_list.hpp"
 #include "lib/machine/affinity.hpp"
 #include "probes/command/name.hpp"
@@ -77,20 +78,15 @@ ExitCode run_command(const Settings& settings) {
   }
   for (const auto& [name, value] : probes::command::variables_for(advice, bind))
     spdlog::debug("{}={}", name, value);
-  probes::command::follow(advice, bind);
+  probes::command::apply_advice(advice, bind);
   for (const auto& [name, value] : lookup.inheritance())
     setenv(name.c_str(), value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is one thread.
 
-  std::vector<std::string> program =
+  const std::vector<std::string> program =
       probes::command::with_threads(settings.arguments, advice.workers);
-  std::vector<char*> arguments;
-  for (std::string& word : program) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
   // The program takes this process's place, and so gets its signals and gives its exit status.
-  execvp(arguments.front(), arguments.data());
-  const int error = errno;
-  throw Error(error == ENOENT ? ExitCode::not_found : ExitCode::not_executable,
-              fmt::format("can't run {:?}: {}", program.front(), errno_text(error)));
+  const ExitCode code = exec_program(program);
+  throw Error(code, fmt::format("can't run {:?}: {}", program.front(), errno_text(errno)));
 }
 
 }  // namespace cubeprobe::app

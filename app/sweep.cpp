@@ -24,12 +24,7 @@ std::optional<formats::CacheFolder> cache_for(const Settings& settings) {
       settings.pin == Switch::off) {
     return std::nullopt;
   }
-  const auto folder = chosen_cache_folder(settings);
-  if (!folder) {
-    spdlog::warn("nothing will be cached, since HOME is not set; name a folder with --cache");
-    return std::nullopt;
-  }
-  return formats::CacheFolder(*folder, log_warning);
+  return cache_to_store_in(settings);
 }
 
 views::Document cache_note(const Report& report, const formats::CacheFolder& cache, bool stored) {
@@ -81,6 +76,13 @@ Report sweep_with_progress(std::span<const DevicePlan> plans, const PoolOptions&
 }
 
 }  // namespace
+
+std::optional<formats::CacheFolder> cache_to_store_in(const Settings& settings) {
+  if (const auto folder = chosen_cache_folder(settings))
+    return formats::CacheFolder(*folder, log_warning);
+  log_warning("nothing will be cached, since HOME is not set; name a folder with --cache");
+  return std::nullopt;
+}
 
 PoolOptions pool_options(const Settings& settings) {
   return {.pin = settings.pin,

@@ -7,6 +7,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/lookup.hpp"
+#include "app/sweep.hpp"
 #include "lib/base/command_line.hpp"
 #include "lib/base/number_list.hpp"
 #include "lib/base/text.hpp"
@@ -62,13 +63,10 @@ Tuning tune_with_progress(const Settings& settings, const Lookup& lookup) {
 
 // A tuning that reached no answer doesn't replace an earlier one.
 bool store_tuning(const Tuning& tuning, const Settings& settings, const Lookup& lookup) {
-  const auto folder = chosen_cache_folder(settings);
-  if (!folder) log_warning("nothing was cached, since HOME is not set; use --cache");
-  if (!folder ||
-      (tuning.outcome > Tuning::Outcome::no_gain && lookup.programs().contains(tuning.name)))
-    return false;
-  return formats::CacheFolder(*folder, log_warning)
-      .store(tuning.name, {tuning.best.setting, tuning.gain, timestamp_now()}, lookup.device());
+  if (!tuning.has_answer() && lookup.programs().contains(tuning.name)) return false;
+  const auto cache = cache_to_store_in(settings);
+  return cache && cache->store(tuning.name, {tuning.best.setting, tuning.gain, timestamp_now()},
+                               lookup.device());
 }
 
 // The `run` that finds this tuning: it needs the same name, cache and CPUs.

@@ -5,13 +5,13 @@
 
 namespace cubeprobe::app {
 
-// Accepts "5%" or "ID=5%".
-// It becomes the last part of an id, which has three, so a slash turns into a dash.
+// The name of a command or metric. It ends a result's id, so a slash in it turns into a dash.
 std::string parse_own_name(std::string_view text);
+// Accepts "5%" or "ID=5%".
 void add_threshold(Gate& gate, std::string_view text);
-// Accepts "ID=40GB/s".
-// "jacobi=1.5s" or "ingest=40kop/s". A name that is given twice is an error.
+// Accepts "jacobi=1.5s" or "ingest=40kop/s". A name that is given twice is an error.
 void add_metric(Gate& gate, std::string_view text);
+// Accepts "ID=40GB/s".
 void add_floor(gate::Rules& rules, std::string_view text);
 // Accepts a percentage above 0% and below 100%.
 double parse_drop(std::string_view text);

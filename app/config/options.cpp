@@ -49,18 +49,18 @@ void set_verbosity(Settings& settings, Text text) {
 std::vector<Option> make_options() {
   // clang-format off
   return {
-      {"probe", Group::workload, Type::names, "LIST", "What to measure: any of the probes, or all",
+      {"probe", Group::probe, Type::names, "LIST", "What to measure: any of the probes, or all",
        [](Settings& s, Text t) {
          s.request.probes = parse_names(t, names_of(probes::all_probes()), "probe");
        }, names_of(probes::all_probes())},
-      {"access", Group::workload, Type::names, "LIST",
+      {"access", Group::probe, Type::names, "LIST",
        fmt::format("Access patterns: {}", joined(names_of(probes::bandwidth_accesses()))),
        [](Settings& s, Text t) {
          s.request.accesses = parse_names(t, names_of(probes::bandwidth_accesses()), "access");
        }, names_of(probes::bandwidth_accesses())},
       {"device", Group::device, Type::names, "LIST", "Devices: cpu, cuda:0, opencl, ... or all",
        [](Settings& s, Text t) { s.devices = parse_devices(t); }, {"cpu", "cuda", "opencl", "all"}},
-      {"budget", Group::budget, Type::text, "TIME", "The most time to search and measure for: 10s, 5min",
+      {"budget", Group::budget, Type::text, "TIME", "The most time to search and measure for: 10s, 5min. Results that don't fit are skipped",
        [](Settings& s, Text t) {
          s.request.budget = parse_time(t);
          s.request.time_limit.reset();  // A budget overrides a preset's limit.
@@ -294,14 +294,14 @@ std::span<const Option> all_options() {
 
 bool is_of_workload(const Option& option) {
   using enum OptionGroup;
-  constexpr std::array groups{workload, device, reductions, workers};
+  constexpr std::array groups{probe, workload, device, reductions, workers};
   return std::ranges::count(groups, option.group) > 0 && option.name != "memory-spec";
 }
 
 std::string heading(OptionGroup group) {
   using enum OptionGroup;
   const std::map<std::string, std::vector<OptionGroup>> headings{
-      {"What to measure", {workload, device, budget, time_limit, duration, repeat}},
+      {"What to measure", {probe, workload, device, budget, time_limit, duration, repeat}},
       {"Which machine and CPUs", {slices, other_machine, sysroot}},
       {"The command", {command_name, command_figure, timeout}},
       {"Answer", {choice, field, binding}},

@@ -32,6 +32,7 @@ constexpr bool is_list(OptionType type) {
 
 // An option's group decides its heading in --help. A command takes whole groups.
 enum class OptionGroup {
+  probe,
   workload,
   device,
   choice,

@@ -59,11 +59,16 @@ void OutputPipe::pass_on() {
   if (count > 0) reader_({block_.data(), static_cast<std::size_t>(count)});
 }
 
-Child::Child(std::span<const std::string> words, ChildStreams streams,
-             const std::function<bool()>& prepare) {
+ExitCode exec_program(std::span<const std::string> words) {
   std::vector<char*> arguments;
   for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
+  execvp(arguments.front(), arguments.data());
+  return errno == ENOENT ? ExitCode::not_found : ExitCode::not_executable;
+}
+
+Child::Child(std::span<const std::string> words, ChildStreams streams,
+             const std::function<bool()>& prepare) {
   watch_child_exits();
   const FileDescriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
   const auto connect = [&](int source, int stream) {
@@ -79,8 +84,7 @@ Child::Child(std::span<const std::string> words, ChildStreams streams,
   if (getppid() == parent && connect(streams.input, STDIN_FILENO) &&
       connect(streams.output, STDOUT_FILENO) && connect(streams.errors, STDERR_FILENO) &&
       (!prepare || prepare())) {
-    execvp(arguments.front(), arguments.data());
-    if (errno == ENOENT) _exit(static_cast<int>(ExitCode::not_found));
+    _exit(static_cast<int>(exec_program(words)));
   }
   _exit(static_cast<int>(ExitCode::not_executable));
 }
@@ -95,7 +99,11 @@ Child::~Child() {
 
 std::optional<int> Child::status() {
   rusage usage{};
-  if (int code = 0; !status_ && wait4(id_, &code, WNOHANG, &usage) == id_) {
+  int code = 0;
+  if (status_ || wait4(id_, &code, WNOHANG | WUNTRACED, &usage) != id_) return status_;
+  if (WIFSTOPPED(code)) {
+    waits_for_terminal_ = WSTOPSIG(code) == SIGTTIN || WSTOPSIG(code) == SIGTTOU;
+  } else {
     status_ = WIFSIGNALED(code) ? 128 + WTERMSIG(code) : WEXITSTATUS(code);
     page_faults_ = static_cast<std::uint64_t>(usage.ru_minflt);
   }

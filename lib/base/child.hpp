@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <sys/types.h>
 
+#include "lib/base/error.hpp"
 #include "lib/base/system.hpp"
 
 namespace cubeprobe {
@@ -39,6 +40,10 @@ class OutputPipe {
   std::vector<char> block_;
 };
 
+// Replaces this process with a program. If that fails, it leaves the cause in errno, and returns
+// the status that a shell would give.
+ExitCode exec_program(std::span<const std::string> words);
+
 struct ChildStreams {
   int input = -1;  // -1 stands for /dev/null, here and in `output`.
   int output = -1;
@@ -57,12 +62,15 @@ class Child : Immovable {
 
   // The status as a shell gives it (128 + N for signal N), or nothing while the child runs.
   std::optional<int> status();
+  // Whether the kernel has stopped it, for using the terminal from a process group of its own.
+  [[nodiscard]] bool waits_for_terminal() const { return waits_for_terminal_; }
   // Those of the child and of the descendants that it waited for, once it has a status.
   [[nodiscard]] std::uint64_t page_faults() const { return page_faults_; }
 
  private:
   pid_t id_ = -1;
   std::optional<int> status_;
+  bool waits_for_terminal_ = false;
   std::uint64_t page_faults_ = 0;
 };
 

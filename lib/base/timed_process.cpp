@@ -68,13 +68,14 @@ TimedProcess time_process(std::span<const std::string> words, RepeatedInput& inp
               [&] { return ender->lead_group() && (!options.prepare || options.prepare()); });
   output.close_inlet();
   errors.close_inlet();
-  while (!child.status() && elapsed() < options.limit) {
+  while (!child.status() && !child.waits_for_terminal() && elapsed() < options.limit) {
     output.pass_on();
     errors.pass_on();
     input.feed();
     wait_for_child_or({output.wait(), errors.wait(), input.wait()});
   }
-  const TimedProcess timed{child.status(), elapsed(), child.page_faults()};
+  const TimedProcess timed{child.status(), elapsed(), child.page_faults(),
+                           child.waits_for_terminal()};
   ender.reset();
   output.pass_on();
   errors.pass_on();

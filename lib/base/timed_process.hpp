@@ -15,9 +15,10 @@ struct TimedProcessOptions {
 };
 
 struct TimedProcess {
-  std::optional<int> status;  // Empty if it ran past its limit.
+  std::optional<int> status;  // Empty if it ran past its limit, or waited for the terminal.
   Seconds time{};
   std::uint64_t page_faults = 0;
+  bool waited_for_terminal = false;
 };
 
 // The program gets a process group of its own, which is ended when the program exits or is overdue,

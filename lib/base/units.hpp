@@ -47,6 +47,11 @@ struct Rate {
   double value = 0;
   std::string unit;
 };
+// The figure in `unit` that a speed stands for, or the speed of such a figure: a time is an
+// inverse.
+inline double as_figure(double speed, std::string_view unit) {
+  return unit == "s" ? 1 / speed : speed;
+}
 // Parses what `format_rate` writes, such as "40 GB/s" or "150ns". The unit returned is lower case.
 Rate parse_rate(std::string_view text);
 

@@ -12,7 +12,7 @@ std::optional<stats::PairedShift> compare_in_pairs(Sampler& sampler, Choice refe
                                                    Choice candidate, stats::PairedQuestion question,
                                                    const std::function<Seconds()>& deadline,
                                                    std::uint32_t seed) {
-  // This bounds the number of looks, and so their chance of a false alarm.
+  // This bounds the number of interim tests, and so their chance of a false alarm.
   constexpr std::size_t most_pairs = 400;
   // A fixed order would let a periodic load, or the run before, always fall on the same choice.
   std::mt19937 random(seed);

@@ -18,9 +18,9 @@ struct Advice {
   bool operator==(const Advice&) const = default;
 };
 
-// Under a CPU quota smaller than the affinity mask, other cgroups share the CPUs and would get the
-// same advice. The advice is then a worker count with every CPU, and no pinning.
+// Whether a CPU quota is smaller than the affinity mask, so that other cgroups share the CPUs.
 bool shares_cpus(const Machine& machine);
+// Cgroups that share CPUs would all get the same ones, so each gets only a count, and no pinning.
 Advice advise(const Machine& machine, const CachedPoint& chosen);
 
 // Restricts advice to `mask`. The next CPUs in placement order replace those outside it; if too few

@@ -49,7 +49,7 @@ struct TriedSetting {
   Advice advice;
   std::size_t runs = 0;
   std::optional<double> value;  // Empty if it failed.
-  std::string failure;          // Such as "exited with status 1".
+  std::string failure;          // Such as "failed with status 1".
 };
 
 struct Tuning {
@@ -77,6 +77,10 @@ struct Tuning {
   std::size_t runs = 0;
   Seconds time{};
   Seconds useful_budget{};  // The least that a whole search and its proof need.
+
+  [[nodiscard]] bool has_answer() const {
+    return outcome == Outcome::gain || outcome == Outcome::no_gain;
+  }
 };
 
 }  // namespace cubeprobe

@@ -45,6 +45,8 @@ void refuse_mistyped_program(const std::string& program) {
 }
 
 std::string failure_of(const TimedProcess& timed, std::optional<Seconds> usual_time) {
+  if (timed.waited_for_terminal)
+    return "tried to use the terminal, as for a password; it must run without one";
   if (!timed.status) {
     return fmt::format(
         "was ended as hung after {}{}; --timeout sets that time", format_age(timed.time),
@@ -57,9 +59,9 @@ std::string failure_of(const TimedProcess& timed, std::optional<Seconds> usual_t
   return *timed.status == 0 ? "" : fmt::format("failed with status {}", *timed.status);
 }
 
-bool try_to_follow(const Advice& advice) {
+bool try_to_apply(const Advice& advice) {
   try {
-    follow(advice);
+    apply_advice(advice);
     return true;
   } catch (const Unavailable& error) {
     spdlog::error("{}", error.what());
@@ -122,7 +124,7 @@ ProgramRun Runner::run(std::span<const std::string> words, const Advice* advice,
   // Reading a program's output takes time from it, so only what is needed is read.
   if (options_.figure) process.output = std::ref(output);
   if (options_.figure || !is_shown) process.errors = std::ref(errors);
-  if (advice != nullptr) process.prepare = [&] { return try_to_follow(*advice); };
+  if (advice != nullptr) process.prepare = [&] { return try_to_apply(*advice); };
 
   const TimedProcess timed = time_process(words, input_, process);
   ProgramRun run{{}, timed.time, timed.page_faults, timed.status, failure_of(timed, usual_time_)};

@@ -4,6 +4,7 @@
 #include "lib/base/repeated_input.hpp"
 #include "lib/measure/benchmark.hpp"
 #include "lib/report/advice.hpp"
+#include "lib/report/result_id.hpp"
 #include "probes/command/figure.hpp"
 
 namespace cubeprobe::probes::command {
@@ -14,6 +15,9 @@ struct CommandOptions {
   std::optional<Seconds> timeout;       // By default, it follows from the command's usual time.
 
   [[nodiscard]] std::string name_for(std::span<const std::string> words) const;
+  [[nodiscard]] ResultId id_for(std::span<const std::string> words) const {
+    return {"app", "command", name_for(words)};
+  }
   [[nodiscard]] std::string unit() const { return figure ? figure->unit() : "s"; }
 };
 
@@ -22,18 +26,13 @@ struct ProgramRun {
   Seconds wall{};
   std::uint64_t page_faults = 0;
   // The rest describes a failure.
-  std::optional<int> status;  // Empty if the program was ended as hung.
-  std::string failure;        // Such as "exited with status 1".
+  std::optional<int> status;  // Empty if the program had to be ended.
+  std::string failure;        // Such as "failed with status 1".
   std::string last_output;
 
   // Logs the output and throws Unavailable if it failed. `subject` is such as "the old command".
   void require_success(std::string_view subject) const;
 };
-
-// The figure in `unit` that this rate of a sample stands for.
-inline double value_of(double rate, std::string_view unit) {
-  return unit == "s" ? 1 / rate : rate;
-}
 
 // Each sample of a candidate is one call of `run`.
 Benchmark benchmark_of(std::vector<Variant> variants, const std::function<Sample(Choice)>& run);

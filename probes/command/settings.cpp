@@ -83,7 +83,7 @@ std::vector<std::size_t> SettingSpace::thread_counts(std::span<const std::size_t
   return {counts.begin(), counts.end()};
 }
 
-std::vector<std::vector<Choice>> SettingSpace::descents(std::span<const std::size_t> likely) const {
+std::vector<std::vector<Choice>> SettingSpace::scans(std::span<const std::size_t> likely) const {
   const std::vector<Cpu>& cpus = machine_.topology.cpus;
   const std::size_t cores = group_by(cpus, &Cpu::core).size();
   std::vector<std::vector<Choice>> found(1);
@@ -95,9 +95,9 @@ std::vector<std::vector<Choice>> SettingSpace::descents(std::span<const std::siz
   for (const CpuLayout layout : {CpuLayout::packed, CpuLayout::siblings}) {
     std::vector<Cpu> order = packed_order(cpus, layout == CpuLayout::siblings);
     if (layout == CpuLayout::packed) order.resize(cores);
-    std::vector<Choice>& descent = found.emplace_back();
+    std::vector<Choice>& scan = found.emplace_back();
     for (const std::size_t count : sizes_of_first_parts(order))
-      descent.push_back(choice_of({count, layout}));
+      scan.push_back(choice_of({count, layout}));
   }
   return found;
 }

@@ -25,8 +25,7 @@ class SettingSpace {
   // order changes character, in descending order.
   [[nodiscard]] std::vector<std::size_t> thread_counts(std::span<const std::size_t> likely) const;
   // Those counts; one package, node and cluster; and the other memory policy and pages.
-  [[nodiscard]] std::vector<std::vector<Choice>> descents(
-      std::span<const std::size_t> likely) const;
+  [[nodiscard]] std::vector<std::vector<Choice>> scans(std::span<const std::size_t> likely) const;
 
  private:
   const Machine& machine_;

@@ -82,7 +82,7 @@ Variables contrary_variables(const Advice& advice, bool bind) {
   return contrary;
 }
 
-void follow(const Advice& advice, bool bind) {
+void apply_advice(const Advice& advice, bool bind) {
   // Setting even the same mask would keep the program from CPUs that its cpuset gains later.
   if (changes_mask(advice)) {
     if (const std::error_code error = set_thread_affinity(advice.cpus))

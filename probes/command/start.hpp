@@ -23,9 +23,9 @@ Variables contrary_variables(const Advice& advice, bool bind = false);
 
 // Gives this process the advice's CPUs, memory policy and variables. It must have one thread.
 // Throws Unavailable.
-void follow(const Advice& advice, bool bind = false);
+void apply_advice(const Advice& advice, bool bind = false);
 
-// The words that do the same in a shell, before the program: "OMP_NUM_THREADS=8 taskset -c 0-7".
+// The words that do the same before a program: "env OMP_NUM_THREADS=8 taskset -c 0-7".
 std::vector<std::string> shell_prefix(const Advice& advice);
 
 }  // namespace cubeprobe::probes::command

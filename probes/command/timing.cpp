@@ -15,8 +15,8 @@ Result own_result(const ResultId& id, const Rate& rate) {
           .outcome = Figures{{.variant = id.probe, .value = rate.value, .workers = 1}}};
 }
 
-Result command_result(const CommandOptions& options, const std::string& name, double value) {
-  Result result = own_result(command_id(name), {value, options.unit()});
+Result command_result(const CommandOptions& options, const ResultId& id, double value) {
+  Result result = own_result(id, {value, options.unit()});
   if (options.figure) result.figures()->fastest.variant = printed_variant;
   return result;
 }
@@ -30,23 +30,23 @@ std::optional<Seconds> wall_time_of(const Result& result) {
 }
 
 Result time_command(Runner& runner, std::span<const std::string> words) {
-  const std::string name = runner.options().name_for(words);
+  const ResultId id = runner.options().id_for(words);
   const std::string unit = runner.options().unit();
   Sampler sampler(benchmark_of({{}},
                                [&](Choice) {
                                  const ProgramRun run = runner.run(words);
-                                 run.require_success(fmt::format("the command {:?}", name));
+                                 run.require_success(fmt::format("the command {:?}", id.name));
                                  return run.sample;
                                }),
                   steady_time);
   const Seconds start = sampler.now();
-  std::vector<double> values{value_of(rate(sampler.take({}, {})), unit)};
+  std::vector<double> values{as_figure(rate(sampler.take({}, {})), unit)};
   // A long run averages its own disturbances.
   const Seconds first = sampler.now() - start;
   const std::size_t count = 1 + (first < Seconds(10) ? 2U : 0U) + (first < Seconds(1) ? 2U : 0U);
-  while (values.size() < count) values.push_back(value_of(rate(sampler.take({}, {})), unit));
+  while (values.size() < count) values.push_back(as_figure(rate(sampler.take({}, {})), unit));
 
-  Result result = command_result(runner.options(), name, stats::quantile(values, 0.5));
+  Result result = command_result(runner.options(), id, stats::quantile(values, 0.5));
   result.figures()->sampling = {
       .count = count, .span = sampler.now() - start, .spread = stats::relative_spread(values)};
   return result;

@@ -7,12 +7,9 @@
 
 namespace cubeprobe::probes::command {
 
-inline ResultId command_id(const std::string& name) {
-  return {"app", "command", name};
-}
 // A result of the user's own, which has only its value.
 Result own_result(const ResultId& id, const Rate& rate);
-Result command_result(const CommandOptions& options, const std::string& name, double value);
+Result command_result(const CommandOptions& options, const ResultId& id, double value);
 // How long one run of the command took, if its result says.
 std::optional<Seconds> wall_time_of(const Result& result);
 

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "lib/base/stats/summary.hpp"
+#include "lib/measure/hill_climb.hpp"
 #include "lib/measure/pairs.hpp"
-#include "lib/measure/sparing_search.hpp"
 #include "probes/command/settings.hpp"
 
 namespace cubeprobe::probes::command {
@@ -37,7 +37,7 @@ class Tuner {
     if (!options_.budget) budget_ = std::max(budget_, tuning_.useful_budget);
     if (!huge_pages_help()) space_.leave_out_huge_pages();
 
-    SparingOutcome found = search();
+    ClimbOutcome found = search();
     const Choice fastest = found.fastest.value_or(reference_);
     std::optional<stats::PairedShift> proof;
     if (fastest != reference_ && fastest != like_reference()) {
@@ -47,7 +47,7 @@ class Tuner {
     }
     if (fastest == like_reference()) found.shares[reference_] = 1;
     if (proof) found.shares[reference_] = std::exp(-proof->shift);
-    set_speeds(found.shares, fastest, proof);
+    set_ranked_speeds(found.shares, fastest, proof);
     conclude(fastest, proof);
     if (tuning_.outcome == Tuning::Outcome::no_gain && found.noise > most_noise_for_an_answer)
       tuning_.outcome = Tuning::Outcome::unproved;
@@ -59,6 +59,7 @@ class Tuner {
  private:
   struct Record {
     std::vector<double> speeds;
+    std::optional<double> ranked_speed;  // Free of the machine's drift, if the search ranked it.
     std::size_t runs = 0;
     std::string failure;
   };
@@ -84,9 +85,8 @@ class Tuner {
   // A setting is to blame for a failure only if the reference still works.
   Sample sample_of(Choice choice) {
     ProgramRun made = run(choice);
-    if (made.failure.empty() || (has_repeated_reference_ && choice != reference_))
-      return made.sample;
-    has_repeated_reference_ = true;
+    if (made.failure.empty() || (is_known_to_repeat_ && choice != reference_)) return made.sample;
+    is_known_to_repeat_ = true;
     if (choice != reference_) made = run(reference_);
     made.require_success(fmt::format(
         "the command {:?} must be safe to repeat, but it worked once and then", program_.name));
@@ -118,13 +118,13 @@ class Tuner {
     return is_alike ? Choice{full_launch(machine_)} : reference_;
   }
 
-  SparingOutcome search() {
+  ClimbOutcome search() {
     const Seconds left = std::max(start_ + budget_ - sampler_.now(), Seconds{});
     const Seconds for_proof = std::clamp(usual_time_ * runs_to_prove, left / 4, left / 2);
-    return search_sparingly(sampler_,
-                            {space_.descents(options_.likely_threads), usual_time_,
-                             [this](Choice choice) { return space_.canonical(choice); }},
-                            start_ + budget_ - for_proof, options_.seed);
+    return hill_climb(sampler_,
+                      {space_.scans(options_.likely_threads), usual_time_,
+                       [this](Choice choice) { return space_.canonical(choice); }},
+                      start_ + budget_ - for_proof, options_.seed);
   }
 
   // A program may have an allocator of its own, or ask for huge pages already. Those that it gets
@@ -145,12 +145,12 @@ class Tuner {
 
   // Settings ran at different times, so only their shares of the fastest one can be compared. The
   // search's own runs of that one are biased upward, and the proof's are not.
-  void set_speeds(const std::map<Choice, double>& shares, Choice fastest,
-                  const std::optional<stats::PairedShift>& proof) {
+  void set_ranked_speeds(const std::map<Choice, double>& shares, Choice fastest,
+                         const std::optional<stats::PairedShift>& proof) {
     if (shares.empty()) return;
     const double speed =
         proof ? std::exp(-proof->reference) : stats::quantile(records_.at(fastest).speeds, 0.5);
-    for (const auto& [choice, share] : shares) records_.at(choice).speeds = {speed * share};
+    for (const auto& [choice, share] : shares) records_.at(choice).ranked_speed = speed * share;
   }
 
   [[nodiscard]] TriedSetting tried(Choice choice) const {
@@ -158,7 +158,8 @@ class Tuner {
     const ProgramSetting setting = space_.setting_of(choice);
     TriedSetting found{setting, advise(machine_, setting), record.runs, {}, record.failure};
     if (record.failure.empty())
-      found.value = value_of(stats::quantile(record.speeds, 0.5), program_.unit);
+      found.value = as_figure(record.ranked_speed.value_or(stats::quantile(record.speeds, 0.5)),
+                              program_.unit);
     return found;
   }
 
@@ -193,7 +194,7 @@ class Tuner {
   Seconds start_ = sampler_.now();
   Seconds budget_ = options_.budget.value_or(usual_tuning_budget);
   Choice reference_ = SettingSpace::plain_start;
-  bool has_repeated_reference_ = false;
+  bool is_known_to_repeat_ = false;
   Seconds usual_time_{};
   std::uint64_t usual_page_faults_ = 0;
   std::map<Choice, Record> records_;

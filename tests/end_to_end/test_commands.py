@@ -1,10 +1,12 @@
 """How a user's command is run, and `check --against`. No verdict rests on timing."""
 
+import fcntl
 import json
 import os
 import signal
 import socket
 import subprocess
+import termios
 import time
 from pathlib import Path
 
@@ -64,6 +66,21 @@ def test_a_comparison_that_cannot_run(
     cubeprobe: Cubeprobe, words: tuple[str, ...], status: int, cause: str
 ) -> None:
     assert cause in cubeprobe.refusal("check", *words, status=status)
+
+
+@pytest.mark.parametrize("script", ["read password </dev/tty", "stty -echo </dev/tty"])
+def test_a_command_that_needs_the_terminal_is_not_waited_for(
+    cubeprobe: Cubeprobe, script: str
+) -> None:
+    keyboard, terminal = os.openpty()
+    errors = cubeprobe.refusal(
+        "check", "--against", "true", "--timeout", "1min", "--", "sh", "-c", script, status=5,
+        stdin=terminal, start_new_session=True,
+        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    assert "the new command tried to use the terminal" in errors
 
 
 def test_a_config_cannot_name_a_command(cubeprobe: Cubeprobe) -> None:

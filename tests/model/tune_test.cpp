@@ -211,8 +211,8 @@ TEST_CASE("a packed layout fills a node, and fast cores come first") {
   const Machine laptop = usable_machine(hybrid, {}, {});
   const SettingSpace space(laptop);
   std::set<std::vector<CpuId>> tried;
-  for (const std::vector<Choice>& descent : space.descents({})) {
-    for (const Choice choice : descent) tried.insert(advise(laptop, space.setting_of(choice)).cpus);
+  for (const std::vector<Choice>& scan : space.scans({})) {
+    for (const Choice choice : scan) tried.insert(advise(laptop, space.setting_of(choice)).cpus);
   }
   CHECK(tried.contains({4, 5}));
   CHECK(tried.contains({4, 6, 5, 7}));

@@ -7,9 +7,9 @@
 namespace cubeprobe::gate {
 namespace {
 
-// Pairs are measured in logarithms of time, and a rate is the inverse of that.
+// Pairs are measured in logarithms of time.
 double as_value(double logarithm, const Result& result) {
-  return std::exp(result.higher_is_better ? -logarithm : logarithm);
+  return as_figure(std::exp(-logarithm), result.unit);
 }
 
 Change change_of(const Result& result, const stats::PairedShift& measured, double threshold) {

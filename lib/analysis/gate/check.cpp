@@ -95,7 +95,7 @@ std::vector<Report> record_runs(const Bench& bench, std::size_t count,
   return runs;
 }
 
-std::vector<Report> of_this_size(std::vector<Report> baseline, const Bench& bench) {
+std::vector<Report> without_other_machine_sizes(std::vector<Report> baseline, const Bench& bench) {
   const Report here = bench.describe(nullptr);
   // The baseline's workload may choose other CPUs or devices than the user's options do.
   const Inventory as_asked = inventory_of(here);

@@ -40,7 +40,7 @@ struct Checked {
 };
 
 // Hosted runners of one model come in several sizes, and `check --learn` learns each by itself.
-std::vector<Report> of_this_size(std::vector<Report> baseline, const Bench& bench);
+std::vector<Report> without_other_machine_sizes(std::vector<Report> baseline, const Bench& bench);
 
 // The baseline's report whose workload a check would run. Null if it has none of this model, or if
 // the check is to learn a new workload.

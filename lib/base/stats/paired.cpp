@@ -11,11 +11,11 @@
 namespace cubeprobe::stats {
 namespace {
 
-// The chances of a wrong answer at one look. The early looks are many, so each gets little, and
-// they start only once the noise can be told.
+// The test is repeated after each pair, and may stop early once the noise can be told.
 constexpr std::size_t pairs_to_accuse = 10;
 constexpr std::size_t pairs_to_clear =
     12;  // A slow run in every four is then likely to have shown.
+// The chances of a wrong answer in one test. The early tests are many, so each gets little.
 constexpr double early_false_alarm = 0.0002;
 constexpr double last_false_alarm = 0.004;
 constexpr double early_miss = 0.002;

@@ -32,7 +32,7 @@ struct PairedShift {
 };
 
 // It may be asked after every pair, until the answer is not `open` or the pair `is_last`. Over all
-// those looks, equal programs are called slower less than once in a hundred times. It needs a pair.
+// those tests, equal programs are called slower less than once in a hundred times. It needs a pair.
 PairedShift judge_pairs(std::span<const Pair> pairs, PairedQuestion question, bool is_last);
 
 }  // namespace cubeprobe::stats

@@ -183,13 +183,12 @@ std::vector<std::string> notes_on(const fleet::Group& group) {
   constexpr std::size_t most_names = 8;
   std::vector<std::string> notes;
   if (group.too_small) {
-    notes.push_back(fmt::format(
-        "The group is too small to judge its nodes by each other: that takes {} with the same "
-        "hardware.{}",
-        fleet::fewest_twins,
-        group.baseline_reports == 0
-            ? " A --baseline, or a --floor for every result, judges any number."
-            : ""));
+    notes.push_back(
+        fmt::format("It takes {} nodes with the same hardware to judge them by each other.{}",
+                    fleet::fewest_twins,
+                    group.baseline_reports == 0
+                        ? " A --baseline, or a --floor for every result, judges any number."
+                        : ""));
   }
   if (const auto unjudged = unjudged_in(group); !unjudged.empty() && group.has_comparisons()) {
     notes.push_back(

@@ -36,8 +36,9 @@ std::string answer_sentence(const Report& report) {
   const Result& result = *main.front();
   const Figures& figures = *result.figures();
   std::string text = fmt::format(
-      "{} {} for {} on {}.",
+      "{} {}{} for {} on {}.",
       result.exceeds_cache ? "Memory sustains" : "Arrays that may fit in cache give",
+      Trust(report).doubts_of(result).empty() ? "" : "at least ",
       format_rate(figures.value(), result.unit), result.description.title,
       result.id.is_of_cpu() ? counted(figures.fastest.workers, "worker") : result.id.device);
   if (figures.saturation_reached()) {
@@ -46,8 +47,6 @@ std::string answer_sentence(const Report& report) {
   } else if (figures.shapes().size() > 1) {
     text += " The rate was still rising.";
   }
-  if (const Doubts doubts = Trust(report).doubts_of(result); !doubts.empty())
-    text += fmt::format(" But {}, so the hardware may do better.", doubts_phrase(doubts));
   return text;
 }
 

@@ -92,12 +92,11 @@ class Summary {
     if (!hidden.empty())
       return fmt::format("add --details for {}, or --output FILE.html.", joined(hidden, " and "));
     if (is_shortened_) return "add --details for what to do about each finding.";
-    const Doubts doubts = doubts_in(report_);
-    if (doubts.has(Doubt::throttled))
+    if (doubts_.has(Doubt::throttled))
       return "raise the CPU quota, or stop the work that shares it.";
-    if (doubts.has(Doubt::busy)) return "measure again when the machine is quiet.";
-    if (doubts.has(Doubt::brief)) return "measure again with a larger --budget or --time-limit.";
-    if (!doubts.empty() || threads_sentence(report_).empty())
+    if (doubts_.has(Doubt::busy)) return "measure again when the machine is quiet.";
+    if (doubts_.has(Doubt::brief)) return "measure again with a larger --budget or --time-limit.";
+    if (!doubts_.empty() || threads_.empty())
       return "add --details for more, or --output FILE.html for charts.";
     return "`cubeprobe tune -- COMMAND` finds the best threads for your own program.";
   }
@@ -108,13 +107,13 @@ class Summary {
     document.add(health_banner(health_));
     document.append(figures_);
     document.start();
-    document.add(doubts_summary(report_));
+    document.add(doubts_text_);
     document.add(failures_of(report_.results));
     document.add(List{findings_});
     document.add(List{warnings_});
     document.start();
-    document.add(Text{usual_sentence(report_, health_.findings)});
-    document.add(Text{threads_sentence(report_), Tone::strong});
+    document.add(Text{usual_});
+    document.add(Text{threads_, Tone::strong});
     document.add(Text{next_step(), Tone::faint, "Next: "});
     return document;
   }
@@ -122,6 +121,10 @@ class Summary {
   const Report& report_;
   // The line under the table says what the doubts are.
   HealthSummary health_ = health_of(report_, /*names_doubts=*/false);
+  Doubts doubts_ = doubts_in(report_);
+  Text doubts_text_ = doubts_summary(report_);
+  std::string usual_ = usual_sentence(report_, health_.findings);
+  std::string threads_ = threads_sentence(report_);
   Document figures_;
   std::vector<Text> findings_;
   std::vector<Text> warnings_ = brief_warnings_of(report_).items;

@@ -38,7 +38,7 @@ Banner tuning_banner(const Tuning& tuning) {
 // The reference, and the fastest setting at each count of threads.
 Table curve_table(const Tuning& tuning) {
   const auto speed = [&](const TriedSetting& tried) {
-    return tuning.unit == "s" ? 1 / tried.value.value_or(HUGE_VAL) : tried.value.value_or(0);
+    return tried.value ? as_figure(*tried.value, tuning.unit) : 0;
   };
   const auto place = [](const TriedSetting& tried) {
     return std::pair(tried.advice.workers, tried.advice.plain);

@@ -99,8 +99,9 @@ TEST_CASE("each size of a hosted runner is learned by itself") {
   small.devices.front().machine.topology.installed_cpus = 4;
   std::size_t taken = 0;
   const auto unused = [](std::optional<Seconds>) { return Report{}; };
-  CHECK(of_this_size(quiet_runs(5, 1), bench_of(small, taken, unused)).empty());
-  CHECK(of_this_size(quiet_runs(5, 1), bench_of(report_of({}), taken, unused)).size() == 5);
+  CHECK(without_other_machine_sizes(quiet_runs(5, 1), bench_of(small, taken, unused)).empty());
+  CHECK(without_other_machine_sizes(quiet_runs(5, 1), bench_of(report_of({}), taken, unused))
+            .size() == 5);
 }
 
 TEST_CASE("hardware that got faster leaves the code to blame, however its runs scatter") {

@@ -1,4 +1,4 @@
-#include "lib/measure/sparing_search.hpp"
+#include "lib/measure/hill_climb.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -15,9 +15,9 @@ constexpr double least_share_to_go_on = 0.7;
 constexpr double negligible_difference = 0.02;
 constexpr std::size_t most_runs_together = 8;
 
-class SparingSearch {
+class HillClimb {
  public:
-  SparingSearch(Sampler& sampler, const SparingSpace& space, Seconds deadline, std::uint32_t seed)
+  HillClimb(Sampler& sampler, const ClimbSpace& space, Seconds deadline, std::uint32_t seed)
       : variants_(sampler.variants()),
         space_(space),
         deadline_(deadline),
@@ -25,8 +25,8 @@ class SparingSearch {
                     {space.sample_time, negligible_difference, most_runs_together, space.canonical},
                     deadline, seed) {}
 
-  SparingOutcome run() {
-    const bool complete = descend();
+  ClimbOutcome run() {
+    const bool complete = run_scans();
     // Noise may have misled the first climb, so the second starts from a leader that was contested.
     for (int pass = 0; pass < 2 && climb(); ++pass) {
       const Seconds now = tournament_.now();
@@ -36,7 +36,7 @@ class SparingSearch {
     }
     if (ranking().ranked().empty()) return {std::nullopt, complete};
     const Choice fastest = simplest_of_the_fastest();
-    SparingOutcome outcome{fastest, complete, ranking().noise()};
+    ClimbOutcome outcome{fastest, complete, ranking().noise()};
     for (const Choice choice : ranking().ranked())
       outcome.shares[choice] = std::exp(ranking().score(choice) - ranking().score(fastest));
     return outcome;
@@ -53,18 +53,18 @@ class SparingSearch {
   }
 
   // Takes a step down every list at once, so that they share their rounds. False if time ran out.
-  bool descend() {
-    std::vector<std::vector<Choice>> descents = space_.descents;
+  bool run_scans() {
+    std::vector<std::vector<Choice>> scans = space_.scans;
     for (std::size_t step = 0;; ++step) {
-      std::erase_if(descents, [&](const std::vector<Choice>& descent) {
-        if (step >= descent.size()) return true;
-        return step > 0 && is_ranked(descent[step - 1]) &&
-               ranking().best_single_score(space_.canonical(descent[step - 1])) <
+      std::erase_if(scans, [&](const std::vector<Choice>& scan) {
+        if (step >= scan.size()) return true;
+        return step > 0 && is_ranked(scan[step - 1]) &&
+               ranking().best_single_score(space_.canonical(scan[step - 1])) <
                    ranking().score(leader()) + std::log(least_share_to_go_on);
       });
-      if (descents.empty()) return true;
+      if (scans.empty()) return true;
       std::vector<Choice> entrants;
-      for (const std::vector<Choice>& descent : descents) entrants.push_back(descent[step]);
+      for (const std::vector<Choice>& scan : scans) entrants.push_back(scan[step]);
       if (!tournament_.race(entrants, {})) return false;
     }
   }
@@ -88,20 +88,20 @@ class SparingSearch {
     }
     std::set<std::size_t> counts;
     for (const Choice choice : ranking().ranked()) counts.insert(choice.workers);
-    for (const std::vector<Choice>& descent : space_.descents) {
-      for (const Choice choice : descent) counts.insert(choice.workers);
+    for (const std::vector<Choice>& scan : space_.scans) {
+      for (const Choice choice : scan) counts.insert(choice.workers);
     }
     std::erase_if(counts, [&](std::size_t count) {
       return tournament_.has_failed(space_.canonical({count, top.variant}));
     });
     const auto own = counts.find(top.workers);
-    if (own != counts.begin()) found.push_back(towards(top, *std::prev(own)));
-    if (std::next(own) != counts.end()) found.push_back(towards(top, *std::next(own)));
+    if (own != counts.begin()) found.push_back(next_try_towards(top, *std::prev(own)));
+    if (std::next(own) != counts.end()) found.push_back(next_try_towards(top, *std::next(own)));
     return found;
   }
 
   // The leader's variant at that count, and after that at one between if a peak could lie there.
-  [[nodiscard]] Choice towards(Choice top, std::size_t workers) const {
+  [[nodiscard]] Choice next_try_towards(Choice top, std::size_t workers) const {
     const Choice other{workers, top.variant};
     if (!is_ranked(other)) return other;
     const auto [fewer, more] = std::minmax(top.workers, workers);
@@ -127,16 +127,16 @@ class SparingSearch {
   }
 
   const std::vector<Variant>& variants_;
-  const SparingSpace& space_;
+  const ClimbSpace& space_;
   Seconds deadline_;
   Tournament tournament_;
 };
 
 }  // namespace
 
-SparingOutcome search_sparingly(Sampler& sampler, const SparingSpace& space, Seconds deadline,
-                                std::uint32_t seed) {
-  return SparingSearch(sampler, space, deadline, seed).run();
+ClimbOutcome hill_climb(Sampler& sampler, const ClimbSpace& space, Seconds deadline,
+                        std::uint32_t seed) {
+  return HillClimb(sampler, space, deadline, seed).run();
 }
 
 }  // namespace cubeprobe

@@ -11,23 +11,23 @@
 
 namespace cubeprobe {
 
-struct SparingSpace {
+struct ClimbSpace {
   // Lists of choices with fewer and fewer workers. Each is followed while it stays near the leader.
-  std::vector<std::vector<Choice>> descents;
+  std::vector<std::vector<Choice>> scans;
   Seconds sample_time{};                    // About what one sample takes.
   std::function<Choice(Choice)> canonical;  // As in TournamentRules.
 };
 
-struct SparingOutcome {
+struct ClimbOutcome {
   std::optional<Choice> fastest;  // Among equals, the variant that is most like the first.
-  bool complete = false;          // Whether there was time to follow the descents.
+  bool complete = false;          // Whether there was time to finish the scans.
   double noise = 0;               // The standard deviation of one sample, as a logarithm.
   // Each ranked choice's rate as a share of the fastest's, free of the machine's drift.
   std::map<Choice, double> shares;
 };
 
 // Ends by `deadline` on the sampler's clock, and sooner if nothing is left to decide.
-SparingOutcome search_sparingly(Sampler& sampler, const SparingSpace& space, Seconds deadline,
-                                std::uint32_t seed);
+ClimbOutcome hill_climb(Sampler& sampler, const ClimbSpace& space, Seconds deadline,
+                        std::uint32_t seed);
 
 }  // namespace cubeprobe
