@@ -73,14 +73,14 @@ It reads what a sweep has cached, and measures nothing.)x"}},
   cubeprobe baseline --output baseline.json -- ./jacobi  (times it too)
 
 `cubeprobe check --baseline baseline.json` then judges the machine against it.)x"}},
-      {"check", {{"--against", "--baseline", "--threshold", "--floor", "--allow", "--rate-from", "--output", "--json"}, R"x(Examples:
+      {"check", {{"--against", "--baseline", "--threshold", "--floor", "--allow", "--budget", "--rate-from", "--output", "--json"}, R"x(Examples:
   cubeprobe check --against './old input' -- ./new input
   cubeprobe check --baseline baseline.json
   cubeprobe check --baseline baseline.json -- ./jacobi   (code or hardware?)
   cubeprobe check --floor cpu/bandwidth/read=40GB/s
 
-It exits 0 for pass, 1 regression, 3 inconclusive and 4 not-comparable.
-To judge reports that are already saved, use `compare`.)x"}},
+It exits 0 for pass, 1 regression, 3 inconclusive, 4 not-comparable, and 5 if a
+command fails. To judge reports that are already saved, use `compare`.)x"}},
       {"compare", {{"--baseline", "--candidate", "--threshold", "--allow", "--output", "--json"}, R"x(Examples:
   cubeprobe compare --baseline before/ --candidate after/*.json
 

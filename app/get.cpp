@@ -75,7 +75,11 @@ void print_tuned(const Lookup& lookup, const std::string& name, Field field, boo
     throw Unavailable("{:?} was never tuned here; `cubeprobe cache show` lists what was", name);
   const Advice advice = advise(lookup.device().machine, lookup.programs().at(name).setting);
   if (as_json) {
-    print(dump_json({{"name", name}, {"workers", advice.workers}, {"cpus", advice.cpus}}));
+    print(dump_json({{"name", name},
+                     {"workers", advice.workers},
+                     {"cpus", advice.cpus},
+                     {"interleave", advice.interleave},
+                     {"huge_pages", advice.huge_pages}}));
   } else {
     print(
         (field == Field::cpus ? format_number_list(advice.cpus) : std::to_string(advice.workers)) +

@@ -124,7 +124,9 @@ std::vector<std::string> old_command(const std::string& text, const Layer& flags
   try {
     return split_command(text);
   } catch (const UsageError& error) {
-    throw UsageError("--against: {}", error.what());
+    throw UsageError(
+        "--against: {}{}", error.what(),
+        text.find("{threads}") == std::string::npos ? "" : ". Only tune and run fill in {threads}");
   }
 }
 

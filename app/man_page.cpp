@@ -48,7 +48,7 @@ ExitCode man_page_command(const Settings& /*settings*/) {
   std::string page =
       fmt::format(".TH CUBEPROBE 1 \"\" \"cubeprobe " CUBEPROBE_VERSION
                   "\"\n.nh\n.ad l\n"
-                  ".SH NAME\ncubeprobe \\- benchmark and calibrate hardware\n"
+                  ".SH NAME\ncubeprobe \\- measure a machine, and tune and gate programs on it\n"
                   ".SH SYNOPSIS\n\\fBcubeprobe\\fR \\fICOMMAND\\fR [\\fIOPTION\\fR]...\n"
                   ".SH DESCRIPTION\n{}\n.PP\n.nf\n{}\n.fi\n.SH COMMANDS\n",
                   program_summary, roff(command_overview() + "\n" + examples_of("").text));

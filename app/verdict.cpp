@@ -25,7 +25,9 @@ views::Answer failure(const Settings& settings, views::Topic topic, const std::s
 
 std::vector<Report> load_baseline(const Gate& gate) {
   if (gate.baseline.empty()) {
-    throw UsageError("--baseline is missing; record one with `cubeprobe baseline --output FILE`");
+    throw UsageError(
+        "--baseline is missing; record one with `cubeprobe baseline --output FILE`. To judge a "
+        "program with none, use `cubeprobe check --against OLD -- NEW`");
   }
   if (std::error_code error; gate.baseline.front() != "-" &&
                              !std::filesystem::exists(gate.baseline.front(), error) && !error) {

@@ -23,8 +23,14 @@ jobs:
         with:
           micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
 
+      - name: Check the tag
+        run: |
+          grep -F "project(cubeprobe VERSION ${GITHUB_REF_NAME#v} " CMakeLists.txt
+          grep -Fx "## ${GITHUB_REF_NAME#v}" CHANGELOG.md
+
+      # With CUDA's compiler in place, the tests run on the same back ends as the tarball has.
       - name: Test
-        run: scripts/test
+        run: scripts/setup cuda && scripts/test
 
       - name: Package
         run: scripts/package dist
@@ -59,6 +65,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           awk -v version="${GITHUB_REF_NAME#v}" '/^## / { own = ($2 == version); next } own' CHANGELOG.md >notes.md
-          test -s notes.md
           (cd dist && sha256sum -- *.tar.gz >SHA256SUMS)
           gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file notes.md dist/*

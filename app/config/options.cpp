@@ -104,7 +104,7 @@ std::vector<Option> make_options() {
        "Run-to-run noise to assume when the baseline is too small to measure it (5%)",
        [](Settings& s, Text t) { s.gate.rules.assumed_noise = parse_percent(t); }},
       {"must-detect", Group::verdict, Type::text, "N%",
-       "Report inconclusive unless a drop of this size can be ruled out",
+       "Report inconclusive unless a drop of this size can be ruled out (5% with --against)",
        [](Settings& s, Text t) { s.gate.rules.must_detect = parse_drop(t); }},
       {"floor", Group::verdict, Type::rules, "ID=VALUE",
        "Fail if a result is worse than VALUE: cpu/bandwidth/read=40GB/s",

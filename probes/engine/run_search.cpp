@@ -80,8 +80,10 @@ Found find_selection(Sampler& sampler, std::optional<Selection> recalled,
 
 Figures to_figures(const Selection& selection, const Measurement& measured, std::size_t cores,
                    const std::function<Point(Choice)>& point) {
-  Scaling scaling{.saturating = point(selection.saturating),
-                  .saturation_reached = selection.saturation_reached(cores)};
+  // A cached knee moves only on clear evidence, but a rate that measures level is not still rising.
+  const bool is_level = selection.saturation_reached(cores) ||
+                        corrected(selection, measured).saturation_reached(cores);
+  Scaling scaling{.saturating = point(selection.saturating), .saturation_reached = is_level};
   if (selection.ordinary) scaling.ordinary_stores = point(*selection.ordinary);
   if (selection.plain) scaling.plain_loop = point(*selection.plain);
   std::vector<Choice> shapes = selection.shapes;

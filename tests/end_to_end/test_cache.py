@@ -52,6 +52,17 @@ def test_the_cache_is_shown_located_and_cleared(cubeprobe: Cubeprobe) -> None:
     assert cubeprobe.json("cache", "path", "--cache", "here") == {"path": "here"}
 
 
+def test_only_results_of_memory_are_said_to_need_larger_arrays(cubeprobe: Cubeprobe) -> None:
+    cubeprobe.run("sweep", "--access", "read")
+    cubeprobe.trust_cache()
+    (file,) = cubeprobe.cache_files()
+    cache = json.loads(file.read_text())
+    read = cache["entries"]["cpu/bandwidth/read"] | {"exceeds_cache": False}
+    cache["entries"] = {"cpu/bandwidth/read": read, "cpu/curve/read-l1": read}
+    file.write_text(json.dumps(cache))
+    assert "read) The arrays were too small" in cubeprobe.run("cache", "show")[0]
+
+
 def test_entries_are_shown_by_probe_and_then_by_day(cubeprobe: Cubeprobe) -> None:
     cubeprobe.run(*SHORT)
     file = cubeprobe.cache_files()[0]

@@ -37,6 +37,8 @@ def test_run_applies_what_tune_proved(cubeprobe: Cubeprobe, arguments: tuple[str
 
     assert cubeprobe.run("run", *command) == ("40 tokens/s\n1 threads on 1\n", "")
     assert cubeprobe.run("get", "threads", "--name", "model.sh")[0] == "1\n"
+    answer = cubeprobe.json("get", "threads", "--name", "model.sh")
+    assert (answer["workers"], answer["interleave"], answer["huge_pages"]) == (1, [], False)
     for words in (("triad", "--name=model.sh"), ("cpus", "--field=workers"), ("thread",)):
         cubeprobe.refusal("get", *words)
     assert "model.sh  1 thread" in cubeprobe.run("cache", "show")[0]

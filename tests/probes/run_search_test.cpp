@@ -79,6 +79,16 @@ TEST_CASE_METHOD(SimulatedSweep, "a cached knee gives way to what is clearly mea
   CHECK(figures.saturation_reached());
 }
 
+TEST_CASE_METHOD(SimulatedSweep,
+                 "a level rate is not called rising, even if its knee stays cached") {
+  CacheEntry entry = entry_of(run());
+  entry.saturating = entry.fastest;
+  plan.steps.at(0).allowance.measure = {};  // One round is no clear evidence.
+  const Figures figures = present(run(entry).results.front().figures());
+  CHECK(figures.saturating().workers == 8);
+  CHECK(figures.saturation_reached());
+}
+
 TEST_CASE_METHOD(SimulatedSweep, "a result in seconds is the time for one piece of work") {
   plan.steps.at(0).what.unit = "s";
   const Figures figures = present(run().results.front().figures());

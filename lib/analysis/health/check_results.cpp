@@ -64,8 +64,8 @@ void check_usual_read(Findings& findings, const Report& report, const DeviceRepo
   findings.push_back(
       {"under-usual-read", Severity::note,
        "Memory reads more slowly than on most machines with such CPUs.", read->sentence(),
-       fmt::format("About {} less bandwidth than is usual.",
-                   format_percent(1 - read->rate / read->usual.median)),
+       fmt::format("About {} less bandwidth than their median of {:.0f} GB/s.",
+                   format_percent(1 - read->rate / read->usual.median), read->usual.median / 1e9),
        is_guest(cpu)
            ? "The host may be crowded, or two vCPUs may be threads of one core. Sweep again later, "
              "or on another instance."

@@ -74,9 +74,8 @@ std::string markdown_of(const Table& table) {
 // A row for each x and a column for each curve. It is folded, since a sweep has hundreds of points.
 std::string markdown_of(const Chart& chart) {
   if (!chart.is_plain()) return {};
-  Table table{.columns = {{chart.x.label, Role::number}},
-              .title = fmt::format("{}: {} by {}", chart.title, chart.y.label, chart.x.label),
-              .folded = true};
+  Table table{
+      .columns = {{chart.x.label, Role::number}}, .title = chart.title_with_axes(), .folded = true};
   std::map<std::tuple<std::string, double, int>, Row> rows;
   for (const Curve& curve : chart.curves) {
     std::map<std::pair<std::string, double>, int> repeats;

@@ -45,14 +45,20 @@ def make_repository(folder: Path) -> str:
 
 def github_script() -> str:
     steps = yaml.safe_load((EXAMPLES / "github-actions.yml").read_text())["jobs"]["check"]["steps"]
-    # Each step is a new shell, and finds the folders that earlier ones added to PATH.
-    between = 'PATH=$(cat "$GITHUB_PATH"):$PATH'
-    scripts = [f"({step['run']})\n{between}" for step in steps if "run" in step]
-    return "\n".join(["git clone --quiet origin new", *scripts])
+    assert any("--allow inconclusive" in step.get("run", "") for step in steps)
+    checkout = steps[0]["with"]
+    depth, path = checkout["fetch-depth"], checkout["path"]
+    lines = [f'git clone --quiet --depth={depth} "file://$HOME/origin" {path}']
+    for step in (each for each in steps if "run" in each):
+        variables = "".join(f"export {key}={value}\n" for key, value in step.get("env", {}).items())
+        # Each step is a new shell, and finds the folders that earlier ones added to PATH.
+        lines += [f"({variables}{step['run']})", 'PATH=$(cat "$GITHUB_PATH"):$PATH']
+    return "\n".join(lines).replace("${{ vars.CUBEPROBE_RELEASE }}", "$CUBEPROBE_RELEASE")
 
 
 def gitlab_script() -> str:
     job = yaml.safe_load((EXAMPLES / "gitlab-ci.yml").read_text())["speed"]
+    assert job["allow_failure"]["exit_codes"] == [3]
     for artifact in (*job["artifacts"]["paths"], job["artifacts"]["reports"]["junit"]):
         assert f"--output {artifact}" in job["script"][-1]
     clone = 'git clone --quiet --depth=1 "file://$HOME/origin" new && cd new'
@@ -64,7 +70,7 @@ def run_job(home: Path, script: str) -> int:
     release = f"file://{home}/release"
     environment = {
         "HOME": str(home), "PATH": os.defpath, "TMPDIR": f"{home}/temporary",
-        "RUNNER_TEMP": f"{home}/temporary", "GITHUB_PATH": f"{home}/path", "RELEASE": release,
+        "RUNNER_TEMP": f"{home}/temporary", "GITHUB_PATH": f"{home}/path",
         "GITHUB_STEP_SUMMARY": f"{home}/summary", "CUBEPROBE_RELEASE": release,
         "CI_PROJECT_DIR": f"{home}/new",
         "CI_MERGE_REQUEST_DIFF_BASE_SHA": make_repository(home / "origin"),
@@ -84,7 +90,9 @@ def test_a_change_is_run_against_its_base(
     make_release(tmp_path / "release")
     assert run_job(tmp_path, script) in (0, 1, 3)  # Which of them depends on timing.
     runs = json.loads((tmp_path / verdict).read_text())["pairs"] + 1
-    assert sorted((tmp_path / "ran").read_text().split()) == ["base"] * runs + ["change"] * runs
+    ran = (tmp_path / "ran").read_text().split()
+    assert ran[0] == "base"  # The command of --against always runs first.
+    assert sorted(ran) == ["base"] * runs + ["change"] * runs
     assert figures in (tmp_path / summary).read_text()
 
 

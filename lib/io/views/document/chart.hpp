@@ -96,6 +96,10 @@ struct Chart {
   std::string sentence;  // On what it shows. Only a page has it.
   bool wide = false;
 
+  // The title, and the axes unless it names them: for text, which draws no axes.
+  [[nodiscard]] std::string title_with_axes() const {
+    return title.ends_with(x.label) ? title : title + ": " + y.label + " by " + x.label;
+  }
   // Whether bars or a table of its points can stand for it. Only HTML draws the others.
   [[nodiscard]] bool is_plain() const { return x.spacing <= Spacing::duration; }
 };

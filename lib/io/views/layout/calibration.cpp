@@ -2,6 +2,7 @@
 
 #include "lib/base/number_list.hpp"
 #include "lib/base/text.hpp"
+#include "lib/io/formats/migration.hpp"
 #include "lib/io/views/layout/machine.hpp"
 #include "lib/io/views/layout/remarks.hpp"
 #include "lib/io/views/layout/result_tables.hpp"
@@ -28,8 +29,8 @@ Result cached_result(const ResultId& id, const CacheEntry& entry, const DeviceRe
         "{}: the next sweep searches again.",
         entry.provisional ? "Provisional" : "Found under another governor or power source"));
   }
-  if (!entry.circumstances.exceeds_cache && entry.footprint_bytes > 0 &&
-      (entry.shapes.size() > 1 || entry.plain_loop)) {
+  if (!entry.circumstances.exceeds_cache &&
+      formats::description_from_id(id).kind == ResultKind::memory_sweep) {
     result.warnings.emplace_back("The arrays were too small to show memory's ceiling.");
   }
   return result;
@@ -83,16 +84,16 @@ Document cache_document(const DeviceReport& device,
             ? fmt::format("Nothing is cached for it; run `cubeprobe sweep --device {}`.", device.id)
             : "Nothing is cached for these CPUs; run `cubeprobe sweep`."});
   }
-  using enum ResultField;
-  document.add(
-      results_table(results, RowLabel::described, {value, workers, cpus, variant, saturates}));
-  document.add(warnings_of({.results = results}));
   Table tuned{{{"program"}, {"setting"}, {"gain", Role::number}, {"tuned", Role::note, true}}};
   for (const auto& [name, program] : programs) {
     tuned.rows.push_back({name, setting_text(program.setting), format_percent(program.gain),
                           program.tuned_at.substr(0, 10)});
   }
   document.add(tuned);
+  using enum ResultField;
+  document.add(
+      results_table(results, RowLabel::described, {value, workers, cpus, variant, saturates}));
+  document.add(warnings_of({.results = results}));
   document.start();
   if (!is_empty) document.add(Text{.text = file.string(), .label = "File: ", .wraps = false});
   if (other_files > 0) {

@@ -29,8 +29,10 @@ Table verdict_table(const words::Comparison& comparison) {
                {"detects", Role::number},
                {"verdict"}}};
   for (const words::ResultVerdict& judged : verdicts) {
-    Row row{judged.name, "", judged.value ? format_rate(*judged.value, judged.unit) : "",
-            "",          "", ""};
+    const std::string floor =
+        judged.floor ? "limit " + format_rate(*judged.floor, judged.unit) : "";
+    Row row{judged.name, floor, judged.value ? format_rate(*judged.value, judged.unit) : "",
+            "",          "",    ""};
     if (const auto& change = judged.change) {
       Cell interval(
           fmt::format("{} to {}", format_change(change->low), format_change(change->high)));

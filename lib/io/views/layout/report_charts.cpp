@@ -84,10 +84,9 @@ std::optional<Chart> rise_chart(const Report& report) {
   std::erase_if(chart.curves, [](const Curve& curve) { return curve.marks.size() < 2; });
   if (chart.curves.empty()) return std::nullopt;
   chart.curves.resize(std::min(chart.curves.size(), most_curves));
-  chart.title = "The rise to the knee";
-  chart.sentence = std::ranges::any_of(chart.curves, has_knee)
-                       ? knee_sentence
-                       : "There is no knee here: the cores ran out before the memory did.";
+  const bool levels_off = std::ranges::any_of(chart.curves, has_knee);
+  chart.title = levels_off ? "The rise to the knee" : "Memory by workers";
+  chart.sentence = levels_off ? knee_sentence : "The cores ran out before the memory did.";
   return chart;
 }
 

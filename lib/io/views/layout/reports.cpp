@@ -43,8 +43,8 @@ Document page_of_newest(const ExportInput& input) {
   add_overview(document, report, Room::page);
   add_other_runs(document, input, std::array{&report}, Room::page);
   const PageCharts charts = page_charts(report);
-  document.append({charts.lead});
   add_history(document, input, Room::page);
+  document.append({charts.lead});
   add_details(document, report, Room::page, charts.rest);
   return document;
 }

@@ -88,9 +88,9 @@ std::vector<std::string> column_chart(const Chart& chart, const Curve& curve, co
 
 Table bar_chart(const Chart& chart) {
   const double top = range_of(chart.curves, &Mark::y).high;
-  Table table{{{}, {"", Role::number}, {}, {"", Role::number}, {"", Role::note}}, {}, chart.title};
-  if (!chart.title.ends_with(chart.x.label))
-    table.title += fmt::format(": {} by {}", chart.y.label, chart.x.label);
+  Table table{{{}, {"", Role::number}, {}, {"", Role::number}, {"", Role::note}},
+              {},
+              chart.title_with_axes()};
   for (const Curve& curve : chart.curves) {
     for (const Mark& mark : curve.marks) {
       table.rows.push_back({&mark == curve.marks.data() ? curve.label : "", chart.x.format(mark.x),
