@@ -6,6 +6,7 @@
 #include "lib/analysis/gate/baseline.hpp"
 #include "lib/analysis/gate/judge.hpp"
 #include "lib/analysis/gate/level.hpp"
+#include "lib/analysis/gate/statistics.hpp"
 #include "lib/base/stats/summary.hpp"
 
 namespace cubeprobe::gate {
@@ -45,7 +46,6 @@ std::optional<Drift> drift_of(const Quantity& result, std::span<const double> va
   if (drift.of_one_run) {
     // With so few runs, even a large slowdown can pass. If it were added it would count as noise,
     // and a still larger one would pass next.
-    constexpr double widest_gap = 0.2;
     const auto [least, most] =
         std::ranges::minmax(values.first(std::min(first_learned_runs, values.size() - 1)));
     drift.change = values.back() / (result.higher_is_better ? least : most) - 1;

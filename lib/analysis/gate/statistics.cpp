@@ -12,8 +12,6 @@
 namespace cubeprobe::gate {
 namespace {
 
-constexpr double halved_speed = std::numbers::ln2;  // As a difference of logarithms.
-
 struct RunTime {
   std::time_t end = 0;
   Seconds length{};
@@ -59,6 +57,7 @@ struct Test {
   const TestSetup& setup;
   stats::Runs baseline;
   double widest_margin = HUGE_VAL;
+  double widest_pass = std::numbers::ln2;  // Half the speed never passes, whatever the noise.
   double threshold = difference(setup.rules.threshold_of(result.id));
   double chance = stats::false_alarm_chance / static_cast<double>(setup.results);
 
@@ -100,13 +99,15 @@ struct Test {
 };
 
 // A few runs that differ leave the noise almost unknown, and Student's margin then has no bound.
-// But a user's figure that is half as bad again as the worst of them is no noise.
+// But a user's figure that is half as bad again as the worst of them is no noise, and one that is
+// `widest_gap` worse is no pass.
 Test test_of(const Quantity& result, const RunValues& baseline, const TestSetup& setup) {
   Test test{result, setup, in_sittings(stats::usual_runs(baseline.values), baseline)};
+  if (!result.id.is_users()) return test;
   const auto [least, most] = std::ranges::minmax(baseline.values);
-  if (result.id.is_users())
-    test.widest_margin =
-        test.worsening(std::log(result.higher_is_better ? least : most)) + std::log(1.5);
+  const double worst = test.worsening(std::log(result.higher_is_better ? least : most));
+  test.widest_margin = worst + std::log(1.5);
+  test.widest_pass = std::min(test.widest_pass, worst + test.difference(widest_gap));
   return test;
 }
 
@@ -162,8 +163,8 @@ void judge_by_baseline(JudgedResult& judged, const RunValues& baseline, const Ru
     judged.reason = BeyondThresholdAndNoise{};
   } else if (bad_runs > 0 || std::log(most / least) > 2 * bar_for_one) {
     judged.reason = RunsDisagree{least, most};
-  } else if (worsening > std::max(test.threshold, halved_speed)) {
-    judged.reason = Halved{};
+  } else if (worsening > std::max(test.threshold, test.widest_pass)) {
+    judged.reason = LargeButUnproved{};
   } else {
     // A pass is open if this change would be a regression, or nearly, were it repeated to the end.
     judged.open = worsening >

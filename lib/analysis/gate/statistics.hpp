@@ -12,6 +12,9 @@
 
 namespace cubeprobe::gate {
 
+// How much worse than all of a baseline's few runs another may be, and still count as one of them.
+inline constexpr double widest_gap = 0.2;
+
 // The settings shared by the statistical tests of all results in a comparison.
 struct TestSetup {
   const Rules& rules;

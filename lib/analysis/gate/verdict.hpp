@@ -49,8 +49,8 @@ struct RunsDisagree {
   double least = 0;
   double most = 0;
 };
-// The speed has halved, yet the noise is so large that this proves nothing.
-struct Halved {};
+// The loss is too large to pass, yet the noise could explain it.
+struct LargeButUnproved {};
 // The change that --must-detect asks for would not show.
 struct TooNoisy {
   double asked = 0;
@@ -70,7 +70,7 @@ struct HostMayBeLoaded {};
 // The budget of `check --against` ended before enough pairs of runs.
 struct TooFewPairs {};
 using WhyInconclusive =
-    std::variant<Doubted, Obstructed, BaselineDoubted, Unconfirmed, RunsDisagree, Halved, TooNoisy,
+    std::variant<Doubted, Obstructed, BaselineDoubted, Unconfirmed, RunsDisagree, LargeButUnproved, TooNoisy,
                  NotRuledOut, PlacementUnknown, OnlyInOnePlacement, HostMayBeLoaded, TooFewPairs>;
 
 // The baseline, or another of the runs, did other work.

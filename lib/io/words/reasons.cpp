@@ -75,7 +75,7 @@ struct ReasonInWords {
     return fmt::format("The runs disagree: they range from {} to {}.", rate(why.least),
                        rate(why.most));
   }
-  std::string operator()(gate::Halved /*unused*/) const {
+  std::string operator()(gate::LargeButUnproved /*unused*/) const {
     return fmt::format(
         "It is {}. That is too much to pass, but the runs are too few or too noisy to prove it.",
         moved());

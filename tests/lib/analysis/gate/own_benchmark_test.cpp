@@ -93,6 +93,15 @@ TEST_CASE("a history that starts from one value fails a steep decline") {
   CHECK(jobs.run(100, 5) == Verdict::regression);
 }
 
+TEST_CASE("a slowdown that a young history won't learn doesn't pass") {
+  LearningJobs jobs;
+  for (const double seconds : {0.24, 0.25, 0.262}) jobs.run(100, seconds);
+  REQUIRE(jobs.history.size() == 3);
+  for (int job = 0; job < 5; ++job) CHECK(jobs.run(100, 0.345) == Verdict::inconclusive);
+  CHECK(jobs.run(100, 0.29) == Verdict::pass);
+  CHECK(jobs.history.size() == 4);
+}
+
 TEST_CASE("each size of a hosted runner is learned by itself") {
   Report small = report_of({});
   small.devices.front().machine.topology.cpus.resize(4);
