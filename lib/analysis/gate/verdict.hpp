@@ -70,8 +70,9 @@ struct HostMayBeLoaded {};
 // The budget of `check --against` ended before enough pairs of runs.
 struct TooFewPairs {};
 using WhyInconclusive =
-    std::variant<Doubted, Obstructed, BaselineDoubted, Unconfirmed, RunsDisagree, LargeButUnproved, TooNoisy,
-                 NotRuledOut, PlacementUnknown, OnlyInOnePlacement, HostMayBeLoaded, TooFewPairs>;
+    std::variant<Doubted, Obstructed, BaselineDoubted, Unconfirmed, RunsDisagree, LargeButUnproved,
+                 TooNoisy, NotRuledOut, PlacementUnknown, OnlyInOnePlacement, HostMayBeLoaded,
+                 TooFewPairs>;
 
 // The baseline, or another of the runs, did other work.
 struct OtherWork {
