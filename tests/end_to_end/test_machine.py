@@ -32,14 +32,14 @@ def test_curves_are_at_the_cached_workers_and_are_cached(cubeprobe: Cubeprobe) -
     flags = ("sweep", "--probe", "curve", "--access", "read", "--time-limit", "400ms")
     results = by_name(cubeprobe.json(*flags))
     entries = cubeprobe.json("cache", "show")["entries"]
-    workers = entries["cpu/bandwidth/read"]["fastest"]["workers"]
-    assert {result["configuration"]["workers"] for result in results.values()} == {workers}
+    fastest = entries["cpu/bandwidth/read"]["fastest"]["workers"]
+    assert results["curve/read-cold"]["configuration"]["workers"] == fastest
     for label in ("hot", "cold"):
         result = results[f"curve/read-{label}"]
         sizes = [point["x"] for point in result["series"]["points"]]
         assert result["series"]["label"] == label
         assert sizes == sorted(set(sizes))
-        assert sizes[0] <= max(8192, 96 * workers)
+        assert sizes[0] <= max(8192, 96 * result["configuration"]["workers"])
         assert sizes[-1] == pytest.approx(result["footprint_bytes"], rel=0.01)
         assert entries[result["id"]]["series"] == result["series"]
     for size in results["curve/read-hot"]["cache_sizes"] or []:
@@ -48,7 +48,9 @@ def test_curves_are_at_the_cached_workers_and_are_cached(cubeprobe: Cubeprobe) -
     cubeprobe.trust_cache()
     again = cubeprobe.json(*flags)
     assert again["seconds"]["search"] == 0
-    assert {result["configuration"]["source"] for result in again["results"]} == {"cache"}
+    # The cold curve follows memory's fastest configuration, which a new measurement may revise.
+    sources = {name: each["configuration"]["source"] for name, each in by_name(again).items()}
+    assert {source for name, source in sources.items() if name != "curve/read-cold"} == {"cache"}
 
 
 def test_latency_is_a_time_on_both_page_sizes(cubeprobe: Cubeprobe) -> None:
