@@ -214,8 +214,8 @@ ExitCode run(std::span<char*> words) {
   const auto command = std::ranges::find(all_commands(), name, &Command::name);
   if (command == all_commands().end() || command->handler == nullptr) {
     for (const Level& level : levels) reject_leftovers(level);
-    throw UsageError("{} needs a command: {}; see --help", levels.back().parser->get_name(),
-                     joined(command_words(name)));
+    fmt::print(stderr, "{}\n", help_text(name, /*whole=*/false));
+    throw UsageError("{} needs a command", levels.back().parser->get_name());
   }
   if (!trailing.empty() && command->trailing.empty()) {
     throw UsageError(

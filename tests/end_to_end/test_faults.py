@@ -12,7 +12,7 @@ from harness import CPUS, FOREIGN_ISA, SHORT, TINY, Cubeprobe, inject
     [
         ("", "needs a command"),
         ("sweeep", '"sweep"?'),
-        ("cache", "show, path, clear"),
+        ("cache", "cache needs a command"),
         ("sweep --acess read", "--access?"),
         ("sweep --access raed", '"read"?'),
         ("sweep --access read copy", "commas"),

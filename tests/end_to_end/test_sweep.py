@@ -98,6 +98,7 @@ def test_help_is_short_and_help_all_has_every_option(cubeprobe: Cubeprobe) -> No
     overview = cubeprobe.run("--help")[0]
     commands = [[word] for word in words_after("")]
     assert all(f"\n  {word} " in overview for (word,) in commands) and overview.count("?\n") == 4
+    assert cubeprobe.refusal().startswith(overview)
     commands += [[each, word] for each in ("fleet", "cache") for word in words_after(each, "")]
     for command in ([], *commands):
         text = cubeprobe.run(*command, "--help")[0]
