@@ -35,6 +35,11 @@ def test_timed_code_is_optimized_under_any_build_type_and_flags(tmp_path: Path) 
         assert {levels[source] for source in (ROOT / folder).rglob("*.cpp")} == {level}
 
 
+def test_ctest_finds_the_tests_of_a_source_by_its_path() -> None:
+    listed = subprocess.check_output(["ctest", "--test-dir", BUILD, "--show-only"], text=True)
+    assert "model/faults_test: twins end with arrays of one size" in listed
+
+
 def script_in(checkout: Path, command: str) -> subprocess.CompletedProcess[str]:
     """Runs a command after the set-up that the scripts share, as if they were in that checkout."""
     (checkout / "scripts").mkdir(parents=True)
