@@ -91,6 +91,19 @@ TEST_CASE("a size that a hidden cache holds is not published as memory's") {
       ModelledSweep(guest_that_hides_its_l3(), request, 1).result("bandwidth/read").exceeds_cache);
 }
 
+TEST_CASE("a preempted worker is not taken for a hidden cache, and hides none") {
+  const auto preempt = [](ModelContext& context) {
+    context.preemption_after_eviction = std::chrono::milliseconds(4);
+  };
+  Request brief = reads({"bandwidth"});
+  brief.budget = std::chrono::milliseconds(100);
+  for (const TrueHardware& hardware : {pod_on_epyc(), guest_that_hides_its_l3(), epyc_server(2)}) {
+    CAPTURE(hardware.name);
+    CHECK(ModelledSweep(hardware, brief, 1, preempt).largest_footprint() ==
+          ModelledSweep(hardware, brief, 1).largest_footprint());
+  }
+}
+
 TEST_CASE("twins end with arrays of one size, whatever their noise") {
   for (const TrueHardware& hardware : {guest_that_hides_its_l3(), epyc_server(8)}) {
     Request brief = reads({"bandwidth"});

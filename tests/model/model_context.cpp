@@ -21,7 +21,11 @@ class ModelledStreamer final : public Streamer {
 
   std::vector<Tally> stream(const LoopVariant& loop, std::span<const Segment> segments,
                             Seconds duration, std::uint64_t /*reach*/) override {
-    return run(access_, loop, segments, duration);
+    const Seconds wait = evicted_ ? context_.preemption_after_eviction : Seconds{};
+    context_.idle(wait);
+    std::vector<Tally> tallies = run(access_, loop, segments, duration);
+    tallies.back().elapsed_ns += nanoseconds(wait);
+    return tallies;
   }
   void load(std::span<const Segment> segments) override {
     run(access_named("read"), {supported_isas().front()}, segments, no_deadline);

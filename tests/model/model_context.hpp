@@ -28,6 +28,8 @@ class ModelContext final : public CpuContext {
   // The pages that the OS gives. A test may take away huge pages, or misplace one node's pages.
   double huge_page_share = 1;
   std::optional<NodeId> full_node;
+  // How long another process has one worker's CPU, once an eviction has used up its time slice.
+  Seconds preemption_after_eviction{};
   Bytes largest_footprint = 0;
   [[nodiscard]] Residency residency_on(std::span<const Share> shares) const;
 

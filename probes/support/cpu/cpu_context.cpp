@@ -1,6 +1,7 @@
 #include "probes/support/cpu/cpu_context.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <spdlog/spdlog.h>
 
@@ -10,6 +11,14 @@
 
 namespace cubeprobe::probes {
 namespace {
+
+// How much faster one sample did the same work as another, by both the clock and CPU time. The
+// clock alone misleads on a busy machine: evicting uses up a worker's time slice, so the read after
+// it is nearly always the one that is preempted.
+double gain_of(const Sample& one, const Sample& other) {
+  return std::fmin(rate(one) / rate(other),
+                   other.cpu_time.value_or(Seconds{}) / one.cpu_time.value_or(Seconds{}));
+}
 
 // How much faster repeated reads of an array are than uncached reads, or 1 if that is within the
 // noise. Comparing two sizes can't tell memory from a cache that holds both, so this compares a
@@ -24,9 +33,7 @@ double gain_from_caches(CpuContext& context, const Layout& array) {
   const SegmentPlan plan(context.cpus(), array.shares);
   std::vector<Segment> segments =
       plan.divided(plan.shared(source_arrays(array, 1), first_workers(context.cpus().size())));
-  const auto read = [&] {
-    return rate(sample_of(streamer->stream(loop, segments, no_deadline, 0), 1));
-  };
+  const auto read = [&] { return sample_of(streamer->stream(loop, segments, no_deadline, 0), 1); };
 
   for (Segment& segment : segments) segment.quota = warming_passes * segment.length;
   read();
@@ -35,9 +42,9 @@ double gain_from_caches(CpuContext& context, const Layout& array) {
   // A false gain would give identical machines different arrays, so confirm it with more pairs.
   for (const std::size_t pairs : {9U, 41U}) {
     while (gains.size() < pairs) {
-      const double usual = read();
+      const Sample usual = read();
       streamer->evict(segments);
-      gains.push_back(usual / read());
+      gains.push_back(gain_of(usual, read()));
     }
     spdlog::debug("{} of {} pairs: a read is {:.3f} times as fast as from memory alone",
                   format_size(array.footprint()), pairs, stats::quantile(gains, 0.5));
