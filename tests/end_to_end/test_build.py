@@ -37,7 +37,7 @@ def test_timed_code_is_optimized_under_any_build_type_and_flags(tmp_path: Path) 
 
 def test_ctest_finds_the_tests_of_a_source_by_its_path() -> None:
     listed = subprocess.check_output(["ctest", "--test-dir", BUILD, "--show-only"], text=True)
-    assert "model/faults_test: twins end with arrays of one size" in listed
+    assert re.search("model/faults_test: ?twins end with arrays of one size", listed)
 
 
 def script_in(checkout: Path, command: str) -> subprocess.CompletedProcess[str]:
