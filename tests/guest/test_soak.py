@@ -36,7 +36,7 @@ def test_a_soak_makes_room_for_a_job_that_grows(guest: Guest) -> None:
     assert "busy" in report["results"][0]["doubts"]
 
 
-def test_a_sudden_need_for_memory_spares_a_larger_service(tidied: Guest) -> None:
+def test_a_sudden_need_for_memory_kills_the_soak_before_a_larger_service(tidied: Guest) -> None:
     # It holds its buffer while it waits for a pipe that nobody reads.
     service = """
     mkfifo pipe
@@ -45,12 +45,14 @@ def test_a_sudden_need_for_memory_spares_a_larger_service(tidied: Guest) -> None
     service=$!
     until [ $(cat /sys/fs/cgroup/job/memory.current) -gt $((150 << 20)) ]; do usleep 50000; done
     """
+    # The kernel may kill the service too, if it looks again before the soak's pages are freed.
     burst = """
     kill -STOP $soak
+    dmesg -c >/dev/null
     dd if=/dev/zero of=/dev/null bs=70M count=1
-    kill -0 $service
+    dmesg | grep -m 1 'Killed process' | grep "process $soak " >&2
     wait $soak || [ $? = 137 ]
-    kill $service
+    kill $service || true
     cat s.json
     """
     start = in_group({"memory.max": "256M"}) + service + START.format(duration="60s", size="")
