@@ -5,6 +5,7 @@
 #include "model/launches.hpp"
 #include "model/machines.hpp"
 #include "model/modelled_sweep.hpp"
+#include "probes/support/cpu/stream_fixture.hpp"
 #include "support/catch.hpp"
 
 namespace cubeprobe::probes {
@@ -102,6 +103,25 @@ TEST_CASE("a preempted worker is not taken for a hidden cache, and hides none") 
     CHECK(ModelledSweep(hardware, brief, 1, preempt).largest_footprint() ==
           ModelledSweep(hardware, brief, 1).largest_footprint());
   }
+}
+
+TEST_CASE("a narrower loop is timed in a cache only after the clock has recovered from AVX-512") {
+  using namespace std::chrono_literals;
+  const TrueHardware hardware = pod_on_epyc();
+  const Request request = reads({"curve"});
+  ModelContext context(hardware, 1, 1);
+  const auto fixture = std::make_shared<StreamFixture>(
+      context, Scope{request, hardware.reported, 1}.layout(1), access_named("read"));
+  const auto wait_before = [&](const std::string& isa) {
+    const Seconds start = context.now();
+    const Sample sample =
+        fixture->candidate({{0}, Route::Walk::hot, 16 * kib}, {Isa{isa}}).run(100us);
+    return context.now() - start - sample.elapsed;
+  };
+  wait_before("avx512");
+  CHECK(wait_before("avx2") >= 1ms);
+  CHECK(wait_before("sse2") < 500us);
+  CHECK(wait_before("avx512") < 500us);
 }
 
 TEST_CASE("twins end with arrays of one size, whatever their noise") {

@@ -70,6 +70,7 @@ class StreamFixture : public std::enable_shared_from_this<StreamFixture> {
   std::unique_ptr<Streamer> streamer_;
   std::shared_ptr<const Setup> last_sampled_;
   std::optional<CacheState> cache_state_;
+  bool last_was_wide_ = false;  // The last loop used 512-bit vectors.
   std::uint64_t warm_ups_ = 0;  // Each warm-up moves a small hot part to a new address.
 };
 
