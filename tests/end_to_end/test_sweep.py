@@ -99,6 +99,7 @@ def test_help_is_short_and_help_all_has_every_option(cubeprobe: Cubeprobe) -> No
     commands = [[word] for word in words_after("")]
     assert all(f"\n  {word} " in overview for (word,) in commands) and overview.count("?\n") == 4
     assert cubeprobe.refusal().startswith(overview)
+    assert all(f"\n  {word} " in cubeprobe.refusal("cache") for word in ("show", "path", "clear"))
     commands += [[each, word] for each in ("fleet", "cache") for word in words_after(each, "")]
     for command in ([], *commands):
         text = cubeprobe.run(*command, "--help")[0]
