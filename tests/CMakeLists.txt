@@ -47,7 +47,8 @@ function(add_tests name layer)
     cmake_path(REMOVE_EXTENSION source)
     cmake_path(GET source FILENAME tag)
     cmake_path(RELATIVE_PATH source)
-    # Catch2 3.16 passes on only one word of TEST_SPEC. Its parser splits an option at a blank.
+    # Catch2 3.16 drops all but the first argument of TEST_SPEC, so the option and the filter are one
+    # argument, which the test program splits at the blank.
     catch_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_PREFIX "${source}: "
                          TEST_SPEC "--filenames-as-tags [#${tag}]~[.]")
   endforeach()

@@ -12,9 +12,9 @@
 namespace cubeprobe::probes {
 namespace {
 
-// How much faster one sample did the same work as another, by both the clock and CPU time. The
-// clock alone misleads on a busy machine: evicting uses up a worker's time slice, so the read after
-// it is nearly always the one that is preempted.
+// How much faster one sample did the same work as another: the lesser of the gains in wall time and
+// in CPU time. Wall time alone misleads on a busy machine, where the read that follows a long
+// eviction is nearly always the one that is preempted.
 double gain_of(const Sample& one, const Sample& other) {
   return std::fmin(rate(one) / rate(other),
                    other.cpu_time.value_or(Seconds{}) / one.cpu_time.value_or(Seconds{}));

@@ -14,8 +14,8 @@ namespace cubeprobe::probes {
 namespace {
 
 constexpr Bytes largest_moved_part = 2 * mib;
-// Intel's cores keep a lower clock for a while after 512-bit instructions. On Ice Lake that cost an
-// AVX2 copy in L2 5%, and waiting for longer than this gained no more.
+// Intel's cores stay at a lower frequency for a while after 512-bit instructions. On Ice Lake, that
+// made an AVX2 copy in L2 5% slower. Waiting for longer than this gained no more.
 constexpr Seconds clock_recovery = std::chrono::milliseconds(1);
 
 // The slowest class's rate per worker, over the mean. Classes average out interrupted workers.
@@ -144,8 +144,8 @@ void StreamFixture::warm_up(Setup& setup) {
                         setup.reach);
     }
   }
-  // Run until the workers that only the previous candidate used have fallen asleep, and until the
-  // clock, which sets a cache's rate, has recovered from that candidate.
+  // Run until the workers that only the previous candidate used have fallen asleep. A cache's rate
+  // follows the core's frequency, so a hot walk also waits for that to recover from AVX-512.
   const bool is_wide = setup.loop.isa.name == "avx512" && stores != Stores::libc;
   const bool is_slowed = std::exchange(last_was_wide_, is_wide) && !is_wide && hot;
   streamer_->stream(setup.loop, setup.segments, is_slowed ? clock_recovery : Pool::idle_poll_time,
